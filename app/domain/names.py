@@ -1,0 +1,32 @@
+"""The spellings under which entities, relations and tags are one and the same."""
+
+import unicodedata
+
+import regex
+
+DEFAULT_RELATION = "RELATES_TO"
+MAX_NAME_CHARS = 500
+MAX_RELATION_CHARS = 200
+
+_CAMEL_BOUNDARY = regex.compile(r"(?<=[\p{Ll}\d])(?=\p{Lu}\p{Ll})|(?<=\p{Ll})(?=\p{Lu})")
+_RELATION_WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
+
+
+def collapse_spacing(text: str) -> str:
+    return " ".join(text.split())
+
+
+def name_key(name: str) -> str:
+    """Equal for names that differ only in case, spacing or Unicode form."""
+    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
+    return collapse_spacing(folded)
+
+
+def relation_name(words: str) -> str:
+    """`works at` and `worksAt` both give `WORKS_AT`. Empty when there is no letter or digit."""
+    spaced = _CAMEL_BOUNDARY.sub(" ", unicodedata.normalize("NFKC", words))
+    return "_".join(_RELATION_WORD.findall(spaced)).upper()
+
+
+def tag_name(tag: str) -> str:
+    return unicodedata.normalize("NFC", tag.strip().lower())

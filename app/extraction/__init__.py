@@ -1,0 +1,1 @@
+"""Text in, proposal out. An extractor never writes."""

@@ -1,0 +1,1 @@
+"""Models behind small interfaces: embedder, language model, reranker and tokenizer."""

@@ -1,0 +1,28 @@
+"""Text to vectors."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+type Vector = NDArray[np.float32]
+
+
+class Embedder(Protocol):
+    # Recorded with each group, because vectors of different embedders cannot be compared.
+    name: str
+    dimension: int
+
+    async def embed_query(self, text: str) -> Vector:
+        """One unit vector, without waiting behind bulk work."""
+
+    async def embed(self, texts: Sequence[str]) -> Vector:
+        """One unit vector per text, as the rows of a matrix."""
+
+    async def close(self) -> None: ...
+
+
+def unit_rows(matrix: Vector) -> Vector:
+    lengths = np.linalg.norm(matrix, axis=1, keepdims=True)
+    return np.asarray(matrix / np.maximum(lengths, 1e-12), dtype=np.float32)

@@ -1,0 +1,1 @@
+"""All Cypher and Redis."""
