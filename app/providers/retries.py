@@ -1,0 +1,137 @@
+"""Calls to outside providers: a deadline, a few retries, and an error that is safe to show."""
+
+import asyncio
+import math
+import random
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+import httpx
+
+from app.domain.errors import ProviderUnavailable
+
+DEFAULT_DEADLINE_SECONDS = 60.0
+FIRST_PAUSE_SECONDS = 0.5
+MAX_PAUSE_SECONDS = 60.0
+
+_ADVICE = {
+    401: "check the API key",
+    403: "check the API key",
+    404: "check the base URL and the model name",
+}
+
+
+class AttemptFailed(Exception):
+    """One try failed. `cause` is in our own words, because a provider's may quote tenant text or a key."""
+
+    def __init__(
+        self, outcome: str, cause: str, *, retryable: bool = True, retry_after: float | None = None
+    ) -> None:
+        super().__init__(cause)
+        self.outcome = outcome  # One of a few fixed words, fit for a metric label.
+        self.cause = cause
+        self.retryable = retryable
+        self.retry_after = retry_after
+
+
+def timed_out() -> AttemptFailed:
+    return AttemptFailed("timeout", "it timed out")
+
+
+def unreachable() -> AttemptFailed:
+    return AttemptFailed("unreachable", "it could not be reached")
+
+
+def invalid_reply(problem: str = "was not valid JSON") -> AttemptFailed:
+    return AttemptFailed("invalid_reply", f"its reply {problem}")
+
+
+def bad_status(status: int, headers: Mapping[str, str]) -> AttemptFailed:
+    cause = f"it answered HTTP {status}"
+    if status in (408, 429) or status >= 500:
+        outcome = "rate_limited" if status == 429 else "server_error"
+        return AttemptFailed(outcome, cause, retry_after=retry_after_seconds(headers.get("retry-after")))
+    advice = f"; {_ADVICE[status]}" if status in _ADVICE else ""
+    return AttemptFailed("refused", cause + advice, retryable=False)
+
+
+def retry_after_seconds(header: str | None) -> float | None:
+    """The wait that a `Retry-After` header asks for, in seconds or as a date, up to our cap."""
+    if not header:
+        return None
+    try:
+        seconds = float(header)
+    except ValueError:
+        try:
+            moment = parsedate_to_datetime(header)
+        except (ValueError, OverflowError):
+            return None
+        seconds = (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds()
+    return None if math.isnan(seconds) else min(max(seconds, 0.0), MAX_PAUSE_SECONDS)
+
+
+@asynccontextmanager
+async def deadline(seconds: float) -> AsyncIterator[None]:
+    """Bounds a whole try. httpx's own timeout starts again with every byte that arrives."""
+    try:
+        async with asyncio.timeout(seconds):
+            yield
+    except (TimeoutError, httpx.TimeoutException):
+        raise timed_out() from None
+    except httpx.RequestError:
+        raise unreachable() from None
+
+
+def json_of(response: httpx.Response) -> Any:
+    if not response.is_success:
+        raise bad_status(response.status_code, response.headers)
+    try:
+        return response.json()
+    except ValueError:
+        raise invalid_reply() from None
+
+
+async def with_retries[T](attempt: Callable[[], Awaitable[T]], *, what: str, attempts: int) -> T:
+    """Repeats `attempt` while it raises a retryable `AttemptFailed`, then raises `ProviderUnavailable`."""
+    made = 0
+    while True:
+        made += 1
+        try:
+            return await attempt()
+        except AttemptFailed as failure:
+            if made >= attempts or not failure.retryable:
+                raise _given_up(what, made, failure) from None
+            await asyncio.sleep(_pause_seconds(made, failure))
+
+
+async def post_json(
+    client: httpx.AsyncClient, url: str, body: Mapping[str, Any], *, what: str, attempts: int = 3
+) -> Any:
+    """The decoded reply. `what` names the provider in errors, as in "the reranker".
+
+    The client's read timeout is the deadline of each try.
+    """
+
+    async def attempt() -> Any:
+        async with deadline(client.timeout.read or DEFAULT_DEADLINE_SECONDS):
+            return json_of(await client.post(url, json=dict(body)))
+
+    return await with_retries(attempt, what=what, attempts=attempts)
+
+
+def _pause_seconds(made: int, failure: AttemptFailed) -> float:
+    if failure.retry_after is not None:
+        return failure.retry_after
+    # Jitter keeps calls that failed together from coming back together.
+    return min(FIRST_PAUSE_SECONDS * 2.0 ** (made - 1), MAX_PAUSE_SECONDS) * random.uniform(0.5, 1.0)
+
+
+def _given_up(what: str, made: int, failure: AttemptFailed) -> ProviderUnavailable:
+    tries = "1 attempt" if made == 1 else f"{made} attempts"
+    return ProviderUnavailable(
+        f"{what[:1].upper()}{what[1:]} failed after {tries}: {failure.cause}.",
+        retry_after_seconds=math.ceil(failure.retry_after) if failure.retry_after else None,
+    )
