@@ -1,0 +1,1 @@
+"""Language models behind one interface, with deadlines, retries and usage counts."""

@@ -1,0 +1,107 @@
+"""Any endpoint that speaks OpenAI's chat completions protocol.
+
+It is called over plain HTTP: the SDK would add retries, and credentials from the environment.
+"""
+
+import json
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+import httpx
+
+from app.providers.llm.backend import Question, Tokens, cut_off, declined
+from app.providers.retries import invalid_reply, json_of
+
+_NEXT_FORMAT = {"json_schema": "json_object", "json_object": None}
+_NEXT_LIMIT_FIELD = {"max_tokens": "max_completion_tokens", "max_completion_tokens": None}
+_ABOUT_FORMAT = re.compile(r"response_format|json[_ ](schema|object|mode)|structured output")
+_PROMPT_TOO_LONG = re.compile(r"context[_ ](length|window|size)")
+
+
+@dataclass(frozen=True, slots=True)
+class _Dialect:
+    """The optional request fields that an endpoint accepts."""
+
+    reply_format: str | None = "json_schema"
+    limit_field: str | None = "max_tokens"
+    takes_temperature: bool = True
+
+    def without_what_was_refused(self, response: httpx.Response) -> "_Dialect | None":
+        complaint = response.text.lower() if response.status_code in (400, 422) else ""
+        if _PROMPT_TOO_LONG.search(complaint):
+            return None  # Such an error mentions the token limit, though the field is understood.
+        if self.limit_field and self.limit_field in complaint:
+            return replace(self, limit_field=_NEXT_LIMIT_FIELD[self.limit_field])
+        if self.takes_temperature and "temperature" in complaint:
+            return replace(self, takes_temperature=False)
+        if self.reply_format and _ABOUT_FORMAT.search(complaint):
+            return replace(self, reply_format=_NEXT_FORMAT[self.reply_format])
+        return None
+
+
+class OpenAiBackend:
+    def __init__(self, model: str, base_url: str, api_key: str | None) -> None:
+        self._model = model
+        self._dialect = _Dialect()
+        url = httpx.URL(base_url)
+        self._url = url.copy_with(path=url.path.rstrip("/") + "/chat/completions")
+        headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
+        self._client = httpx.AsyncClient(headers=headers, timeout=None)  # The caller sets the deadline.
+
+    async def complete(self, question: Question, tokens: Tokens) -> Any:
+        dialect = self._dialect
+        while True:
+            response = await self._client.post(self._url, json=self._request(question, dialect))
+            plainer = dialect.without_what_was_refused(response)
+            if plainer is None:
+                break
+            dialect = plainer
+        completion = json_of(response)
+        self._dialect = dialect  # Only now is it known to work.
+        try:
+            return _answer_in(completion, tokens)
+        except (LookupError, TypeError, AttributeError):
+            raise invalid_reply("was not a chat completion") from None
+
+    async def close(self) -> None:
+        await self._client.aclose()
+
+    def _request(self, question: Question, dialect: _Dialect) -> dict[str, Any]:
+        schema = question.schema.model_json_schema()
+        system = question.system
+        request: dict[str, Any] = {"model": self._model}
+        if dialect.reply_format == "json_schema":
+            named_schema = {"name": question.schema.__name__, "schema": schema}
+            request["response_format"] = {"type": "json_schema", "json_schema": named_schema}
+        else:
+            system += f"\n\nReply with one JSON object that fits this schema:\n{json.dumps(schema)}"
+            if dialect.reply_format:
+                request["response_format"] = {"type": dialect.reply_format}
+        if dialect.limit_field:
+            request[dialect.limit_field] = question.max_tokens
+        if dialect.takes_temperature:
+            request["temperature"] = 0
+        messages = [{"role": "system", "content": system}, {"role": "user", "content": question.user}]
+        return {**request, "messages": messages}
+
+
+def _answer_in(completion: Any, tokens: Tokens) -> Any:
+    usage = completion.get("usage") or {}
+    tokens.record(usage.get("prompt_tokens"), usage.get("completion_tokens"))
+    choice = completion["choices"][0]
+    if choice.get("finish_reason") == "length":
+        raise cut_off()
+    if choice.get("finish_reason") == "content_filter" or choice["message"].get("refusal"):
+        raise declined()
+    return _json_object_in(choice["message"]["content"] or "")
+
+
+def _json_object_in(text: str) -> Any:
+    """Local models wrap the object in code fences, or think aloud before it."""
+    if text.lstrip().startswith("<think>"):
+        text = text.partition("</think>")[2]
+    try:
+        return json.loads(text[text.index("{") : text.rindex("}") + 1])
+    except (ValueError, RecursionError):
+        raise invalid_reply() from None
