@@ -1,0 +1,1 @@
+"""Extraction by a language model. The model proposes, and the rules in `grounding` decide."""

@@ -1,0 +1,25 @@
+"""Running the parts of one extraction side by side."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+
+
+async def run_each[T, R](work: Callable[[T], Awaitable[R]], items: Iterable[T], at_once: int) -> list[R]:
+    """Results in order. The first failure cancels the rest, so a failed job makes no further calls.
+
+    `at_once` keeps a long episode from filling the model's queue ahead of every other job.
+    """
+    slots = asyncio.Semaphore(at_once)
+
+    async def run(item: T) -> R:
+        async with slots:
+            return await work(item)
+
+    try:
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(run(item)) for item in items]
+    except ExceptionGroup as failures:
+        first_failure = failures.exceptions[0]
+    else:
+        return [task.result() for task in tasks]
+    raise first_failure

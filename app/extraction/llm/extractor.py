@@ -1,0 +1,57 @@
+"""The extractor that asks a language model."""
+
+import asyncio
+from typing import Literal
+
+from app.domain.errors import ProviderUnavailable
+from app.domain.proposal import Proposal
+from app.domain.records import Episode
+from app.extraction.extractor import ExtractionContext, Extractor
+from app.extraction.llm.chunks import split
+from app.extraction.llm.compact import CompactMode
+from app.extraction.llm.errors import ExtractionFailed
+from app.extraction.llm.graphiti.mode import GraphitiMode
+from app.extraction.llm.grounding.coverage import with_gaps_filled
+from app.extraction.llm.grounding.judge import Judge
+from app.extraction.llm.mode import Assignment, Mode
+from app.providers.embedder import Embedder
+from app.providers.llm.model import LanguageModel, UsageMeter
+
+_EARLIER_EPISODES = 3
+
+
+def llm_extractor(
+    mode: Literal["graphiti", "compact"], model: LanguageModel, embedder: Embedder, fallback: Extractor
+) -> Extractor:
+    return LlmExtractor(GraphitiMode(model, embedder) if mode == "graphiti" else CompactMode(model), fallback)
+
+
+class LlmExtractor:
+    uses_model = True
+
+    def __init__(self, mode: Mode, fallback: Extractor) -> None:
+        self._mode = mode
+        self._fallback = fallback
+
+    async def propose(self, episode: Episode, context: ExtractionContext) -> Proposal:
+        """Raises `ExtractionFailed` when a provider fails."""
+        by_rules = await self._fallback.propose(episode, context)
+        earlier = await context.memory.earlier_episodes(episode, _EARLIER_EPISODES)
+        judges = await asyncio.to_thread(self._judges, episode, earlier, context, by_rules)
+        meter = UsageMeter()
+        try:
+            kept = await self._mode.facts(Assignment(episode, context, judges, meter))
+        except ProviderUnavailable as error:
+            raise ExtractionFailed(
+                error.detail, meter.usage, retry_after_seconds=error.retry_after_seconds
+            ) from None
+        passages = [passage for judge in judges for passage in judge.chunk.passages]
+        facts = await asyncio.to_thread(with_gaps_filled, kept, by_rules.facts, passages)
+        rejected = dict.fromkeys(rejection for judge in judges for rejection in judge.rejected)
+        return Proposal(facts, (*by_rules.rejected, *rejected), by_rules.usage + meter.usage)
+
+    def _judges(
+        self, episode: Episode, earlier: list[Episode], context: ExtractionContext, by_rules: Proposal
+    ) -> list[Judge]:
+        chunks = split(episode, earlier, self._mode.chunk_chars)
+        return [Judge(chunk, episode.reference_time, context.vocabulary, by_rules.facts) for chunk in chunks]

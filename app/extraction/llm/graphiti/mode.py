@@ -1,0 +1,60 @@
+"""The order of Graphiti's steps: extract, identify entities, compare facts, summarise."""
+
+from dataclasses import replace
+from functools import partial
+
+from app.domain.names import name_key
+from app.domain.proposal import ProposedEntity, ProposedFact
+from app.domain.records import Entity
+from app.extraction.llm.concurrency import run_each
+from app.extraction.llm.graphiti.clients import Clients
+from app.extraction.llm.graphiti.comparison import compared
+from app.extraction.llm.graphiti.identity import identify_ends
+from app.extraction.llm.graphiti.reading import read_chunk
+from app.extraction.llm.graphiti.summaries import with_summaries
+from app.extraction.llm.grounding.judge import Judge
+from app.extraction.llm.mode import Assignment
+from app.extraction.llm.prompts import DATA_NOTE
+from app.providers.embedder import Embedder
+from app.providers.llm.model import LanguageModel
+
+
+class GraphitiMode:
+    # The facts of this much text fit the default limit on a reply.
+    chunk_chars = 2500
+
+    def __init__(self, model: LanguageModel, embedder: Embedder) -> None:
+        self._model = model
+        self._embedder = embedder
+
+    async def facts(self, assignment: Assignment) -> list[ProposedFact]:
+        episode, context = assignment.episode, assignment.context
+        clients = Clients(
+            self._model.graphiti_client(assignment.meter, DATA_NOTE), self._embedder, context.memory
+        )
+        at_once = self._model.config.max_concurrency
+        stored: dict[str, Entity] = {}
+
+        async def resolved_facts(judge: Judge) -> list[ProposedFact]:
+            facts = await read_chunk(clients, episode, context.vocabulary, judge)
+            identities = await identify_ends(clients, episode, judge, facts)
+            stored.update((entity.uuid, entity) for entity in identities.values())
+            identified = [_identified(fact, identities) for fact in facts]
+            verdicts = await run_each(partial(compared, clients, episode, judge), identified, at_once)
+            return [fact for fact in verdicts if fact]
+
+        facts = [
+            fact for chunk in await run_each(resolved_facts, assignment.judges, at_once) for fact in chunk
+        ]
+        if not facts:
+            return []
+        # Once for the whole episode, or each chunk's summary would replace the one before.
+        return await with_summaries(clients, episode, assignment.judges[-1], facts, stored)
+
+
+def _identified(fact: ProposedFact, identities: dict[str, Entity]) -> ProposedFact:
+    def identified(end: ProposedEntity) -> ProposedEntity:
+        entity = identities.get(name_key(end.name))
+        return replace(end, same_as_uuid=entity.uuid) if entity else end
+
+    return replace(fact, subject=identified(fact.subject), object=identified(fact.object))

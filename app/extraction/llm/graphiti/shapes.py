@@ -1,0 +1,72 @@
+"""Our records in Graphiti's shapes, with only what a prompt may show."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from graphiti_core.edges import EntityEdge
+from graphiti_core.nodes import EntityNode, EpisodeType, EpisodicNode
+from pydantic import BaseModel, create_model
+
+from app.domain.records import Entity, Episode, new_uuid
+from app.domain.vocabulary import Vocabulary
+from app.extraction.llm.grounding.verdicts import usable_labels
+from app.extraction.llm.prompts import ENTITY_TYPES, MAX_HINTS, as_data
+
+_MAX_DESCRIPTION_CHARS = 200
+
+
+def episode_node(episode: Episode, text: str) -> EpisodicNode:
+    return EpisodicNode(
+        name="",
+        group_id=episode.group_id,
+        source=EpisodeType.message if episode.speaker else EpisodeType(episode.kind.value),
+        source_description=as_data(episode.source_description or ""),
+        content=as_data(text),
+        valid_at=episode.reference_time,
+    )
+
+
+def earlier_nodes(episode: Episode, text_before: str) -> list[EpisodicNode]:
+    return [episode_node(episode, text_before)] if text_before.strip() else []
+
+
+def entity_node(episode: Episode, name: str, labels: Iterable[str] = (), summary: str = "") -> EntityNode:
+    return EntityNode(
+        name=as_data(name),
+        group_id=episode.group_id,
+        labels=["Entity", *usable_labels(labels)],
+        summary=as_data(summary),
+    )
+
+
+def stored_node(episode: Episode, entity: Entity) -> EntityNode:
+    node = entity_node(episode, entity.name, entity.labels, entity.summary)
+    return node.model_copy(update={"uuid": entity.uuid})
+
+
+def edge(
+    episode: Episode,
+    ends: tuple[str, str],
+    text: str,
+    valid_at: datetime | None = None,
+    uuid: str | None = None,
+) -> EntityEdge:
+    return EntityEdge(
+        uuid=uuid or new_uuid(),
+        group_id=episode.group_id,
+        source_node_uuid=ends[0],
+        target_node_uuid=ends[1],
+        name="",
+        fact=as_data(text),
+        created_at=episode.created_at,
+        valid_at=valid_at,
+    )
+
+
+def entity_types(vocabulary: Vocabulary) -> dict[str, type[BaseModel]]:
+    """The labels on offer. They have no fields, so Graphiti asks the model for no attributes."""
+    own = {label: vocabulary.classes[label] for label in usable_labels(vocabulary.classes)[:MAX_HINTS]}
+    return {
+        label: create_model(label, __doc__=as_data(description[:_MAX_DESCRIPTION_CHARS]) or label)
+        for label, description in (ENTITY_TYPES | own).items()
+    }

@@ -1,0 +1,72 @@
+"""Entity summaries. Graphiti appends the new facts, and asks the model to shorten one that has grown long."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from graphiti_core.utils.maintenance.node_operations import extract_attributes_from_nodes
+
+from app.domain.names import name_key
+from app.domain.proposal import ProposedEntity, ProposedFact
+from app.domain.records import Entity, Episode
+from app.extraction.llm.graphiti import shapes
+from app.extraction.llm.graphiti.clients import Clients
+from app.extraction.llm.grounding.judge import Judge
+from app.extraction.llm.grounding.verdicts import grounded_summary
+from app.extraction.llm.prompts import as_data, from_data
+
+# Bounds the prompt for an entity that a long episode says much about.
+_MAX_NEW_STATEMENTS = 20
+
+
+async def with_summaries(
+    clients: Clients,
+    episode: Episode,
+    judge: Judge,
+    facts: Sequence[ProposedFact],
+    stored: Mapping[str, Entity],
+) -> list[ProposedFact]:
+    """Gives each end its entity's whole new summary, or none if it has nothing new. `stored` is by uuid."""
+    news: dict[str, list[str]] = {}
+    ends: dict[str, ProposedEntity] = {}
+    for fact in facts:
+        for end in (fact.subject, fact.object) if not fact.duplicate_of_uuid else ():
+            ends.setdefault(_identity(end), end)
+            news.setdefault(_identity(end), []).append(fact.text)
+
+    # Graphiti embeds each name it summarises; one batch spares a remote embedder a call for each.
+    await clients.embedder.create_batch([as_data(end.name) for end in ends.values()])
+    summaries: dict[str, str] = {}
+    for identity, end in ends.items():
+        known = stored[identity].summary if identity in stored else ""
+        statements = [text for text in dict.fromkeys(news[identity]) if text not in known][
+            :_MAX_NEW_STATEMENTS
+        ]
+        if statements:
+            written = await _written(clients, episode, end, known, statements)
+            summaries[identity], refused = await asyncio.to_thread(
+                grounded_summary, written, [known, *statements]
+            )
+            if refused:
+                # The sentences are left out: they may reword other episodes, and outlive their erasure.
+                judge.reject("entity", end.name, "a part of its summary has no support, and is left out")
+
+    def summarised(end: ProposedEntity) -> ProposedEntity:
+        return replace(end, summary=summaries.get(_identity(end), ""))
+
+    return [replace(fact, subject=summarised(fact.subject), object=summarised(fact.object)) for fact in facts]
+
+
+def _identity(end: ProposedEntity) -> str:
+    return end.same_as_uuid or name_key(end.name)
+
+
+async def _written(
+    clients: Clients, episode: Episode, end: ProposedEntity, known: str, statements: list[str]
+) -> str:
+    # One entity a call: the model then sees only what this summary may hold.
+    node = shapes.entity_node(episode, end.name, end.labels, known)
+    edges = [shapes.edge(episode, (node.uuid, ""), text) for text in statements]
+    current = shapes.episode_node(episode, "\n".join(statements))
+    await extract_attributes_from_nodes(clients.finding(), [node], current, edges=edges)
+    return from_data(node.summary)

@@ -1,0 +1,119 @@
+"""Whether, and where, a text names an entity."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from app.domain.names import MAX_NAME_CHARS, collapse_spacing, name_key
+from app.domain.vocabulary import Vocabulary
+from app.extraction.llm.chunks import Passage
+from app.extraction.llm.grounding.lexicon import FIRST_PERSON, THIRD_PERSON
+from app.extraction.llm.grounding.words import Word, words_of
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A passage, split into words once for all the checks on it."""
+
+    passage: Passage
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return words_of(self.passage.text)
+
+    @cached_property
+    def words_before(self) -> list[Word]:
+        return words_of(self.passage.before)
+
+
+@dataclass(frozen=True, slots=True)
+class Mentions:
+    """Positions among a passage's words."""
+
+    named: Sequence[range] = ()
+    pronouns: Sequence[int] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.named or self.pronouns)
+
+
+def grounded_name(name: str, readings: Sequence[Reading], vocabulary: Vocabulary) -> str | None:
+    """The name in the episode's spelling, never the model's. None if the episode does not name it."""
+    key = name_key(name)
+    for reading in readings:
+        speaker = reading.passage.speaker
+        if speaker and (key == name_key(speaker) or key in FIRST_PERSON):
+            return _storable(speaker)
+    for reading in readings:
+        if spelled := _spelling(name, reading.passage.text, reading.words):
+            return _storable(vocabulary.names.get(name_key(spelled), spelled))
+    for reading in readings:
+        if mentions_of(name, reading, vocabulary):
+            earlier = _spelling(name, reading.passage.before, reading.words_before)
+            if known := vocabulary.names.get(key, earlier):
+                return _storable(known)
+    return None
+
+
+def mentions_of(name: str, reading: Reading, vocabulary: Vocabulary) -> Mentions:
+    """By the name, a synonym in the ontology, or a short name or pronoun that follows the name."""
+    words, speaker = reading.words, reading.passage.speaker
+    named = places_of(name, words, vocabulary)
+    is_speaker = speaker is not None and name_key(speaker) == name_key(name)
+    introduced = bool(places_of(name, reading.words_before, vocabulary))
+    if not named and (introduced or is_speaker):
+        named = list(_short_name_places(name, words))
+    known_from = 0 if introduced else named[0].stop if named else len(words)
+    pronouns = [
+        index
+        for index, word in enumerate(words)
+        if (word.key in FIRST_PERSON if is_speaker else word.key in THIRD_PERSON and index >= known_from)
+        and not word.is_content
+    ]
+    return Mentions(named, pronouns)
+
+
+def places_of(name: str, words: Sequence[Word], vocabulary: Vocabulary) -> list[range]:
+    if places := list(_places(name, words)):
+        return places
+    preferred = vocabulary.names.get(name_key(name))
+    synonyms = (
+        [synonym for synonym, meant in vocabulary.names.items() if meant == preferred] if preferred else []
+    )
+    return [place for synonym in synonyms for place in _places(synonym, words)]
+
+
+def _places(name: str, words: Sequence[Word]) -> Iterator[range]:
+    wanted = [word.key for word in words_of(name[: MAX_NAME_CHARS + 1].strip().rstrip(".,"))]
+    keys = [word.key for word in words]
+    for start in range(len(keys) if wanted else 0):
+        end = start + len(wanted)
+        if keys[start:end] == wanted and any(word.is_content for word in words[start:end]):
+            yield range(start, end)
+
+
+def _short_name_places(name: str, words: Sequence[Word]) -> Iterator[range]:
+    parts = words_of(name)
+    if len(parts) < 2 or any(part.is_number for part in parts):
+        return
+    for index, word in enumerate(words):
+        # "Dana" may mean Dana Whitfield, but "Dana Smith" does not.
+        capitalised = sum(nearby.is_capitalised for nearby in words[max(0, index - 1) : index + 2])
+        if word.is_capitalised and capitalised == 1 and word.key in (parts[0].key, parts[-1].key):
+            yield range(index, index + 1)
+
+
+def _spelling(name: str, text: str, words: Sequence[Word]) -> str | None:
+    place = next(_places(name, words), None)
+    if place is None:
+        return None
+    start, end = words[place.start].start, words[place.stop - 1].end
+    keeps_its_stop = name.endswith(".") and text[end : end + 1] == "." and end + 1 < len(text)  # "Acme Inc."
+    return text[start : end + keeps_its_stop]
+
+
+def _storable(name: str) -> str | None:
+    name = collapse_spacing(name)
+    has_controls = any(unicodedata.category(character) in ("Cc", "Cs") for character in name)
+    return name if 0 < len(name) <= MAX_NAME_CHARS and not has_controls else None

@@ -1,0 +1,79 @@
+"""Text as comparable words."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+import regex
+import Stemmer
+
+from app.domain.names import name_key
+from app.extraction.llm.grounding.lexicon import FUNCTION_WORDS, NEGATIONS
+
+_TOKEN = regex.compile(
+    r"""
+    (?(DEFINE)(?P<letter>[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]))
+    (?i: \p{Latin}{1,9}(?=n['’]t\b) | n['’]t\b | (?<=\w)['’](?:s|m|re|ve|ll|d)\b )
+    # "INV-2024-0042", "3.5", "5,000" and "C++" stay whole, so that a part never passes for them.
+    | (?&letter)++ (?: (?: \. | (?<=\d)[-/] | -(?=\d) | (?<=\d)[,:](?=\d) ) (?&letter)++ )*+ [+\#]*+
+    | [^\s_\p{Cc}\p{Cf}"“”]
+    """,
+    regex.VERBOSE | regex.VERSION1,
+)
+_SPELLED_OUT = {
+    "n't": "not",
+    "'m": "is",
+    "am": "is",
+    "'re": "are",
+    "'ve": "has",
+    "have": "has",
+    "'ll": "will",
+    "wo": "will",
+    "'d": "would",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """A word, number or mark at `[start:end]`. Scripts without spaces give one per character."""
+
+    text: str
+    key: str
+    start: int
+    end: int
+
+    @property
+    def is_content(self) -> bool:
+        # "IT" and "US" are names.
+        is_function_word = self.key in FUNCTION_WORDS and not (len(self.text) > 1 and self.text.isupper())
+        return self.key[:1].isalnum() and not is_function_word
+
+    @property
+    def is_capitalised(self) -> bool:
+        return self.is_content and self.text[0].isupper()
+
+    @property
+    def is_number(self) -> bool:
+        return any(character.isdigit() for character in self.key)
+
+
+def words_of(text: str) -> list[Word]:
+    return [Word(token[0], _key(token[0]), *token.span()) for token in _TOKEN.finditer(text)]
+
+
+@lru_cache(maxsize=8192)
+def stem(key: str) -> str:
+    return str(Stemmer.Stemmer("english", 0).stemWord(key))  # A stemmer cannot be shared between threads.
+
+
+def content_stems(words: Iterable[Word]) -> set[str]:
+    return {stem(word.key) for word in words if word.is_content}
+
+
+def is_negated(words: Iterable[Word]) -> bool:
+    return any(word.key in NEGATIONS for word in words)
+
+
+def _key(token: str) -> str:
+    key = name_key(token).replace("’", "'")
+    return _SPELLED_OUT.get(key, key)
