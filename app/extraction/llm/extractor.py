@@ -13,6 +13,7 @@ from app.extraction.llm.errors import ExtractionFailed
 from app.extraction.llm.graphiti.mode import GraphitiMode
 from app.extraction.llm.grounding.coverage import with_gaps_filled
 from app.extraction.llm.grounding.judge import Judge
+from app.extraction.llm.grounding.rejections import without_borrowed_text
 from app.extraction.llm.mode import Assignment, Mode
 from app.providers.embedder import Embedder
 from app.providers.llm.model import LanguageModel, UsageMeter
@@ -47,7 +48,8 @@ class LlmExtractor:
             ) from None
         passages = [passage for judge in judges for passage in judge.chunk.passages]
         facts = await asyncio.to_thread(with_gaps_filled, kept, by_rules.facts, passages)
-        rejected = dict.fromkeys(rejection for judge in judges for rejection in judge.rejected)
+        refused = [rejection for judge in judges for rejection in judge.rejected]
+        rejected = await asyncio.to_thread(without_borrowed_text, refused, episode, earlier)
         return Proposal(facts, (*by_rules.rejected, *rejected), by_rules.usage + meter.usage)
 
     def _judges(

@@ -10,6 +10,7 @@ from app.domain.proposal import ModelUsage, Proposal, ProposedEntity, ProposedFa
 from app.domain.records import Change
 from app.domain.vocabulary import Vocabulary
 from app.extraction.llm.errors import ExtractionFailed
+from tests.extraction.llm.known_memory import episode
 from tests.support.scripted_llm import BROKEN_JSON, CUT_OFF, Fault, ScriptedFact
 
 pytestmark = pytest.mark.parametrize("mode", ["graphiti", "compact"])
@@ -41,6 +42,14 @@ async def test_a_model_that_only_invents_leaves_the_fallbacks_proposal(llm, prop
     assert [fact.text for fact in proposal.facts] == ["The roof leaks."]
     assert [r.text for r in proposal.rejected if r.kind == "entity"] == ["Dana", "Acme"]
     assert proposal.usage.calls == 1
+
+
+async def test_an_earlier_episode_is_neither_extracted_again_nor_quoted(llm, memory, propose, mode):
+    memory.episodes = [episode(WORKS.text)]
+    llm.script_facts(WORKS)
+    proposal = await propose("The roof leaks.", mode)
+    assert [fact.text for fact in proposal.facts] == ["The roof leaks."]
+    assert {rejection.text for rejection in proposal.rejected} == {"(words of an earlier episode)"}
 
 
 async def test_a_model_cannot_set_what_only_callers_may(llm, propose, mode):

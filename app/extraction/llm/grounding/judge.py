@@ -4,18 +4,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from app.domain.names import DEFAULT_RELATION, MAX_RELATION_CHARS, collapse_spacing, name_key, relation_name
+from app.domain.names import DEFAULT_RELATION, MAX_RELATION_CHARS, name_key, relation_name
 from app.domain.proposal import ProposedEntity, ProposedFact, Rejection
 from app.domain.vocabulary import Vocabulary
 from app.extraction.dates import named_period
 from app.extraction.llm.chunks import Chunk, Passage
 from app.extraction.llm.grounding.mentions import Mentions, Reading, grounded_name, mentions_of, places_of
+from app.extraction.llm.grounding.rejections import rejection
 from app.extraction.llm.grounding.slots import OBJECT, SUBJECT, Slot, slots_of
 from app.extraction.llm.grounding.support import supports_relation, supports_wording
 from app.extraction.llm.grounding.times import grounded_end, grounded_start
-from app.extraction.llm.grounding.words import content_stems, words_of
+from app.extraction.llm.grounding.words import content_stems, printable, words_of
 
-_MAX_REJECTED_CHARS = 500
 _MAX_WORDING_CHARS = 1000
 
 
@@ -47,10 +47,6 @@ class _Support:
     @property
     def strength(self) -> tuple[bool, bool, bool, int]:
         return bool(self.wording), bool(self.relation), bool(self.twin), self.shared_words
-
-
-def rejection(kind: str, text: str, reason: str) -> Rejection:
-    return Rejection(kind, _printable(text[:_MAX_REJECTED_CHARS]), reason)
 
 
 def end_keys(fact: ProposedFact) -> set[str]:
@@ -92,7 +88,8 @@ class Judge:
             self.reject("fact", str(claim), "the episode does not name both of its ends")
             return None
         claim = replace(claim, subject=subject, object=target)
-        supports = (self._support(claim, reading) for reading in self._readings)
+        stems = content_stems(words_of(str(claim)))
+        supports = (self._support(claim, stems, reading) for reading in self._readings)
         best = max(supports, key=lambda support: support.strength)
         if not (best.wording or best.relation or best.twin):
             self.reject("fact", str(claim), "no passage supports it")
@@ -106,7 +103,7 @@ class Judge:
             self.reject("fact", link, "the passage does not support this relation name")
         return self._dated(self._built(claim, best), claim, best.passage)
 
-    def _support(self, claim: Claim, reading: Reading) -> _Support:
+    def _support(self, claim: Claim, stems: set[str], reading: Reading) -> _Support:
         passage, names = reading.passage, {SUBJECT: claim.subject, OBJECT: claim.object}
         ends = {role: mentions_of(name, reading, self._vocabulary) for role, name in names.items()}
         keys = {name_key(name) for name in names.values()}
@@ -115,7 +112,7 @@ class Judge:
         if not (twin or all(ends.values())):
             return _Support(passage, None, None, None, 0)
         slots = slots_of(reading.words, ends)
-        shared = len(content_stems(reading.words) & content_stems(words_of(str(claim))))
+        shared = len(content_stems(reading.words) & stems)
         if not (slots and all(ends.values())):
             return _Support(passage, None, None, twin, shared)
         return _Support(passage, self._wording(claim, slots), self._relation(claim, slots), twin, shared)
@@ -123,7 +120,7 @@ class Judge:
     def _wording(self, claim: Claim, passage: Sequence[Slot]) -> str | None:
         if not claim.text or len(claim.text) > _MAX_WORDING_CHARS:
             return None
-        text = _printable(claim.text)
+        text = printable(claim.text)
         words = words_of(text)
         names = {SUBJECT: claim.subject, OBJECT: claim.object}
         ends = {role: Mentions(places_of(name, words, self._vocabulary)) for role, name in names.items()}
@@ -188,7 +185,3 @@ class Judge:
         if invalid_at and valid_at and invalid_at <= valid_at:
             return fact  # The model's start and the rules' end disagree.
         return replace(fact, valid_at=valid_at, invalid_at=invalid_at)
-
-
-def _printable(text: str) -> str:
-    return "".join(character for character in collapse_spacing(text) if character.isprintable())

@@ -61,7 +61,11 @@ def mentions_of(name: str, reading: Reading, vocabulary: Vocabulary) -> Mentions
     words, speaker = reading.words, reading.passage.speaker
     named = places_of(name, words, vocabulary)
     is_speaker = speaker is not None and name_key(speaker) == name_key(name)
-    introduced = bool(places_of(name, reading.words_before, vocabulary))
+    # Reading the text before costs more than the passage itself, so only a possible reference does it.
+    may_refer = any(word.key in THIRD_PERSON for word in words) or (
+        not named and any(_short_name_places(name, words))
+    )
+    introduced = may_refer and bool(places_of(name, reading.words_before, vocabulary))
     if not named and (introduced or is_speaker):
         named = list(_short_name_places(name, words))
     known_from = 0 if introduced else named[0].stop if named else len(words)

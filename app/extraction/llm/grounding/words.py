@@ -7,7 +7,7 @@ from functools import lru_cache
 import regex
 import Stemmer
 
-from app.domain.names import name_key
+from app.domain.names import collapse_spacing, name_key
 from app.extraction.llm.grounding.lexicon import FUNCTION_WORDS, NEGATIONS
 
 _TOKEN = regex.compile(
@@ -70,10 +70,15 @@ def content_stems(words: Iterable[Word]) -> set[str]:
     return {stem(word.key) for word in words if word.is_content}
 
 
+def printable(text: str) -> str:
+    return "".join(character for character in collapse_spacing(text) if character.isprintable())
+
+
 def is_negated(words: Iterable[Word]) -> bool:
     return any(word.key in NEGATIONS for word in words)
 
 
+@lru_cache(maxsize=8192)
 def _key(token: str) -> str:
     key = name_key(token).replace("’", "'")
     return _SPELLED_OUT.get(key, key)
