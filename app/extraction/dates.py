@@ -7,15 +7,20 @@ from datetime import UTC, datetime, timedelta
 
 type Period = tuple[datetime, datetime]
 
-MONTHS = "january february march april may june july august september october november december".split()
-WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+
+def _listed(listing: str) -> list[str]:
+    return listing.split()
+
+
+MONTHS = _listed("january february march april may june july august september october november december")
+WEEKDAYS = _listed("monday tuesday wednesday thursday friday saturday sunday")
 
 _MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(MONTHS, 1)}
 _SEASON_STARTS = {"spring": 3, "summer": 6, "fall": 9, "autumn": 9, "winter": 12}  # Northern hemisphere.
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 _SHIFTS = {"last": -1, "past": -1, "previous": -1, "this": 0, "next": 1, "coming": 1}
 _DAY_WORDS = {"yesterday": -1, "today": 0, "tonight": 0, "tomorrow": 1}
-_NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve".split()
+_NUMBER_WORDS = _listed("one two three four five six seven eight nine ten eleven twelve")
 _COUNTS = {word: (count, count) for count, word in enumerate(_NUMBER_WORDS, 1)} | {
     "a": (1, 1),
     "an": (1, 1),
@@ -32,7 +37,7 @@ _YEAR = r"(?P<year>(?:1[5-9]|2[01])\d\d)"
 _COUNT = rf"(?:a )?(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)})(?: of)?"
 _UNIT = r"(?P<unit>day|weekend|week|month|quarter|year)"
 _SHIFT = rf"(?P<shift>{'|'.join(_SHIFTS)})"
-_LEADS = "in on since until till by from before after during of through between early late mid year".split()
+_LEADS = _listed("in on since until till by from before after during of through between early late mid year")
 _AFTER_LEAD = "(?:" + "|".join(rf"(?<=\b{word}[ -])" for word in _LEADS) + ")"
 _NO_AMOUNT = r"(?![.,/-]\d|%| (?!(?:was|is|has|as|its|his)\b)(?-i:[a-z]{2,}s)\b)"
 
@@ -147,7 +152,10 @@ def _calendar(match: re.Match[str], now: _Now) -> Period | None:
         return in_year(int(year))
     if parts.get("years"):
         return in_year(now.day.year + _SHIFTS[parts["years"].lower()])
-    return _recurring([in_year(now.day.year + step) for step in (-1, 0, 1)], parts.get("shift"), now)
+    years = range(now.day.year - 1, now.day.year + 2)
+    if (month, day) == (2, "29"):
+        years = range(now.day.year // 4 * 4 - 4, now.day.year + 5, 4)
+    return _recurring([in_year(number) for number in years], parts.get("shift"), now)
 
 
 def _season(match: re.Match[str], now: _Now) -> Period:

@@ -25,15 +25,20 @@ _LINE_END = re.compile(r"[ \t]*+(?:[\r\n\[]|\Z)")
 _CLAUSE_ENDS = ("; ", "；", ", ", "，", "、", " ")
 _WRAPPED_LINE_CHARS = 50
 
-TITLES = frozenset("mr mrs ms mx dr prof sr sra st mt ft gen col capt lt sgt rev hon sen gov".split())
-_NEVER_LAST = TITLES | frozenset("e.g i.e vs cf approx incl excl esp z.b bzw ca".split())
-_BEFORE_NUMBER = frozenset(
-    "no nos nr fig vol p pp sec art ch ext tel est jan feb mar apr jun jul aug sep sept oct nov dec".split()
+
+def words(listing: str) -> frozenset[str]:
+    return frozenset(listing.split())
+
+
+TITLES = words("mr mrs ms mx dr prof sr sra st mt ft gen col capt lt sgt rev hon sen gov")
+_NEVER_LAST = TITLES | words("e.g i.e vs cf approx incl excl esp z.b bzw ca")
+_BEFORE_NUMBER = words("no nos nr fig vol p pp sec art ch ext tel est") | words(
+    "jan feb mar apr jun jul aug sep sept oct nov dec"
 )
-_SOMETIMES_LAST = frozenset("inc ltd co corp bros jr etc dept univ ave rd blvd ph.d al".split())
-_OPENERS = frozenset(
+_SOMETIMES_LAST = words("co bros jr etc dept univ ave rd blvd ph.d al")
+_OPENERS = words(
     """The A An It Its He She They We I You His Her Their Our My This That These Those There In On At But And
-    However Then If When What Who Why How Please Also After Before Both""".split()
+    However Then If When What Who Why How Please Also After Before Both"""
 )
 
 
@@ -86,6 +91,8 @@ def _ends_sentence(text: str, start: int, match: re.Match[str]) -> bool:
         lower in _BEFORE_NUMBER and next_word[:1].isdigit()
     ):
         return False
+    if lower in ("inc", "ltd", "corp"):
+        return next_word.istitle()
     if lower in _SOMETIMES_LAST or _INITIALS.fullmatch(word):
         return next_word in _OPENERS
     return True

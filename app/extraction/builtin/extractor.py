@@ -2,12 +2,13 @@
 
 import asyncio
 
-from app.domain.proposal import Proposal, ProposedFact
-from app.domain.records import Episode
+from app.domain.proposal import Proposal
+from app.domain.records import Episode, EpisodeKind
 from app.domain.vocabulary import Vocabulary
-from app.extraction.builtin.ends import guess_ends
+from app.extraction.builtin.json_facts import json_facts
+from app.extraction.builtin.json_tree import parse_json
+from app.extraction.builtin.prose import prose_facts
 from app.extraction.extractor import ExtractionContext
-from app.extraction.sentences import sentence_spans
 
 
 class BuiltinExtractor:
@@ -18,12 +19,8 @@ class BuiltinExtractor:
 
 
 def extract(episode: Episode, vocabulary: Vocabulary | None = None) -> Proposal:
-    facts = []
-    for start, end in sentence_spans(episode.content):
-        sentence = episode.content[start:end]
-        subject, relation, target = guess_ends(sentence)
-        text = f"{episode.speaker}: {sentence}" if episode.speaker else sentence
-        facts.append(
-            ProposedFact(text=text, subject=subject, relation=relation, object=target, start=start, end=end)
-        )
-    return Proposal(tuple(facts))
+    """Depends only on its arguments, and is safe to call from any thread."""
+    vocabulary = vocabulary or Vocabulary()
+    if episode.kind is EpisodeKind.JSON and (root := parse_json(episode.content)):
+        return Proposal(tuple(json_facts(root, episode, vocabulary)))
+    return Proposal(tuple(prose_facts(episode, vocabulary)))

@@ -4,9 +4,7 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
-
-def words(listing: str) -> frozenset[str]:
-    return frozenset(listing.split())
+from app.extraction.sentences import words
 
 
 def _tagged(tag: str, listing: str) -> dict[str, str]:
@@ -17,6 +15,7 @@ def _tagged(tag: str, listing: str) -> dict[str, str]:
 # These hold whatever the capitals, and mend what a lexicon of old newspapers gets wrong today.
 FIXED_TAGS = (
     _tagged("DT", "the a an this these those each every some any another all both either neither no such")
+    | _tagged("DT", "much many more most few several other")
     | _tagged("PRP", "i me we us you he him she it they them myself ourselves yourself himself herself")
     | _tagged("PRP", "itself themselves someone anyone everyone nobody something anything everything nothing")
     | _tagged("PRP", "somebody anybody everybody mine yours ours theirs hers u ya y'all others")
@@ -32,29 +31,34 @@ FIXED_TAGS = (
     | _tagged("IN", "of in on at for with from by about into onto over under near via as per since until")
     | _tagged("IN", "till after before during through between among within without across alongside than")
     | _tagged("RB", "now also still just currently anymore here there so too very really then please maybe")
-    | _tagged("RB", "even again always definitely totally super kinda once yet however instead well")
+    | _tagged("RB", "even again always definitely totally kinda once yet however instead well longer")
     | _tagged("UH", "hi hey hello bye goodbye thanks thx wow oh ah aw aww yeah yep yup yes nope ok okay hmm")
     | _tagged("UH", "haha hahaha lol omg congrats congratulations cheers woah whoa yay oops ugh um uh btw")
-    | _tagged("UH", "fyi sorry gosh phew yo ooh oof woohoo dear regards thank howdy greetings anyway")
+    | _tagged("UH", "fyi sorry gosh ouch mm mmm kudos phew yo ooh oof")
+    | _tagged("UH", "woohoo dear regards thank howdy greetings anyway")
     | _tagged(
         "UH", "hola bonjour hallo ciao gracias merci danke привет спасибо こんにちは ありがとう 你好 谢谢"
     )
     | {"to": "TO"}
 )
+# Small words of other European languages. One of them shows that English grammar does not apply.
+FOREIGN_WORDS = words(
+    """ist sind und nicht ein eine mit bei das ich wir je il elle nous est sont les une dans chez avec
+    está una que por para el ella não uma è het een"""
+)
 BE = words("be am is are was were been being 'm 're 's")
 HAVE = words("have has had having 've")
 DO = words("do does did")
 
-_IRREGULAR = {
-    form: forms.split("/")[0]
-    for forms in """be/am/is/are/was/were/been/'m/'re/'s have/has/had/'ve do/does/did/done go/went/gone
-    make/made take/took/taken get/got/gotten give/gave/given run/ran lead/led leave/left buy/bought sell/sold
-    build/built hold/held keep/kept know/knew/known meet/met pay/paid say/said send/sent tell/told see/saw/seen
+_IRREGULAR_FORMS = words(
+    """be/am/is/are/was/were/been/being/'m/'re/'s have/has/had/'ve do/does/did/done go/went/gone
+    make/made take/took/taken get/got/gotten give/gave/given run/ran lead/led leave/left buy/bought
+    build/built hold/held keep/kept know/knew/known meet/met pay/paid say/said send/sent tell/told
     think/thought teach/taught write/wrote/written speak/spoke/spoken drive/drove/driven eat/ate/eaten
     become/became begin/began/begun come/came choose/chose/chosen hear/heard feel/felt win/won lose/lost
-    oversee/oversaw/overseen""".split()
-    for form in forms.split("/")
-}
+    sell/sold see/saw/seen oversee/oversaw/overseen"""
+)
+_IRREGULAR = {form: forms.split("/")[0] for forms in _IRREGULAR_FORMS for form in forms.split("/")}
 _NEWER_VERBS = words("email text message onboard sync ping cache host ship log deploy query mentor chair")
 
 
@@ -104,7 +108,8 @@ def verb_base(word: str) -> str | None:
         stems = [word[:-1], word.removesuffix("es")]
     elif word.endswith(("ed", "ing")):
         stem = word[:-2] if word.endswith("ed") else word[:-3]
-        stems = [stem + "e", stem, *([stem[:-1]] if stem[-1:] == stem[-2:-1] else [])]
+        undoubled = [stem[:-1]] if stem[-1:] == stem[-2:-1] and stem[-1:] not in "lsfz" else []
+        stems = [*undoubled, stem + "e", stem, stem[:-1]]
     return next((stem for stem in (*stems, word) if len(stem) > 1 and _is_base_verb(stem)), None)
 
 

@@ -1,0 +1,285 @@
+"""Reads a sentence's phrases from left to right and links each subject to its objects."""
+
+from dataclasses import dataclass, field, replace
+
+from app.extraction.builtin.cursor import JOINERS, Cursor
+from app.extraction.builtin.mentions import THINGS, Link, join_mentions
+from app.extraction.builtin.phrases import EDGE, Kind, Phrase
+from app.extraction.builtin.verbs import COPULA, Verb
+from app.extraction.builtin.wordlists import KIND_NOUNS, PERSON_NOUNS, VAGUE_NOUNS
+from app.extraction.dates import NamedTime
+
+_CLAUSE_OPENERS = (*JOINERS, Kind.BREAK, Kind.RELATIVE, Kind.OPEN, Kind.EDGE)
+_PLACE_PREPOSITIONS = ("in", "at", "from", "to", "near")
+_SUBJECT_PRONOUNS = ("i", "we", "he", "she", "they")
+_MAX_SUBJECTS = 6
+
+
+@dataclass(slots=True)
+class _Clause:
+    number: int
+    subjects: list[Phrase] = field(default_factory=list)
+    verb: Verb | None = None
+    # The place of a "where" clause, to which a bare role belongs: "Lyon, where Ana is mayor".
+    place: Phrase | None = None
+    between: list[str] = field(default_factory=list)  # Words since the verb or the last object.
+    last_link: Link | None = None
+    has_direct_object: bool = False
+
+
+@dataclass(slots=True)
+class Reading:
+    links: list[Link]
+    phrases: list[Phrase]
+    subjects: list[Phrase]  # Of every clause, in order.
+    # By clause: each time that it names, with the preposition before it.
+    times: dict[int, list[tuple[str, NamedTime]]]
+
+
+def read_clauses(phrases: list[Phrase]) -> Reading:
+    return _Reader(phrases).read()
+
+
+class _Reader:
+    def __init__(self, phrases: list[Phrase]) -> None:
+        self.phrases, links = join_mentions(phrases)
+        self.reading = Reading(links, self.phrases, [], {})
+        self.clause = _Clause(0)
+        self.main: list[Phrase] = []  # The subjects to which reading returns after a relative clause.
+        self.main_has_verb = False
+        self.last = EDGE  # The thing that "which" would mean.
+        self.fronted: list[Link] = []  # From "Founded in Oslo, …", waiting for a subject.
+        self.cursor = Cursor(self.phrases)
+
+    def read(self) -> Reading:
+        for index, phrase in enumerate(self.phrases):
+            self.cursor.index = index
+            if phrase.verb:
+                self._verb(phrase.verb)
+            elif phrase.time:
+                self._time(phrase, phrase.time)
+            elif phrase.kind in THINGS:
+                self._thing(phrase)
+            elif phrase.kind in (Kind.PREPOSITION, Kind.ADJECTIVE):
+                self.clause.between.append(phrase.lower)
+            elif phrase.kind in _CLAUSE_OPENERS:
+                self.clause.between = []
+        return self.reading
+
+    def _open(self, subjects: list[Phrase], verb: Verb | None = None) -> None:
+        self.clause = _Clause(self.clause.number + (self.clause.verb is not None), subjects, verb)
+
+    def _verb(self, verb: Verb) -> None:
+        before, clause = self.cursor.near(-1), self.clause
+        if verb.bare and verb.past and self.cursor.near(1).lower == "by":
+            verb = replace(verb, passive=True)
+        if verb.perfect and any(phrase.lower == "since" for phrase in self.phrases):
+            verb = replace(verb, past=False)  # "Has lived there since" still holds.
+        if before.kind is Kind.BREAK and clause.verb:
+            self._open([], verb)
+        elif before.kind is Kind.RELATIVE and self.last is not EDGE:
+            self._open([self._antecedent(before)], verb)
+        elif clause.verb is None:
+            clause.verb, clause.between = verb, []
+            self.main_has_verb |= clause.subjects is self.main and not (
+                verb.bare and before.kind not in THINGS
+            )
+        elif verb.bare and self._describes_last(before):
+            self._open([self._antecedent(before)], verb)
+        elif before.kind is Kind.AND and (self.main_has_verb or self.cursor.near(-2).kind is not Kind.COMMA):
+            is_back = self.cursor.near(-2).kind is Kind.COMMA or (clause.verb.bare and not verb.bare)
+            self._open(self.main if is_back else clause.subjects, verb)
+        else:
+            self._open(self.main, verb)
+            self.main_has_verb |= not verb.bare
+
+    def _describes_last(self, before: Phrase) -> bool:
+        """Whether a participle is about the thing just before it, and not the sentence's own verb."""
+        if not self.main_has_verb and not self.cursor.has_verb_ahead():
+            return False
+        if before.kind is Kind.COMMA:
+            link = self.clause.last_link
+            is_object = link is not None and link.preposition not in ("in", "at", "on", "from")
+            return self.main_has_verb and is_object and self.cursor.near(-2).kind is Kind.NAME
+        return before.kind in (*THINGS, Kind.OPEN)
+
+    def _antecedent(self, before: Phrase) -> Phrase:
+        """In "Acme is a vendor that …" the clause is about Acme."""
+        link = self.clause.last_link
+        if link and link.verb and link.verb.is_copula and not link.preposition:
+            noun = link.object
+            is_kind = not noun.role and (
+                noun.determiner in ("a", "an") or (noun.kind is Kind.NOUN and noun.determiner)
+            )
+            if is_kind or (before.lower == "who" and noun.role.lower() in PERSON_NOUNS):
+                return link.subject
+        return replace(self.last, role="")
+
+    def _time(self, phrase: Phrase, time: NamedTime) -> None:
+        preposition = self.clause.between[-1] if self.clause.between else ""
+        self.reading.times.setdefault(self.clause.number, []).append((preposition, time))
+        if time.absolute and (self.clause.verb or self.clause.subjects or preposition):
+            self._object(phrase)
+        self.clause.between = []
+
+    def _thing(self, phrase: Phrase) -> None:
+        clause, before = self.clause, self.cursor.near(-1)
+        if phrase.lower == "whose" and self.last is not EDGE:
+            self._open([replace(self._antecedent(before), role=phrase.role)])
+            return
+        if self._is_subject(phrase):
+            self._subject(phrase)
+        elif clause.verb is None and clause.subjects and not clause.between:
+            self._beside_subject(phrase)
+            return
+        elif self.cursor.is_apposition() and not self._list_goes_on():
+            self.clause.last_link = self._link(replace(self.last, role=""), COPULA, [], phrase)
+            return
+        else:
+            self._object(phrase)
+        if phrase.kind is not Kind.QUANTITY:
+            self.last = phrase
+
+    def _is_subject(self, phrase: Phrase) -> bool:
+        clause, before = self.clause, self.cursor.near(-1)
+        if phrase.kind is Kind.PRONOUN and not phrase.role and phrase.lower in _SUBJECT_PRONOUNS:
+            return not (before.kind is Kind.AND and clause.verb is None and clause.subjects)
+        if before.kind is Kind.PREPOSITION:
+            return False
+        if not self.main:
+            return clause.verb is None or before.kind is not Kind.VERB or self.cursor.own_verb_follows()
+        if clause.verb is None:
+            return before.kind in (Kind.RELATIVE, Kind.BREAK) and self.cursor.own_verb_follows()
+        if (before.kind is Kind.COMMA and not self.main_has_verb) or (before.verb and before.verb.is_copula):
+            return False
+        if before.kind in _CLAUSE_OPENERS:
+            return self.cursor.own_verb_follows()
+        return self.main_has_verb and self.cursor.own_verb_follows(adjacent=True)
+
+    def _subject(self, phrase: Phrase) -> None:
+        before, place = self.cursor.near(-1), self.last
+        is_subordinate = before.kind in (Kind.RELATIVE, Kind.OPEN) and bool(self.main)
+        if not self.main:
+            self.clause.verb = None
+        self._open([phrase])
+        self.reading.subjects.append(phrase)
+        if is_subordinate:
+            self.clause.place = replace(place, role="")
+            return
+        self.main, self.main_has_verb = self.clause.subjects, False
+        for link in self.fronted:
+            link.subject = phrase
+        self.reading.links += self.fronted
+        self.fronted = []
+
+    def _beside_subject(self, phrase: Phrase) -> None:
+        """A further subject, or something that describes the first."""
+        before, subjects = self.cursor.near(-1), self.clause.subjects
+        if before.kind is Kind.AND or (before.kind is Kind.COMMA and self._list_goes_on()):
+            if len(subjects) < _MAX_SUBJECTS:
+                subjects.append(phrase)
+                self.reading.subjects.append(phrase)
+        elif phrase.kind is Kind.NOUN or phrase.role:
+            self._link(subjects[-1], COPULA, [], phrase)
+        elif (
+            subjects[-1].kind is Kind.NAME
+            and not subjects[-1].described_as
+            and self.cursor.near(1).kind is not Kind.VERB
+        ):
+            self.reading.links.append(Link(subject=self.last, words=["relates", "to"], object=phrase))
+        else:
+            subjects[-1] = self.last = phrase
+            self.reading.subjects.append(phrase)
+
+    def _list_goes_on(self) -> bool:
+        return self.cursor.list_goes_on(of_subjects=self.clause.verb is None)
+
+    def _object(self, phrase: Phrase) -> None:
+        clause, before = self.clause, self.cursor.near(-1)
+        between, clause.between = clause.between[-3:], []
+        previous = clause.last_link
+        if self.cursor.is_contrasted(after_negation=clause.verb is not None and clause.verb.negated):
+            return
+        if previous and not between and before.kind in (*JOINERS, Kind.OPEN):
+            self._next_in_list(previous, phrase)
+        elif phrase.kind is Kind.NOUN and not phrase.role and self._belongs_in_relation(phrase, between):
+            clause.between, clause.has_direct_object = [phrase.head], True
+        elif previous and _locates(previous, between, phrase):
+            self._link(replace(previous.object, role=""), COPULA, between, phrase)
+        elif not (previous and _is_detail(previous, between, phrase)):
+            for subject in clause.subjects or [EDGE]:
+                clause.last_link = self._link(subject, clause.verb or COPULA, between, phrase)
+            clause.has_direct_object |= not between and phrase.kind is not Kind.TIME
+
+    def _belongs_in_relation(self, noun: Phrase, between: list[str]) -> bool:
+        """The words "opened an office in Oslo" link to Oslo, by OPENED_OFFICE_IN."""
+        verb = self.clause.verb
+        if verb is None or between or verb.base == "use" or self.cursor.near(1).kind is not Kind.PREPOSITION:
+            return False
+        return self.cursor.near(2).kind in (Kind.NAME, Kind.QUANTITY) or noun.head in VAGUE_NOUNS
+
+    def _next_in_list(self, previous: Link, phrase: Phrase) -> None:
+        is_place = (
+            previous.preposition in _PLACE_PREPOSITIONS and previous.object.kind is phrase.kind is Kind.NAME
+        )
+        if is_place and self.cursor.near(-1).kind is Kind.COMMA and not self._list_goes_on():
+            if (
+                self.reading.links
+                and self.reading.links[-1].widens
+                and self.cursor.near(-3).kind is Kind.COMMA
+            ):
+                self.reading.links.pop()  # Of a long address, the first and last parts are enough.
+            self._add(replace(previous, object=phrase, widens=True))
+        elif (
+            previous.object.kind is phrase.kind
+            or phrase.kind is Kind.NAME
+            or self.cursor.near(-1).kind is Kind.AND
+        ):
+            for subject in self.clause.subjects:
+                self._add(replace(previous, subject=subject, object=phrase))
+
+    def _link(self, subject: Phrase, verb: Verb, between: list[str], target: Phrase) -> Link:
+        clause = self.clause
+        if clause.place and verb.is_copula and not between:
+            subject, target = _role_at(clause.place, subject), _role_at(clause.place, target)
+        link = Link(
+            subject=subject,
+            words=[*verb.relation_words(), *between],
+            object=target,
+            verb=verb,
+            preposition=between[-1] if between else "",
+            indirect=clause.has_direct_object,
+            clause=clause.number,
+        )
+        self._add(link)
+        return link
+
+    def _add(self, link: Link) -> None:
+        (self.fronted if link.subject is EDGE else self.reading.links).append(link)
+
+
+def _locates(previous: Link, between: list[str], phrase: Phrase) -> bool:
+    """True at Norway in "in Oslo in Norway": it places the name before it, not the subject."""
+    is_placing = between == ["of"] or (between == ["in"] and previous.preposition == "in")
+    return is_placing and previous.object.kind is phrase.kind is Kind.NAME
+
+
+def _is_detail(previous: Link, between: list[str], phrase: Phrase) -> bool:
+    """A common noun that trails an object, as in "uses Redis for caching", is not worth a link."""
+    is_noun = phrase.kind is Kind.NOUN and not phrase.role
+    if not between:
+        return is_noun and previous.object.kind is Kind.QUANTITY
+    if previous.object.kind is Kind.TIME:
+        return False
+    if between[0] == "as" and not previous.preposition:
+        return is_noun or bool(phrase.role)
+    return is_noun and phrase.head not in KIND_NOUNS
+
+
+def _role_at(place: Phrase, phrase: Phrase) -> Phrase:
+    is_role = phrase.determiner == "the" or phrase.head in PERSON_NOUNS
+    return (
+        replace(place, role=phrase.text)
+        if phrase.kind is Kind.NOUN and is_role and not phrase.role
+        else phrase
+    )

@@ -1,0 +1,68 @@
+"""A place among a sentence's phrases, and what the phrases around it reveal."""
+
+from app.extraction.builtin.mentions import THINGS
+from app.extraction.builtin.phrases import Kind, Phrase, at
+from app.extraction.builtin.wordlists import SITING_VERBS
+
+JOINERS = (Kind.COMMA, Kind.AND)
+_REPORTING_VERBS = ("say", "think", "hear", "believe", "know", "confirm", "announce", "claim")
+_LOOKAHEAD = 12
+
+
+class Cursor:
+    def __init__(self, phrases: list[Phrase]) -> None:
+        self.phrases = phrases
+        self.index = 0
+
+    def near(self, step: int) -> Phrase:
+        return at(self.phrases, self.index + step)
+
+    def has_verb_ahead(self) -> bool:
+        return any(self.near(step).verb for step in range(1, _LOOKAHEAD + 1))
+
+    def own_verb_follows(self, adjacent: bool = False) -> bool:
+        """Whether this phrase has a verb of its own; unless `adjacent`, also after "in Oslo" or "and Ben"."""
+        step = 1 if adjacent else self._after_modifiers()
+        verb, before, after = self.near(step).verb, self.near(-1), self.near(step + 1)
+        if verb is None:
+            return False
+        if not verb.bare or (after.kind in THINGS and not verb.progressive):
+            return True
+        is_reported = before.verb is not None and before.verb.base in _REPORTING_VERBS
+        opens_clause = is_reported or before.kind in (Kind.RELATIVE, Kind.BREAK, Kind.AND)
+        return opens_clause and verb.past and after.lower != "by" and verb.base not in SITING_VERBS
+
+    def _after_modifiers(self) -> int:
+        step = 1
+        while step < _LOOKAHEAD // 2 and self.near(step + 1).kind in THINGS:
+            joiner = self.near(step).kind
+            in_pair = joiner is Kind.AND and self.near(-1).kind not in JOINERS
+            if joiner is not Kind.PREPOSITION and not in_pair:
+                break
+            step += 2
+        return step
+
+    def list_goes_on(self, of_subjects: bool) -> bool:
+        """Whether commas lead on to an "and" that adds one more item, and not a new clause."""
+        step = 1
+        while self.near(step).kind is Kind.COMMA and self.near(step + 1).kind in THINGS:
+            step += 2
+        step += self.near(step).kind is Kind.COMMA
+        if self.near(step).kind is not Kind.AND:
+            return False
+        return of_subjects or (self.near(step + 1).kind in THINGS and not self.near(step + 2).verb)
+
+    def is_apposition(self) -> bool:
+        """True at "a supplier" in "Acme, a supplier, …"."""
+        phrase = self.near(0)
+        return (
+            phrase.determiner in ("a", "an", "the")
+            and (phrase.kind is Kind.NOUN or bool(phrase.role))
+            and self.near(-1).kind in (Kind.COMMA, Kind.OPEN)
+            and self.near(-2).kind in (Kind.NAME, Kind.NOUN)
+        )
+
+    def is_contrasted(self, after_negation: bool) -> bool:
+        """True at Oslo in "in Lyon, not in Oslo" and "not in Lyon but Oslo": the verb does not apply."""
+        marker = self.near(-2 if self.near(-1).kind is Kind.PREPOSITION else -1).lower
+        return marker == ("but" if after_negation else "not")

@@ -1,0 +1,231 @@
+"""Facts from prose and chat."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+from app.domain.names import DEFAULT_RELATION, name_key
+from app.domain.proposal import ProposedEntity, ProposedFact
+from app.domain.records import Change, Episode
+from app.domain.vocabulary import Vocabulary
+from app.extraction.builtin.clauses import Reading, read_clauses
+from app.extraction.builtin.entities import Names, speaker_entity
+from app.extraction.builtin.mentions import Link, without_address
+from app.extraction.builtin.phrases import Kind, Phrase, Sentence
+from app.extraction.builtin.references import References
+from app.extraction.builtin.relations import equates, relation_of
+from app.extraction.builtin.timelines import Timelines
+from app.extraction.builtin.topics import is_informative, key_phrase
+from app.extraction.builtin.turns import Turn, turns_of
+from app.extraction.builtin.wordlists import KIND_NOUNS, VAGUE_NOUNS
+from app.extraction.dates import named_period
+from app.extraction.sentences import sentence_spans
+
+MAX_FACTS_PER_SENTENCE = 12
+MAX_FACTS_PER_CHAT_SENTENCE = 5
+
+
+@dataclass(frozen=True, slots=True)
+class _Passage:
+    turn: Turn
+    start: int
+    sentence: Sentence
+    reading: Reading
+
+
+def prose_facts(episode: Episode, vocabulary: Vocabulary) -> list[ProposedFact]:
+    now = (
+        episode.reference_time
+        if episode.reference_time.tzinfo
+        else episode.reference_time.replace(tzinfo=UTC)
+    )
+    passages = [passage for turn in turns_of(episode) for passage in _read(episode, turn, vocabulary)]
+    names = Names(
+        (phrase for passage in passages for phrase in passage.reading.phrases),
+        (link for passage in passages for link in passage.reading.links),
+    )
+    facts: list[ProposedFact] = []
+    turn, references = None, References(names, None)
+    for passage in passages:
+        if passage.turn is not turn:
+            turn = passage.turn
+            references = References(names, speaker_entity(turn.speaker or ""))
+        references.advance(passage.reading)
+        facts += _SentenceFacts(passage, references, vocabulary, now).facts()
+    return facts
+
+
+def _read(episode: Episode, turn: Turn, vocabulary: Vocabulary) -> Iterator[_Passage]:
+    text = episode.content[turn.start : turn.end]
+    in_chat = turn.speaker is not None
+    for start, end in sentence_spans(text):
+        sentence = Sentence(text[start:end], episode.reference_time, vocabulary, in_chat)
+        phrases = without_address(sentence.phrases, in_chat)
+        if is_informative(sentence, phrases):
+            reading = read_clauses(phrases) if sentence.is_english else Reading([], phrases, [], {})
+            yield _Passage(turn, turn.start + start, sentence, reading)
+
+
+class _SentenceFacts:
+    def __init__(
+        self, passage: _Passage, references: References, vocabulary: Vocabulary, now: datetime
+    ) -> None:
+        self.sentence, self.reading = passage.sentence, passage.reading
+        self.start = passage.start
+        self.references = references
+        self.speaker = references.speaker
+        self.vocabulary = vocabulary
+        self.timelines = Timelines(self.sentence, self.reading.links, now)
+        self.period = named_period(self.sentence.text, now) if self.sentence.times else None
+        self.text = self._text()
+
+    def facts(self) -> list[ProposedFact]:
+        # A question asserts none of its links, and neither do "no vendor …" and "neither Ana nor Ben …".
+        is_denied = any(subject.determiner in ("no", "neither") for subject in self.reading.subjects)
+        links = [] if self.sentence.is_question or is_denied else self.reading.links
+        linked = [(link, fact) for link in links if (fact := self._linked(link))]
+        # A link to a state's date would repeat the sentence as a fact that nothing ever ends.
+        states = {link.clause for link, fact in linked if fact.state and link.verb and not link.verb.passive}
+        linked = [(link, fact) for link, fact in linked if not (link.object.time and link.clause in states)]
+        if self.speaker:
+            own = [pair for pair in linked if pair[1].subject is self.speaker]
+            linked = [pair for pair in linked if _is_worth_a_chat_fact(*pair)] or own[:1]
+        else:
+            linked = [pair for pair in linked if not _is_aside(pair[0])] or linked
+        facts = [fact for _, fact in linked]
+        facts += self._mentions(facts)
+        distinct: dict[tuple[str, str, str], ProposedFact] = {}
+        for fact in facts or [self._about_topic()]:
+            distinct.setdefault(
+                (name_key(fact.subject.name), fact.relation, name_key(fact.object.name)), fact
+            )
+        return list(distinct.values())[
+            : MAX_FACTS_PER_CHAT_SENTENCE if self.speaker else MAX_FACTS_PER_SENTENCE
+        ]
+
+    def _text(self) -> str:
+        text = self.sentence.text
+        for subject in reversed(self.reading.subjects):
+            if subject.role or subject.lower not in ("he", "she", "it", "they") or self._is_dummy(subject):
+                continue
+            referent = self.references.referent(subject)
+            if referent and referent.certain and referent.entity.name not in text:
+                text = f"{text[: subject.start]}[{referent.entity.name}]{text[subject.end :]}"
+        return f"{self.speaker.name}: {text}" if self.speaker else text
+
+    def _is_dummy(self, subject: Phrase) -> bool:
+        """The word "it" often stands for nothing, as in "it is late" and "it takes time"."""
+        return subject.lower == "it" and not any(
+            link.subject is subject
+            and (link.object.kind is not Kind.NOUN or not self.speaker)
+            and link.object.kind is not Kind.PRONOUN
+            for link in self.reading.links
+        )
+
+    def _fact(self, subject: ProposedEntity, relation: str, target: ProposedEntity) -> ProposedFact:
+        return ProposedFact(
+            text=self.text,
+            subject=subject,
+            relation=relation,
+            object=target,
+            start=self.start,
+            end=self.start + len(self.sentence.text),
+            period=self.period,
+        )
+
+    def _linked(self, link: Link) -> ProposedFact | None:
+        link = self._with_plain_ends(link)
+        subject, target = self.references.referent(link.subject), self.references.referent(link.object)
+        if subject is None or target is None or subject.entity.name == target.entity.name:
+            return None
+        relation = relation_of(link, self.vocabulary)
+        timing = self.timelines.timing(link, relation, self.reading.times.get(link.clause, ()))
+        is_sure = subject.certain and target.certain
+        return replace(
+            self._fact(subject.entity, relation, target.entity),
+            valid_at=timing.valid_at,
+            invalid_at=timing.invalid_at,
+            state=timing.state if is_sure or timing.change is Change.NONE else None,
+            change=timing.change if is_sure else Change.NONE,
+        )
+
+    def _with_plain_ends(self, link: Link) -> Link:
+        """Makes "my bike" the bike itself when the owner is the other end, or is unknown."""
+        if equates(link):
+            link = replace(
+                link,
+                subject=self._as_role(link.subject, link.object),
+                object=self._as_role(link.object, link.subject),
+            )
+        subject, target = link.subject, link.object
+        owner = self.references.referent(subject)
+        if subject.role and owner is None:
+            link = replace(link, subject=Phrase(Kind.NOUN, subject.role, start=-1))
+        if target.role:
+            target_owner = self.references.referent(target)
+            is_own = owner is not None and target_owner is not None and owner.entity == target_owner.entity
+            if is_own or target_owner is None or (target.kind is Kind.PRONOUN and not equates(link)):
+                link = replace(link, object=Phrase(Kind.NOUN, target.role, start=-1))
+        return link
+
+    def _as_role(self, noun: Phrase, other: Phrase) -> Phrase:
+        """In "The owner is Dana", the owner is that of whatever the text was about."""
+        is_role = noun.kind is Kind.NOUN and noun.determiner == "the" and not noun.role
+        if (
+            is_role
+            and other.kind in (Kind.NAME, Kind.QUANTITY, Kind.TIME)
+            and (topic := self.references.topic)
+        ):
+            return Phrase(Kind.NAME, topic.name, role=noun.text) if topic.name != other.text else noun
+        return noun
+
+    def _mentions(self, facts: list[ProposedFact]) -> list[ProposedFact]:
+        """Ties in the names that no link reached, so that each can be found in the graph."""
+        reached = {end.name for fact in facts for end in (fact.subject, fact.object)}
+        referents = (self.references.referent(p) for p in self.reading.phrases if p.kind is Kind.NAME)
+        loose = [
+            referent.entity for referent in referents if referent and referent.entity.name not in reached
+        ]
+        if self.speaker:
+            return [self._fact(self.speaker, self._speech_relation(), entity) for entity in loose]
+        if not loose:
+            return []
+        anchor = facts[0].subject if facts else self._subject() or loose[0]
+        return [self._fact(anchor, DEFAULT_RELATION, entity) for entity in loose if entity != anchor]
+
+    def _speech_relation(self) -> str:
+        return "ASKS_ABOUT" if self.sentence.is_question else "MENTIONS"
+
+    def _subject(self) -> ProposedEntity | None:
+        for phrase in (*self.reading.subjects, *self.reading.phrases):
+            if phrase.kind in (Kind.NAME, Kind.PRONOUN) and (referent := self.references.referent(phrase)):
+                return referent.entity
+        return None
+
+    def _about_topic(self) -> ProposedFact:
+        topic = ProposedEntity(key_phrase(self.sentence))
+        subject = self.speaker or self._subject() or topic
+        has_noun = any(
+            phrase.kind is Kind.NOUN and phrase.text == topic.name and phrase.head not in VAGUE_NOUNS
+            for phrase in self.sentence.phrases
+        )
+        relation = self._speech_relation() if self.speaker else DEFAULT_RELATION
+        return self._fact(subject, relation, topic if has_noun else subject)
+
+
+def _is_aside(link: Link) -> bool:
+    """Whether a link adds little beside the others, like "a company" in "Acme is a company based in Oslo"."""
+    if link.verb is None or not link.verb.is_copula:
+        return False
+    if link.subject.kind is Kind.NOUN and link.preposition:
+        return True
+    return (
+        link.object.kind is Kind.NOUN
+        and not link.object.role
+        and (link.object.lower in KIND_NOUNS or (not link.object.determiner and not link.subject.role))
+    )
+
+
+def _is_worth_a_chat_fact(link: Link, fact: ProposedFact) -> bool:
+    is_lasting = fact.change is not Change.NONE or (fact.state is not None and link.subject.lower == "i")
+    return is_lasting or Kind.NAME in (link.subject.kind, link.object.kind)
