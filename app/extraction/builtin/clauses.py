@@ -147,6 +147,8 @@ class _Reader:
         if before.kind is Kind.PREPOSITION:
             return False
         if not self.main:
+            if self.fronted and self.cursor.is_wider_place():
+                return False
             return clause.verb is None or before.kind is not Kind.VERB or self.cursor.own_verb_follows()
         if clause.verb is None:
             return before.kind in (Kind.RELATIVE, Kind.BREAK) and self.cursor.own_verb_follows()
@@ -159,6 +161,8 @@ class _Reader:
     def _subject(self, phrase: Phrase) -> None:
         before, place = self.cursor.near(-1), self.last
         is_subordinate = before.kind in (Kind.RELATIVE, Kind.OPEN) and bool(self.main)
+        if self.clause.place and before.kind is Kind.AND:
+            is_subordinate, place = True, self.clause.place
         if not self.main:
             self.clause.verb = None
         self._open([phrase])
@@ -175,7 +179,10 @@ class _Reader:
     def _beside_subject(self, phrase: Phrase) -> None:
         """A further subject, or something that describes the first."""
         before, subjects = self.cursor.near(-1), self.clause.subjects
-        if before.kind is Kind.AND or (before.kind is Kind.COMMA and self._list_goes_on()):
+        previous = self.clause.last_link
+        if previous and previous.preposition and before.kind is Kind.COMMA and phrase.kind is Kind.NAME:
+            self._add(replace(previous, object=phrase, widens=True))  # "Ana of Austin, Texas"
+        elif before.kind is Kind.AND or (before.kind is Kind.COMMA and self._list_goes_on()):
             if len(subjects) < _MAX_SUBJECTS:
                 subjects.append(phrase)
                 self.reading.subjects.append(phrase)
@@ -202,8 +209,8 @@ class _Reader:
             return
         if previous and not between and before.kind in (*JOINERS, Kind.OPEN):
             self._next_in_list(previous, phrase)
-        elif phrase.kind is Kind.NOUN and not phrase.role and self._belongs_in_relation(phrase, between):
-            clause.between, clause.has_direct_object = [phrase.head], True
+        elif noun := self._noun_for_relation(phrase, between):
+            clause.between, clause.has_direct_object = [noun], True
         elif previous and _locates(previous, between, phrase):
             self._link(replace(previous.object, role=""), COPULA, between, phrase)
         elif not (previous and _is_detail(previous, between, phrase)):
@@ -211,24 +218,22 @@ class _Reader:
                 clause.last_link = self._link(subject, clause.verb or COPULA, between, phrase)
             clause.has_direct_object |= not between and phrase.kind is not Kind.TIME
 
-    def _belongs_in_relation(self, noun: Phrase, between: list[str]) -> bool:
+    def _noun_for_relation(self, phrase: Phrase, between: list[str]) -> str:
         """The words "opened an office in Oslo" link to Oslo, by OPENED_OFFICE_IN."""
         verb = self.clause.verb
         if verb is None or between or verb.base == "use" or self.cursor.near(1).kind is not Kind.PREPOSITION:
-            return False
-        return self.cursor.near(2).kind in (Kind.NAME, Kind.QUANTITY) or noun.head in VAGUE_NOUNS
+            return ""
+        if phrase.kind is Kind.PRONOUN:
+            noun = phrase.role.lower().rpartition(" ")[2]
+        else:
+            noun = phrase.head if phrase.kind is Kind.NOUN and not phrase.role else ""
+        return noun if self.cursor.near(2).kind in (Kind.NAME, Kind.QUANTITY) or noun in VAGUE_NOUNS else ""
 
     def _next_in_list(self, previous: Link, phrase: Phrase) -> None:
         is_place = (
             previous.preposition in _PLACE_PREPOSITIONS and previous.object.kind is phrase.kind is Kind.NAME
         )
         if is_place and self.cursor.near(-1).kind is Kind.COMMA and not self._list_goes_on():
-            if (
-                self.reading.links
-                and self.reading.links[-1].widens
-                and self.cursor.near(-3).kind is Kind.COMMA
-            ):
-                self.reading.links.pop()  # Of a long address, the first and last parts are enough.
             self._add(replace(previous, object=phrase, widens=True))
         elif (
             previous.object.kind is phrase.kind
@@ -260,7 +265,7 @@ class _Reader:
 
 def _locates(previous: Link, between: list[str], phrase: Phrase) -> bool:
     """True at Norway in "in Oslo in Norway": it places the name before it, not the subject."""
-    is_placing = between == ["of"] or (between == ["in"] and previous.preposition == "in")
+    is_placing = between == ["of"] or (between == ["in"] and previous.preposition in ("in", "at", "on"))
     return is_placing and previous.object.kind is phrase.kind is Kind.NAME
 
 

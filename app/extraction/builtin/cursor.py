@@ -18,7 +18,16 @@ class Cursor:
         return at(self.phrases, self.index + step)
 
     def has_verb_ahead(self) -> bool:
-        return any(self.near(step).verb for step in range(1, _LOOKAHEAD + 1))
+        """Whether a later verb could be the sentence's own."""
+        return any(
+            self.near(step).verb and self.near(step - 1).kind not in (Kind.RELATIVE, Kind.AND)
+            for step in range(1, _LOOKAHEAD + 1)
+        )
+
+    def is_wider_place(self) -> bool:
+        """True at Texas in "In Austin, Texas, Ana runs a shop"."""
+        kinds = [self.near(step).kind for step in range(-2, 3)]
+        return kinds == [Kind.NAME, Kind.COMMA, Kind.NAME, Kind.COMMA, Kind.NAME]
 
     def own_verb_follows(self, adjacent: bool = False) -> bool:
         """Whether this phrase has a verb of its own; unless `adjacent`, also after "in Oslo" or "and Ben"."""

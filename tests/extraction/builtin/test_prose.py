@@ -31,6 +31,15 @@ from app.extraction.extractor import ExtractionContext
             "Acme upgraded to Enterprise on a 2-year term, closed by Dana.",
             ["Acme UPGRADED_TO Enterprise", "Acme CLOSED_BY Dana"],
         ),
+        (
+            "Ana from Austin, Texas joined Acme.",
+            ["Ana IS_FROM Austin", "Ana IS_FROM Texas", "Ana JOINED Acme"],
+        ),
+        (
+            "Born in Austin, Texas, Ana runs Acme.",
+            ["Ana BORN_IN Austin", "Ana BORN_IN Texas", "Ana RUNS Acme"],
+        ),
+        ("Acme moved its office to Oslo.", ["Acme MOVED_OFFICE_TO Oslo"]),
         ("Acme doesn't use Oracle.", ["Acme DOES_NOT_USE Oracle"]),
         ("Dana isn't a member of Globex.", ["Dana IS_NOT_MEMBER_OF Globex"]),
         ("Acme uses Postgres, not MySQL.", ["Acme USES Postgres", "Acme RELATES_TO MySQL"]),
