@@ -36,6 +36,11 @@ class Forbidden(ServiceError):
 class NotFound(ServiceError):
     status, code = 404, "not_found"
 
+    @classmethod
+    def of(cls, what: str) -> "NotFound":
+        """The same for another group's id as for an unknown one."""
+        return cls(f"This group has no {what} with that uuid.")
+
 
 class Conflict(ServiceError):
     status, code = 409, "conflict"

@@ -73,4 +73,4 @@ class ModelUsage:
 class Proposal:
     facts: tuple[ProposedFact, ...] = ()
     rejected: tuple[Rejection, ...] = ()
-    usage: ModelUsage = ModelUsage()  # noqa: RUF009 (immutable)
+    usage: ModelUsage = ModelUsage()

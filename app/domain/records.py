@@ -179,6 +179,10 @@ class Fact:
         return tuple(conflict_uuid(self.uuid, rival) for rival in self.conflicting_fact_uuids)
 
     @property
+    def end_uuids(self) -> tuple[str, str]:
+        return self.source_entity.uuid, self.target_entity.uuid
+
+    @property
     def authority(self) -> int:
         return authority_of(self.source, self.approved)
 

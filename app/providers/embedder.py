@@ -4,16 +4,11 @@ from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
-type Vector = NDArray[np.float32]
+from app.domain.vectors import EmbedderIdentity, Vector
 
 
-class Embedder(Protocol):
-    # Recorded with each group, because vectors of different embedders cannot be compared.
-    name: str
-    dimension: int
-
+class Embedder(EmbedderIdentity, Protocol):
     async def embed_query(self, text: str) -> Vector:
         """One unit vector, without waiting behind bulk work."""
 

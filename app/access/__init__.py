@@ -1,0 +1,1 @@
+"""Credentials, and the scopes that they are checked into."""

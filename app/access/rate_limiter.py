@@ -1,0 +1,42 @@
+"""A limit per credential and minute, shared by all replicas."""
+
+import math
+import time
+from collections import Counter
+
+from app.domain.errors import RateLimited
+from app.domain.scope import Credential
+from app.store import shared_values
+from app.store.connection import Connection
+
+_WINDOW_SECONDS = 60
+
+
+class RateLimiter:
+    """Draws its allowance in lots of 1%, because every write to the store waits for the disk."""
+
+    def __init__(self, connection: Connection, requests_per_minute: int) -> None:
+        self._connection = connection
+        self._limit = requests_per_minute
+        self._lot = max(1, requests_per_minute // 100)
+        self._window = 0
+        self._in_hand: Counter[str] = Counter()
+
+    async def admit(self, credential: Credential) -> None:
+        bucket = credential.rate_bucket
+        if bucket is None or not self._limit:
+            return
+        window, elapsed = divmod(time.time(), _WINDOW_SECONDS)
+        if window != self._window:
+            self._window, self._in_hand = int(window), Counter()
+        in_hand = self._in_hand
+        if in_hand[bucket] <= 0:
+            name = f"{bucket}:{self._window}"
+            drawn = await shared_values.count_requests(self._connection, name, self._lot, 2 * _WINDOW_SECONDS)
+            in_hand[bucket] += max(0, min(self._lot, self._limit - (drawn - self._lot)))
+        if in_hand[bucket] <= 0:
+            raise RateLimited(
+                f"This credential may make {self._limit} requests a minute.",
+                retry_after_seconds=math.ceil(_WINDOW_SECONDS - elapsed),
+            )
+        in_hand[bucket] -= 1

@@ -1,0 +1,71 @@
+"""The gate in front of every route: nothing but the public paths passes without a credential."""
+
+import structlog
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from app.access.authenticator import Authenticator
+from app.access.rate_limiter import RateLimiter
+from app.access.scopes import Caller
+from app.api.problems import problem_response
+from app.api.services import Services
+from app.domain.errors import InvalidGroupId, MemoryDisabled, ServiceError, TooLarge
+
+_PUBLIC_PATHS = frozenset({"/", "/healthz", "/readyz", "/metrics", "/openapi.json", "/console"})
+_PUBLIC_FOLDER = "/console/"
+# These read their body as a stream, and bound each record instead.
+_STREAMED_PATHS = frozenset({"/v1/import"})
+
+
+class AuthMiddleware:
+    def __init__(self, app: ASGIApp, services: Services, max_body_bytes: int) -> None:
+        self._app = app
+        self._services = services
+        self._max_body_bytes = max_body_bytes
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if (
+            scope["type"] == "lifespan"
+            or scope["path"] in _PUBLIC_PATHS
+            or scope["path"].startswith(_PUBLIC_FOLDER)
+        ):
+            return await self._app(scope, receive, send)
+        headers = Headers(scope=scope)
+        try:
+            caller = await self._admit(headers)
+            if caller.credential.rate_bucket is not None and scope["path"] not in _STREAMED_PATHS:
+                receive = self._limited(headers, receive)
+        except ServiceError as error:
+            return await problem_response(error)(scope, receive, send)
+        scope.setdefault("state", {})["caller"] = caller
+        await self._app(scope, receive, send)
+
+    async def _admit(self, headers: Headers) -> Caller:
+        if Authenticator not in self._services:
+            raise MemoryDisabled("Memory is off in this deployment. Set MEMORY_GRAPHITI_ENABLED=true.")
+        credential = await self._services[Authenticator].authenticate(headers.get("authorization"))
+        structlog.contextvars.bind_contextvars(agent_id=credential.agent_id)
+        await self._services[RateLimiter].admit(credential)
+        named = set(headers.getlist("x-group-id"))
+        if len(named) > 1:
+            raise InvalidGroupId("Send one X-Group-Id header.")
+        caller = Caller(credential, next(iter(named), None))
+        structlog.contextvars.bind_contextvars(group_id=caller.default_group_id)
+        return caller
+
+    def _limited(self, headers: Headers, receive: Receive) -> Receive:
+        too_large = TooLarge(f"The body is over the limit of {self._max_body_bytes} bytes. Send it in parts.")
+        declared = headers.get("content-length", "")
+        if declared.isdecimal() and int(declared) > self._max_body_bytes:
+            raise too_large
+        received = 0
+
+        async def counting() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > self._max_body_bytes:
+                raise too_large
+            return message
+
+        return counting

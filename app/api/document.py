@@ -1,0 +1,85 @@
+"""The OpenAPI document: FastAPI's, with the security and errors that the middleware and guards add."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.openapi.utils import get_openapi
+from fastapi.routing import RouteContext, iter_route_contexts
+
+from app.api.guards import Guard
+from app.api.problems import PROBLEM_JSON, Problem
+from app.domain.scope import GROUP_ID
+
+_ERRORS = {
+    "400": ("BadRequest", "`missing_group_context`, `invalid_group_id` or `invalid_cursor`."),
+    "401": ("Unauthenticated", "`unauthenticated`: no valid key or token."),
+    "403": ("Forbidden", "`forbidden`: the credential lacks the scope, the group or the authority."),
+    "404": ("NotFound", "`not_found`. Another group's id looks exactly like an unknown one."),
+    "409": ("Conflict", "`conflict`: the request contradicts what is stored."),
+    "413": ("TooLarge", "`too_large`: the body is over the limit."),
+    "422": ("InvalidRequest", "`invalid_request`. `detail` names the field."),
+    "429": ("RateLimited", "`rate_limited`. Wait for `Retry-After` seconds."),
+    "501": ("NotConfigured", "`not_configured`: the request needs a model that this deployment lacks."),
+    "503": ("Unavailable", "`memory_disabled`, `backend_unavailable` or `provider_unavailable`."),
+}
+_GROUP_HEADER = {
+    "name": "X-Group-Id",
+    "in": "header",
+    "required": False,
+    "description": "The group. It may be left out when the credential has exactly one.",
+    "schema": {"type": "string", "pattern": f"^{GROUP_ID.pattern}$"},
+    "example": "acme",
+}
+
+
+def guarded_routes(app: FastAPI) -> Iterator[tuple[RouteContext, Guard]]:
+    """Raises for a `/v1` route without exactly one guard."""
+    for route in iter_route_contexts(app.routes):
+        if (route.path or "").startswith("/v1/"):
+            guards = [item.call for item in route.dependant.dependencies if isinstance(item.call, Guard)]
+            if len(guards) != 1:
+                raise TypeError(f"{route.path} must have exactly one guard")
+            yield route, guards[0]
+
+
+def build_document(app: FastAPI) -> dict[str, Any]:
+    document = get_openapi(
+        title=app.title,
+        version=app.version,
+        description=app.description,
+        routes=app.routes,
+        license_info={"name": "Apache-2.0", "identifier": "Apache-2.0"},
+        separate_input_output_schemas=False,
+    )
+    for route, guard in guarded_routes(app):
+        for method in route.methods or ():
+            _secure(document["paths"][route.path_format][method.lower()], guard)
+    components = document["components"]
+    for framework_error in ("HTTPValidationError", "ValidationError"):
+        components["schemas"].pop(framework_error, None)
+    components["schemas"]["Problem"] = Problem.model_json_schema()
+    components["responses"] = {
+        name: {
+            "description": text,
+            "content": {PROBLEM_JSON: {"schema": {"$ref": "#/components/schemas/Problem"}}},
+        }
+        for name, text in _ERRORS.values()
+    }
+    components["securitySchemes"] = {
+        "bearer": {"type": "http", "scheme": "bearer", "description": "An API key or a JWT."}
+    }
+    document["paths"]["/readyz"]["get"]["responses"]["503"] = _error("503")
+    return document
+
+
+def _secure(operation: dict[str, Any], guard: Guard) -> None:
+    operation["security"] = [{"bearer": []}]
+    operation["x-scopes-any-of"] = [permission.value for permission in guard.permissions]
+    if guard.takes_group:
+        operation.setdefault("parameters", []).append(_GROUP_HEADER)
+    operation["responses"] |= {status: _error(status) for status in _ERRORS}
+
+
+def _error(status: str) -> dict[str, str]:
+    return {"$ref": f"#/components/responses/{_ERRORS[status][0]}"}

@@ -1,0 +1,59 @@
+"""What a route needs from its caller. Every `/v1` route has one guard, or the service does not start."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import Depends, Request
+
+from app.access.scopes import Caller
+from app.api.services import Services
+from app.domain.scope import Permission, Scope
+
+
+@dataclass(frozen=True)
+class Guard:
+    """Any one of the permissions will do."""
+
+    permissions: tuple[Permission, ...]
+    takes_group: bool = True
+
+    def _held(self, caller: Caller) -> Permission:
+        held = next((p for p in self.permissions if p in caller.credential.scopes), self.permissions[0])
+        caller.require(held)
+        return held
+
+
+class CallerGuard(Guard):
+    """For routes that name their groups in the body, or need none."""
+
+    async def __call__(self, request: Request) -> Caller:
+        caller: Caller = request.state.caller
+        if self.permissions:
+            self._held(caller)
+        return caller
+
+
+class ScopeGuard(Guard):
+    async def __call__(self, request: Request) -> Scope:
+        caller: Caller = request.state.caller
+        return caller.scope(self._held(caller))
+
+
+ReadScope = Annotated[Scope, Depends(ScopeGuard((Permission.READ,)))]
+WriteScope = Annotated[Scope, Depends(ScopeGuard((Permission.WRITE,)))]
+ApproveScope = Annotated[Scope, Depends(ScopeGuard((Permission.APPROVE,)))]
+AdminScope = Annotated[Scope, Depends(ScopeGuard((Permission.ADMIN,)))]
+WriteOrReadScope = Annotated[Scope, Depends(ScopeGuard((Permission.WRITE, Permission.READ)))]
+Reader = Annotated[Caller, Depends(CallerGuard((Permission.READ,)))]
+Administrator = Annotated[Caller, Depends(CallerGuard((Permission.ADMIN,), takes_group=False))]
+AnyCaller = Annotated[Caller, Depends(CallerGuard((), takes_group=False))]
+
+
+def service(kind: type) -> Any:
+    """For `Annotated[Browser, service(Browser)]`."""
+
+    async def provide(request: Request) -> object:
+        services: Services = request.app.state.services
+        return services[kind]
+
+    return Depends(provide)

@@ -1,0 +1,1 @@
+"""A route is a signature, a docstring for API users and one service call."""

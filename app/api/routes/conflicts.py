@@ -1,0 +1,27 @@
+"""Listing and resolving conflicts."""
+
+from typing import Annotated
+
+from fastapi import APIRouter
+
+from app.api.guards import ApproveScope, ReadScope, service
+from app.api.schemas.curation import ConflictPage, FactConflict, ResolutionInput
+from app.api.uses import PageParameters, PathUuid
+from app.curation.conflicts import Conflicts
+
+router = APIRouter(prefix="/v1", tags=["conflicts"])
+UsesConflicts = Annotated[Conflicts, service(Conflicts)]
+
+
+@router.get("/conflicts")
+async def list_conflicts(query: PageParameters, scope: ReadScope, conflicts: UsesConflicts) -> ConflictPage:
+    """Lists the open conflicts, each with its two facts."""
+    return ConflictPage.of(await conflicts.open(scope, query.limit, query.cursor))
+
+
+@router.post("/conflicts/{uuid}/resolve")
+async def resolve_conflict(
+    uuid: PathUuid, body: ResolutionInput, scope: ApproveScope, conflicts: UsesConflicts
+) -> FactConflict:
+    """Keeps one fact, and ends the other where the two began to overlap."""
+    return FactConflict.of(await conflicts.resolve(scope, uuid, body.keep, body.reason))

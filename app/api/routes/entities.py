@@ -1,0 +1,36 @@
+"""Reading, merging and deleting entities."""
+
+from fastapi import APIRouter
+
+from app.api.guards import ReadScope, WriteScope
+from app.api.schemas.curation import MergeInput
+from app.api.schemas.records import Entity, EntityPage
+from app.api.uses import DeletionParameters, PathUuid, RecordParameters, UsesBrowser, UsesCurator, UsesEraser
+
+router = APIRouter(prefix="/v1", tags=["entities"])
+
+
+@router.get("/entities")
+async def list_entities(query: RecordParameters, scope: ReadScope, browser: UsesBrowser) -> EntityPage:
+    """`tags` are the entity's own. Any other filter selects the ends of the facts that it selects."""
+    return EntityPage.of(await browser.entities(scope, query.to_filter(), query.limit, query.cursor))
+
+
+@router.get("/entities/{uuid}")
+async def get_entity(uuid: PathUuid, scope: ReadScope, browser: UsesBrowser) -> Entity:
+    """Reads an entity."""
+    return Entity.of(await browser.entity(scope, uuid))
+
+
+@router.post("/entities/{uuid}/merge")
+async def merge_entity(uuid: PathUuid, body: MergeInput, scope: WriteScope, curator: UsesCurator) -> Entity:
+    """Moves this entity's facts to another, which then answers to both names, and returns that one."""
+    return Entity.of(await curator.merge(scope, uuid, body.into, body.reason))
+
+
+@router.delete("/entities/{uuid}", status_code=204)
+async def delete_entity(
+    uuid: PathUuid, query: DeletionParameters, scope: WriteScope, eraser: UsesEraser
+) -> None:
+    """Erases an entity and its facts, but not its episodes."""
+    await eraser.delete_entity(scope, uuid, query.reason, reopen=query.reopen)

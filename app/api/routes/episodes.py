@@ -1,0 +1,74 @@
+"""Storing, reading and deleting episodes."""
+
+import asyncio
+
+from fastapi import APIRouter, Response
+
+from app.api.guards import ReadScope, WriteScope
+from app.api.schemas.episodes import BulkEpisodesInput, EpisodeInput, to_submissions
+from app.api.schemas.jobs import Job, JobList, status_for
+from app.api.schemas.records import Episode, EpisodePage
+from app.api.uses import (
+    DeletionParameters,
+    PathUuid,
+    RecordParameters,
+    UsesBrowser,
+    UsesEraser,
+    UsesIntake,
+    UsesJobBoard,
+    Wait,
+)
+
+router = APIRouter(prefix="/v1", tags=["episodes"])
+_FINISHED = "With `wait`: the work is done or has failed."
+
+
+@router.post("/episodes", status_code=202, responses={200: {"model": Job, "description": _FINISHED}})
+async def create_episode(
+    body: EpisodeInput,
+    scope: WriteScope,
+    intake: UsesIntake,
+    board: UsesJobBoard,
+    response: Response,
+    wait: Wait = False,
+) -> Job:
+    """Stores an episode, and answers once it is safe. A job then turns it into facts."""
+    reports = await board.follow(scope, await intake.submit(scope, to_submissions(scope, [body])), wait=wait)
+    response.status_code = status_for(reports, wait)
+    return Job.of_report(reports[0])
+
+
+@router.post("/episodes/bulk", status_code=202, responses={200: {"model": JobList, "description": _FINISHED}})
+async def create_episodes(
+    body: BulkEpisodesInput,
+    scope: WriteScope,
+    intake: UsesIntake,
+    board: UsesJobBoard,
+    response: Response,
+    wait: Wait = False,
+) -> JobList:
+    """Stores up to 1,000 episodes. All are accepted, or none."""
+    submissions = await asyncio.to_thread(to_submissions, scope, body.episodes)
+    reports = await board.follow(scope, await intake.submit(scope, submissions), wait=wait)
+    response.status_code = status_for(reports, wait)
+    return JobList(jobs=list(map(Job.of_report, reports)))
+
+
+@router.get("/episodes")
+async def list_episodes(query: RecordParameters, scope: ReadScope, browser: UsesBrowser) -> EpisodePage:
+    """`approved`, `entity_uuid` and `external_ref` select the episodes behind such facts."""
+    return EpisodePage.of(await browser.episodes(scope, query.to_filter(), query.limit, query.cursor))
+
+
+@router.get("/episodes/{uuid}")
+async def get_episode(uuid: PathUuid, scope: ReadScope, browser: UsesBrowser) -> Episode:
+    """Reads an episode with its whole content."""
+    return Episode.of(await browser.episode(scope, uuid))
+
+
+@router.delete("/episodes/{uuid}", status_code=204)
+async def delete_episode(
+    uuid: PathUuid, query: DeletionParameters, scope: WriteScope, eraser: UsesEraser
+) -> None:
+    """Erases an episode, and the facts that only it supported."""
+    await eraser.delete_episode(scope, uuid, query.reason, reopen=query.reopen)

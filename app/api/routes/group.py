@@ -1,0 +1,45 @@
+"""A group as a whole."""
+
+from fastapi import APIRouter
+
+from app.api.guards import AdminScope, AnyCaller, ReadScope
+from app.api.schemas.common import PageOf, Reply
+from app.api.uses import PageParameters, UsesBrowser, UsesEraser
+
+router = APIRouter(prefix="/v1", tags=["groups"])
+
+
+class Group(Reply):
+    group_id: str
+    entity_count: int
+    fact_count: int
+    episode_count: int
+    pending_jobs: int
+    failed_jobs: int
+
+
+class GroupName(Reply):
+    group_id: str
+
+
+class GroupPage(PageOf[GroupName]):
+    """In order of their ids."""
+
+
+@router.get("/group")
+async def get_group(scope: ReadScope, browser: UsesBrowser) -> Group:
+    """Counts what the group holds."""
+    return Group.of(await browser.summary(scope))
+
+
+@router.delete("/group", status_code=204)
+async def delete_group(scope: AdminScope, eraser: UsesEraser) -> None:
+    """Erases everything in the group, its pending jobs too."""
+    await eraser.delete_group(scope)
+
+
+@router.get("/groups")
+async def list_groups(query: PageParameters, caller: AnyCaller, browser: UsesBrowser) -> GroupPage:
+    """Lists the groups that the credential names or, for `*`, all that hold something."""
+    page = await browser.group_ids(caller.credential, query.limit, query.cursor)
+    return GroupPage(items=[GroupName(group_id=name) for name in page.items], next_cursor=page.next_cursor)

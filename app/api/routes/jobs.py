@@ -1,0 +1,44 @@
+"""Watching, retrying and deleting jobs."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from app.api.guards import WriteOrReadScope, WriteScope
+from app.api.schemas.jobs import Job, JobPage, JobQuery, status_for
+from app.api.uses import PathUuid, UsesJobBoard, Wait
+
+router = APIRouter(prefix="/v1", tags=["jobs"])
+
+
+@router.get("/jobs")
+async def list_jobs(
+    query: Annotated[JobQuery, Query()], scope: WriteOrReadScope, board: UsesJobBoard
+) -> JobPage:
+    """Without the `read` scope, a caller sees only its own jobs."""
+    page = await board.page(scope, query.status, query.limit, query.cursor)
+    return JobPage(items=list(map(Job.of_report, page.items)), next_cursor=page.next_cursor)
+
+
+@router.get("/jobs/{uuid}")
+async def get_job(uuid: PathUuid, scope: WriteOrReadScope, board: UsesJobBoard) -> Job:
+    """Reads a job, with the entities and facts that it created or matched."""
+    return Job.of_report(await board.get(scope, uuid))
+
+
+@router.post(
+    "/jobs/{uuid}/retry", status_code=202, responses={200: {"model": Job, "description": "With `wait`."}}
+)
+async def retry_job(
+    uuid: PathUuid, scope: WriteScope, board: UsesJobBoard, response: Response, wait: Wait = False
+) -> Job:
+    """Queues a failed job again."""
+    reports = await board.follow(scope, [await board.retry(scope, uuid)], wait=wait)
+    response.status_code = status_for(reports, wait)
+    return Job.of_report(reports[0])
+
+
+@router.delete("/jobs/{uuid}", status_code=204)
+async def delete_job(uuid: PathUuid, scope: WriteScope, board: UsesJobBoard) -> None:
+    """Deletes a job. One that is not done takes its episode along."""
+    await board.delete(scope, uuid)

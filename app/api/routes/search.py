@@ -1,0 +1,22 @@
+"""Search Memory."""
+
+from typing import Annotated
+
+from fastapi import APIRouter
+
+from app.api.guards import Reader, service
+from app.api.schemas.search import FactSearchInput, FactSearchResult
+from app.domain.scope import Permission
+from app.retrieval.retriever import Retriever
+
+router = APIRouter(prefix="/v1", tags=["search"])
+
+
+@router.post("/facts/search")
+async def search_facts(
+    body: FactSearchInput, caller: Reader, retriever: Annotated[Retriever, service(Retriever)]
+) -> FactSearchResult:
+    """Finds facts by meaning, keywords and the graph. Relevant approved facts come first."""
+    scopes = caller.scopes(Permission.READ, body.group_ids)
+    hits = await retriever.search(scopes, body.query, body.max_facts, body.to_filter())
+    return FactSearchResult.of({"facts": [hit.fact for hit in hits]})

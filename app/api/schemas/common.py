@@ -1,0 +1,97 @@
+"""Bases and field types that every request and reply shares."""
+
+import re
+from datetime import UTC, datetime
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+
+from app.domain.names import MAX_NAME_CHARS, MAX_RELATION_CHARS, collapse_spacing, relation_name, tag_name
+
+_RFC_3339 = re.compile(r"\d{4}-\d\d-\d\d([Tt ]\d\d:\d\d(:\d\d(\.\d+)?)?([Zz]|[+-]\d\d(:?\d\d)?)?)?", re.ASCII)
+_SLASHED_DATE = re.compile(r"\d{1,2}[/.-]\d{1,2}[/.-]\d{2,4}")
+
+
+class Input(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+
+class Reply(BaseModel):
+    model_config = ConfigDict(from_attributes=True, use_attribute_docstrings=True)
+
+    @classmethod
+    def of(cls, record: object) -> Self:
+        return cls.model_validate(record)
+
+
+class PageOf[T](Reply):
+    items: list[T]
+    next_cursor: str | None
+    """Send it as `cursor` for the next page. Null on the last."""
+
+
+def _storable(text: str) -> str:
+    """pydantic has refused lone surrogates by now."""
+    if "\0" in text:
+        raise ValueError("must not contain the NUL character")
+    return text
+
+
+def _meaningful(text: str) -> str:
+    if text.isspace():
+        raise ValueError("must not be blank")
+    return _storable(text)
+
+
+def _relation(text: str) -> str:
+    if not (name := relation_name(text)):
+        raise ValueError("must contain a letter or digit")
+    return name
+
+
+def _moment(value: object) -> datetime:
+    if isinstance(value, str) and _SLASHED_DATE.match(value):
+        raise ValueError("day and month are ambiguous in this form; write YYYY-MM-DD")
+    if not isinstance(value, str) or not _RFC_3339.fullmatch(value):
+        raise ValueError(
+            "must be an RFC 3339 time such as 2025-03-04T09:30:00Z, or a date such as 2025-03-04"
+        )
+    try:
+        moment = datetime.fromisoformat(value.upper())
+        return moment.replace(tzinfo=UTC) if moment.tzinfo is None else moment.astimezone(UTC)
+    except (OverflowError, ValueError):
+        raise ValueError("is not a time that exists") from None
+
+
+def _up_to(characters: int) -> StringConstraints:
+    return StringConstraints(min_length=1, max_length=characters)
+
+
+_MEANINGFUL = AfterValidator(_meaningful)
+
+Content = Annotated[str, _up_to(200_000), _MEANINGFUL]
+QueryText = Annotated[str, _up_to(10_000), _MEANINGFUL]
+Note = Annotated[str, StringConstraints(max_length=2_000), AfterValidator(_storable)]
+Identifier = Annotated[str, _up_to(512), _MEANINGFUL]
+Name = Annotated[str, _up_to(MAX_NAME_CHARS), _MEANINGFUL, AfterValidator(collapse_spacing)]
+Label = Annotated[str, _up_to(100), _MEANINGFUL, AfterValidator(collapse_spacing)]
+Relation = Annotated[str, _up_to(MAX_RELATION_CHARS), _MEANINGFUL, AfterValidator(_relation)]
+Tag = Annotated[str, _up_to(200), _MEANINGFUL, AfterValidator(tag_name)]
+Tags = Annotated[list[Tag], Field(max_length=100)]
+TagMode = Literal["all", "any"]
+Moment = Annotated[datetime, BeforeValidator(_moment)]
+# Any string: an id that we did not issue is simply not found.
+Uuid = Annotated[str, _up_to(512), AfterValidator(_storable)]
+GroupIds = Annotated[
+    list[Annotated[str, StringConstraints(max_length=1_000)]],
+    Field(
+        min_length=1, max_length=20, description="Groups to read together, in place of the X-Group-Id header."
+    ),
+]
+Cursor = Annotated[str, StringConstraints(max_length=4_000)]
+
+
+class Paging(Input):
+    limit: int = Field(100, ge=1, le=1_000)
+    cursor: Cursor | None = None
+    """The `next_cursor` of the page before."""

@@ -1,0 +1,63 @@
+"""Jobs as replies."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Self
+
+from app.api.schemas.common import PageOf, Paging, Reply
+from app.api.schemas.records import Entity, Fact
+from app.domain.jobs import JobReport, JobStatus
+
+
+class Rejection(Reply):
+    """Something that a model proposed and the episode does not support."""
+
+    kind: str
+    text: str
+    reason: str
+
+
+class ModelUsage(Reply):
+    calls: int
+    input_tokens: int
+    output_tokens: int
+
+
+class Job(Reply):
+    """Accepted work. Its episode is safely stored, whatever its status."""
+
+    uuid: str
+    kind: str
+    status: JobStatus
+    episode_uuid: str | None
+    attempts: int
+    error: str | None
+    created_at: datetime
+    nodes: list[Entity]
+    """The entities that it created or matched. Empty without the `read` scope."""
+    edges: list[Fact]
+    """The facts that it created or matched. Empty without the `read` scope."""
+    rejected: list[Rejection]
+    usage: ModelUsage
+
+    @classmethod
+    def of_report(cls, report: JobReport) -> Self:
+        own = {name: getattr(report.job, name) for name in cls.model_fields.keys() - {"nodes", "edges"}}
+        return cls.of(own | {"nodes": report.nodes, "edges": report.edges})
+
+
+class JobList(Reply):
+    jobs: list[Job]
+    """One for each episode, in order."""
+
+
+class JobPage(PageOf[Job]):
+    """In the order they were accepted."""
+
+
+class JobQuery(Paging):
+    status: JobStatus | None = None
+
+
+def status_for(reports: Sequence[JobReport], waited: bool) -> int:
+    return 200 if waited and all(report.job.status.is_finished for report in reports) else 202

@@ -1,0 +1,25 @@
+"""The command's entry point."""
+
+import sys
+
+import typer
+
+from app.cli import bridge, operator, remote, server
+from app.domain.errors import StartupError
+
+cli = typer.Typer(
+    help="Long-term memory for AI agents.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for module in (server, remote, bridge, operator):
+    cli.add_typer(module.commands)
+
+
+def main() -> None:
+    try:
+        cli(prog_name="memory-sidecar")
+    except StartupError as error:
+        print(f"memory-sidecar: {error}", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,33 @@
+"""Commands that run the service or describe it."""
+
+import json
+from typing import Annotated
+
+import typer
+
+commands = typer.Typer()
+
+
+@commands.command()
+def serve(
+    host: str = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
+    worker: Annotated[bool, typer.Option(help="Also run jobs in this process.")] = True,
+) -> None:
+    """Start the service."""
+    from app import main
+    from app.settings.loading import load_settings
+
+    main.serve(load_settings(), host, port, with_worker=worker)
+
+
+@commands.command()
+def openapi() -> None:
+    """Print the OpenAPI document."""
+    from app.api.application import create_api
+    from app.api.services import Services
+    from app.telemetry.metrics import Metrics
+
+    services = Services()
+    services.add(Metrics())
+    print(json.dumps(create_api(services, max_body_bytes=0).openapi(), indent=2))

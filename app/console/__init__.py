@@ -1,0 +1,1 @@
+"""The review console: static files, and a client of the public API."""

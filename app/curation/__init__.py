@@ -1,0 +1,1 @@
+"""What people do to stored memory: approve, end, resolve, merge and delete."""

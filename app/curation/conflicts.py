@@ -1,0 +1,93 @@
+"""Open conflicts. Each is a pair of facts that name each other as rivals."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from app.curation.loading import load_facts
+from app.domain import revision
+from app.domain.errors import InvalidRequest, NotFound
+from app.domain.ordering import approved_facts_first
+from app.domain.records import Fact, Page, conflict_uuid
+from app.domain.scope import Scope
+from app.store import facts
+from app.store.commit import Committer, Plan
+from app.store.cursors import START, Cursors
+from app.store.graph import GroupGraph
+from app.store.groups import Groups
+
+
+@dataclass(frozen=True, slots=True)
+class FactConflict:
+    uuid: str
+    group_id: str
+    facts: list[Fact]
+    created_at: datetime
+
+    @property
+    def fact_uuids(self) -> list[str]:
+        return [fact.uuid for fact in self.facts]
+
+
+type _Position = tuple[int, int]
+
+
+class Conflicts:
+    def __init__(self, groups: Groups, committer: Committer, cursors: Cursors) -> None:
+        self._groups = groups
+        self._committer = committer
+        self._cursors = cursors
+
+    async def open(self, scope: Scope, limit: int, cursor: str | None) -> Page[FactConflict]:
+        """Ordered by the seqs of the newer fact and then the older."""
+        graph = await self._groups.open(scope)
+        request = ["conflicts", scope.group_id, graph and graph.state.epoch]
+        newer, older = await self._cursors.position(request, cursor, [0, START])
+        found = [] if graph is None else await _following(graph, (newer, older), limit + 1)
+        following = await self._cursors.issue(request, found[limit - 1][0]) if len(found) > limit else None
+        return Page(items=[conflict for _, conflict in found[:limit]], next_cursor=following)
+
+    async def resolve(self, scope: Scope, uuid: str, keep: str, reason: str | None) -> FactConflict:
+        """The conflict as it was settled: one of its facts has ended."""
+
+        async def planner(plan: Plan) -> FactConflict:
+            draft = plan.draft
+            draft.reason = reason
+            pair = await load_facts(plan, await facts.tracked_in_conflict(plan.graph, uuid))
+            if len(pair) != 2:
+                raise NotFound.of("open conflict")
+            if keep not in pair:
+                raise InvalidRequest(f"keep must be one of the conflict's facts: {pair[0]} or {pair[1]}.")
+            (dropped,) = set(pair) - {keep}
+            since = next(
+                dispute.since for dispute in draft.fact(keep).disputes if dispute.rival_uuid == dropped
+            )
+            revision.resolve_conflict(draft, keep, dropped)
+            return _conflict(draft.fact(pair[0]).view(), draft.fact(pair[1]).view(), since)
+
+        return await self._committer.change(scope, planner, about="open conflict")
+
+
+async def _following(
+    graph: GroupGraph, position: _Position, count: int
+) -> list[tuple[_Position, FactConflict]]:
+    found: list[tuple[_Position, FactConflict]] = []
+    after = position[0] - 1
+    while len(found) < count and (disputed := await facts.disputed_page(graph, after, count)):
+        rival_uuids = (uuid for fact in disputed for uuid in fact.rival_uuids)
+        rivals = {rival.uuid: rival for rival in await facts.by_uuid(graph, rival_uuids)}
+        found += [
+            ((fact.seq, rival.seq), _conflict(rival, fact.view(), dispute.since))
+            for fact in disputed
+            for dispute in fact.disputes
+            if (rival := rivals.get(dispute.rival_uuid))
+            and rival.seq < fact.seq
+            and (fact.seq, rival.seq) > position
+        ]
+        after = disputed[-1].seq
+    return sorted(found, key=lambda item: item[0])
+
+
+def _conflict(older: Fact, newer: Fact, since: datetime) -> FactConflict:
+    return FactConflict(
+        conflict_uuid(older.uuid, newer.uuid), older.group_id, approved_facts_first([older, newer]), since
+    )

@@ -1,0 +1,60 @@
+"""Changes to single facts and entities."""
+
+from collections.abc import Callable
+from datetime import datetime
+from functools import partial
+
+from app.curation.loading import load_entity, load_fact, load_facts, load_timelines
+from app.domain import revision
+from app.domain.draft import Draft
+from app.domain.errors import InvalidRequest
+from app.domain.records import Entity, Fact
+from app.domain.scope import Scope
+from app.store import facts
+from app.store.commit import Committer, Plan
+
+
+class Curator:
+    def __init__(self, committer: Committer) -> None:
+        self._committer = committer
+
+    async def set_approval(self, scope: Scope, uuid: str, approved: bool, reason: str | None) -> Fact:
+        return await self._revise(scope, uuid, reason, partial(revision.set_approval, approved=approved))
+
+    async def invalidate(
+        self, scope: Scope, uuid: str, invalid_at: datetime | None, reason: str | None
+    ) -> Fact:
+        return await self._revise(scope, uuid, reason, partial(revision.invalidate, invalid_at=invalid_at))
+
+    async def merge(self, scope: Scope, uuid: str, into_uuid: str, reason: str | None) -> Entity:
+        async def planner(plan: Plan) -> Draft:
+            plan.draft.reason = reason
+            merged, into = await load_entity(plan, uuid), await load_entity(plan, into_uuid)
+            if merged.uuid == into.uuid:
+                raise InvalidRequest("An entity cannot be merged into itself.")
+            moving = await facts.tracked_touching(plan.graph, [uuid])
+            await load_facts(plan, moving)
+            subjects = {uuid: into_uuid}
+            await load_timelines(
+                plan,
+                (
+                    ((subjects.get(fact.subject.uuid, fact.subject.uuid), fact.timeline[1]), fact.valid_at)
+                    for fact in moving
+                    if fact.is_state
+                ),
+            )
+            revision.merge_entities(plan.draft, merged, into, [fact.uuid for fact in moving])
+            return plan.draft
+
+        return (await self._committer.change(scope, planner, about="entity")).entities.current[into_uuid]
+
+    async def _revise(
+        self, scope: Scope, uuid: str, reason: str | None, rule: Callable[[Draft, str], None]
+    ) -> Fact:
+        async def planner(plan: Plan) -> Fact:
+            plan.draft.reason = reason
+            await load_fact(plan, uuid)
+            rule(plan.draft, uuid)
+            return plan.draft.fact(uuid).view()
+
+        return await self._committer.change(scope, planner, about="fact")

@@ -1,0 +1,102 @@
+"""Our own keyword terms. FalkorDB's tokenizer misses CJK, accents, `Dana’s` and `C++`."""
+
+import threading
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+
+import regex
+import Stemmer
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+_LETTERS = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+"
+_TOKEN = regex.compile(
+    rf"(?P<unspaced>[{_UNSPACED}]+)"
+    rf"|(?P<word>{_LETTERS}(?:[-_./:@']{_LETTERS})*(?:\+\+|#(?!\w))?)"
+    r"|(?P<symbol>_|\p{So})",
+    regex.V1,
+)
+_JOINER = regex.compile(r"[-_./:@']")
+_CLITIC = regex.compile(r"(?:'(?:s|re|ve|ll|d|m)|n't)$", regex.IGNORECASE)
+# Marks on these scripts are accents. In Indic scripts they are vowels, and stay.
+_ACCENT = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Cyrillic}\p{Arabic}\p{Hebrew}])\p{Mn}+")
+_PLAIN_FORMS = str.maketrans(
+    {"’": "'", "ʼ": "'", "‐": "-", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L", "đ": "d", "Đ": "D", "ı": "i"}
+)
+
+STOP_WORDS = frozenset(
+    """a about after again all also am an and any are as at be because been before being both but by ca
+    can could did do does doing during each for from had has have having he her here hers herself him
+    himself his how i if in into is it its itself just may me might more most much must my myself no nor
+    not of off on once only or other our ours out over own same shall she should so some such than that
+    the their theirs them themselves then there these they this those through to too under until up us
+    very was we were what when where which while who whom whose why will with wo would you your yours
+    yourself""".split()  # noqa: SIM905 (a word list reads best as text)
+)
+
+_per_thread = threading.local()
+
+
+def text_terms(text: str) -> list[str]:
+    """The distinct terms of a text, in order. A stop word counts only where it looks like a name."""
+    return list(dict.fromkeys(_terms(text, names_may_lead=False)))
+
+
+def name_terms(name: str) -> list[str]:
+    """Like `text_terms`, but a capital marks a name at the start too, as in "Will"."""
+    return list(dict.fromkeys(_terms(name, names_may_lead=True)))
+
+
+def query_terms(query: str) -> list[str]:
+    """A query of nothing but stop words is taken to be a name."""
+    return text_terms(query) or name_terms(query.title())
+
+
+def _terms(text: str, *, names_may_lead: bool) -> Iterator[str]:
+    plain = _plain(text)
+    for token in _TOKEN.finditer(plain):
+        if token.lastgroup == "word":
+            word = token.group()
+            terms, is_stop_word = _word_terms(word)
+            if not is_stop_word or _is_name(word, plain, token.start(), names_may_lead):
+                yield from terms
+        elif token.lastgroup == "unspaced":
+            run = token.group()
+            yield from (run[start : start + 2] for start in range(len(run) - 1))
+            yield from (char for char in run if len(run) == 1 or "一" <= char <= "鿿")
+        else:
+            yield token.group()
+
+
+def _plain(text: str) -> str:
+    if text.isascii():
+        return text
+    unaccented = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
+    return unicodedata.normalize("NFC", unaccented).translate(_PLAIN_FORMS)
+
+
+def _is_name(word: str, text: str, start: int, names_may_lead: bool) -> bool:
+    if not word[0].isupper() or word.partition("'")[0] == "I":
+        return False
+    if names_may_lead:
+        return word not in ("The", "A", "An")
+    before = text[max(0, start - 4) : start].rstrip(" ")
+    return (len(word) > 1 and word.isupper()) or before[-1:].isalnum()
+
+
+@lru_cache(maxsize=50_000)
+def _word_terms(word: str) -> tuple[tuple[str, ...], bool]:
+    bare = _CLITIC.sub("", word).casefold() or word.casefold()
+    parts = _JOINER.split(bare)
+    if len(parts) == 1:
+        return (_stem(bare),), bare in STOP_WORDS
+    # The whole tells INV-2024-0042 from its neighbours; the parts match "follow up" to "follow-up".
+    return (bare, *(_stem(part) for part in parts if part not in STOP_WORDS)), False
+
+
+def _stem(word: str) -> str:
+    if not word.isalpha() or word in STOP_WORDS:
+        return word
+    if not hasattr(_per_thread, "stemmer"):
+        _per_thread.stemmer = Stemmer.Stemmer("english")  # A stemmer is not thread-safe.
+    return str(_per_thread.stemmer.stemWord(word))

@@ -1,0 +1,15 @@
+"""Embeddings, and what makes two of them comparable."""
+
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+type Vector = NDArray[np.float32]
+
+
+class EmbedderIdentity(Protocol):
+    """Recorded with each group, because vectors of different embedders cannot be compared."""
+
+    name: str
+    dimension: int

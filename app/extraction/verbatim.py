@@ -1,0 +1,70 @@
+"""Facts that are stored word for word: external facts and approved rules."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from app.domain.jobs import ExternalFact
+from app.domain.names import DEFAULT_RELATION, name_key
+from app.domain.proposal import Proposal, ProposedEntity, ProposedFact
+from app.domain.records import Change, Episode
+from app.domain.terms import text_terms
+from app.extraction.builtin.ends import guess_ends, names_in
+from app.extraction.sentences import sentence_spans
+
+
+def propose_verbatim(episode: Episode, external_facts: Sequence[ExternalFact]) -> Proposal:
+    """Without external facts, the episode's content is the one fact."""
+    passages = _Passages(episode.content)
+    stated = external_facts or [ExternalFact(content=episode.content)]
+    return Proposal(tuple(_proposed(fact, passages.supporting(fact.content)) for fact in stated))
+
+
+def _proposed(fact: ExternalFact, passage: tuple[int, int]) -> ProposedFact:
+    subject, relation, object_ = _ends(fact)
+    return ProposedFact(
+        text=fact.content,
+        subject=_labelled(subject, fact.subject_labels),
+        relation=fact.relation or relation,
+        object=_labelled(object_, fact.object_labels),
+        start=passage[0],
+        end=passage[1],
+        valid_at=fact.valid_at,
+        invalid_at=fact.invalid_at,
+        change=Change.EXCLUSIVE if fact.exclusive else Change.NONE,
+        confidence=fact.confidence,
+        source=fact.source,
+        external_refs=fact.external_refs,
+    )
+
+
+def _ends(fact: ExternalFact) -> tuple[ProposedEntity, str, ProposedEntity]:
+    if fact.subject is not None and fact.object is not None:
+        return ProposedEntity(fact.subject), DEFAULT_RELATION, ProposedEntity(fact.object)
+    given = fact.subject or fact.object
+    if given is None:
+        return guess_ends(fact.content)
+    known = ProposedEntity(given)
+    other = next((name for name in names_in(fact.content) if name_key(name.name) != name_key(given)), known)
+    return (known, DEFAULT_RELATION, other) if fact.subject else (other, DEFAULT_RELATION, known)
+
+
+def _labelled(entity: ProposedEntity, labels: tuple[str, ...]) -> ProposedEntity:
+    return replace(entity, labels=labels) if labels else entity
+
+
+class _Passages:
+    """Finds the part of an episode that best supports a text which it may not contain."""
+
+    def __init__(self, content: str) -> None:
+        self._content = content
+        self._sentences: list[tuple[tuple[int, int], set[str]]] | None = None
+
+    def supporting(self, text: str) -> tuple[int, int]:
+        if (start := self._content.find(text)) >= 0:
+            return start, start + len(text)
+        if self._sentences is None:
+            spans = sentence_spans(self._content)
+            self._sentences = [(span, set(text_terms(self._content[span[0] : span[1]]))) for span in spans]
+        wanted = set(text_terms(text)) if len(self._sentences) > 1 else set()
+        whole = ((0, len(self._content)), wanted)
+        return max(self._sentences, key=lambda sentence: len(sentence[1] & wanted), default=whole)[0]

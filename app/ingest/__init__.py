@@ -1,0 +1,1 @@
+"""Accepting episodes, and the jobs that turn them into facts."""

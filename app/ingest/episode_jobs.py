@@ -1,0 +1,67 @@
+"""Runs episode jobs: propose, embed, commit."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+
+from app.domain.jobs import Task
+from app.domain.proposal import Proposal
+from app.domain.records import Episode
+from app.domain.vocabulary import Vocabulary
+from app.extraction.extractor import ExtractionContext, Extractor
+from app.extraction.verbatim import propose_verbatim
+from app.ingest.absorption import Extracted, absorb
+from app.ingest.known_memory import StoredMemory
+from app.providers.embedder import Embedder
+from app.retrieval.retriever import Retriever
+from app.store import jobs
+from app.store.commit import Committer
+from app.store.graph import GroupGraph
+
+
+async def _no_vocabulary(_graph: GroupGraph) -> Vocabulary:
+    return Vocabulary()
+
+
+class EpisodeJobs:
+    def __init__(
+        self, committer: Committer, extractor: Extractor, embedder: Embedder, retriever: Retriever
+    ) -> None:
+        self._committer = committer
+        self._extractor = extractor
+        self._embedder = embedder
+        self._retriever = retriever
+        self.vocabulary_of: Callable[[GroupGraph], Awaitable[Vocabulary]] = _no_vocabulary
+        self.runs_alone = extractor.uses_model
+
+    async def run(self, graph: GroupGraph, tasks: Sequence[Task]) -> None:
+        graph.require_embedder(self._embedder)
+        context = ExtractionContext(StoredMemory(graph, self._retriever), await self.vocabulary_of(graph))
+        stated = await asyncio.to_thread(_verbatim_proposals, tasks)
+        batch = []
+        for task in tasks:
+            if (episode := task.episode) is not None:
+                proposal = stated.get(task.job.uuid) or await self._extract(graph, task, episode, context)
+                batch.append(Extracted(task.job, task.order, episode, proposal, task.is_verbatim))
+        # Embedding first keeps the time short in which another change can make the plan stale.
+        texts = list({fact.text: None for item in batch for fact in item.proposal.facts})
+        vectors = dict(zip(texts, await self._embedder.embed(texts), strict=True))
+        await self._committer.change(graph.scope, partial(absorb, batch=batch), vectors=vectors)
+
+    async def _extract(
+        self, graph: GroupGraph, task: Task, episode: Episode, context: ExtractionContext
+    ) -> Proposal:
+        if task.proposal is not None:
+            return task.proposal
+        proposal = await self._extractor.propose(episode, context)
+        if self._extractor.uses_model:
+            await jobs.keep_proposal(graph, task.job, proposal)
+        return proposal
+
+
+def _verbatim_proposals(tasks: Sequence[Task]) -> dict[str, Proposal]:
+    return {
+        task.job.uuid: propose_verbatim(task.episode, task.order.external_facts)
+        for task in tasks
+        if task.episode and task.is_verbatim
+    }

@@ -1,0 +1,160 @@
+"""Accepts episodes: each is stored with its job before the caller hears that it is safe."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from app.curation.eraser import remove_episode
+from app.domain.authority import Source
+from app.domain.clock import utc_now
+from app.domain.errors import Conflict, NotFound, RateLimited
+from app.domain.jobs import ExternalFact, Job, Order, Task
+from app.domain.records import Episode, new_uuid
+from app.domain.scope import Scope
+from app.domain.vectors import EmbedderIdentity
+from app.store import jobs
+from app.store.commit import Committer
+from app.store.connection import unavailable
+from app.store.delivery import Delivery
+from app.store.graph import GroupGraph
+from app.store.groups import Groups
+
+_MAX_RACES = 20
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Submission:
+    episode: Episode
+    external_facts: tuple[ExternalFact, ...] = ()
+    replaces: bool = False
+    # Equal for two submissions of the same body.
+    body_hash: str | None = None
+
+    @property
+    def highest_source(self) -> Source:
+        sources = [self.episode.source, *(fact.source for fact in self.external_facts if fact.source)]
+        return max(sources, key=lambda source: source.rank)
+
+
+class Intake:
+    def __init__(
+        self,
+        groups: Groups,
+        committer: Committer,
+        delivery: Delivery,
+        embedder: EmbedderIdentity,
+        max_pending: int,
+    ) -> None:
+        self._groups = groups
+        self._committer = committer
+        self._delivery = delivery
+        self._embedder = embedder
+        self._max_pending = max_pending
+
+    async def submit(self, scope: Scope, submissions: Sequence[Submission]) -> list[Job]:
+        """One job for each, in order. All are accepted or none."""
+        for source in {submission.highest_source for submission in submissions}:
+            scope.credential.actor.require_authority(source.rank, f"Asserting the source {source}")
+        external_ids = [
+            item.episode.external_id for item in submissions if item.episode.external_id is not None
+        ]
+        for _ in range(_MAX_RACES):
+            graph = await self._open(scope)
+            holders = await jobs.holding(graph, external_ids)
+            answers, tasks = _match_retries(scope, submissions, holders)
+            await self._check_replacements(scope, tasks, holders)
+            if await self._store(graph, tasks, holders):
+                return answers
+        raise unavailable("is busy with other writes of these external ids")
+
+    async def enqueue(self, scope: Scope, kind: str) -> Job:
+        """A job of another kind, which has no episode."""
+        job = Job(
+            uuid=new_uuid(),
+            group_id=scope.group_id,
+            agent_id=scope.credential.agent_id,
+            created_at=utc_now(),
+            kind=kind,
+        )
+        task = Task(job, Order(actor=scope.credential.actor))
+        for _ in range(_MAX_RACES):
+            if await self._store(await self._open(scope), [task], {}):
+                return job
+        raise unavailable("is busy deleting this group")
+
+    async def _open(self, scope: Scope) -> GroupGraph:
+        graph = await self._groups.open_or_create(scope, self._embedder)
+        graph.require_embedder(self._embedder)
+        return graph
+
+    async def _check_replacements(
+        self, scope: Scope, tasks: Sequence[Task], holders: dict[str, list[Job]]
+    ) -> None:
+        """A dry run of the removals, so that too little authority is a 403 and not a failed job."""
+        replaced_ids = {task.episode.external_id for task in tasks if task.episode and task.order.replaces}
+        replaced = [
+            job for external_id, held in holders.items() if external_id in replaced_ids for job in held
+        ]
+        if replaced:
+            plan = await self._committer.begin(scope)
+            for job in replaced:
+                with suppress(NotFound, KeyError):  # It changed meanwhile. The job checks again.
+                    await remove_episode(plan, job.episode_uuid or "", reopen=True)
+
+    async def _store(self, graph: GroupGraph, tasks: Sequence[Task], holders: dict[str, list[Job]]) -> bool:
+        if not tasks:
+            return True
+        job_count = graph.state.next_job_seq + len(tasks)
+        if (
+            job_count > self._max_pending
+            and (await jobs.backlog(graph)).pending + len(tasks) > self._max_pending
+        ):
+            raise RateLimited(
+                f"This group's queue is full ({self._max_pending} jobs).", retry_after_seconds=5
+            )
+        await self._groups.grow_for(graph, job_count)
+        await self._groups.note_activity(graph.scope)
+        stored = await jobs.accept(graph, tasks, holders)
+        if stored:
+            await self._delivery.wake(graph.group_id)
+        return stored
+
+
+def _match_retries(
+    scope: Scope, submissions: Sequence[Submission], holders: dict[str, list[Job]]
+) -> tuple[list[Job], list[Task]]:
+    """Each submission's job, and the tasks of those that are new."""
+    latest = {external_id: held[-1] for external_id, held in holders.items() if held}
+    answers, tasks = [], []
+    for submission in submissions:
+        external_id = submission.episode.external_id
+        job = None if external_id is None else latest.get(external_id)
+        if job is None or job.body_hash != submission.body_hash:
+            if job is not None and not submission.replaces:
+                raise Conflict(
+                    f"The external_id {external_id!r} is in use with another body. "
+                    "Send `replace: true` to replace it."
+                )
+            tasks.append(_task(scope, replace(submission, replaces=job is not None)))
+            job = tasks[-1].job
+            if external_id is not None:
+                latest[external_id] = job
+        answers.append(job)
+    return answers, tasks
+
+
+def _task(scope: Scope, submission: Submission) -> Task:
+    episode = submission.episode
+    job = Job(
+        uuid=new_uuid(),
+        group_id=scope.group_id,
+        agent_id=scope.credential.agent_id,
+        created_at=episode.created_at,
+        episode_uuid=episode.uuid,
+        highest_source=submission.highest_source,
+        body_hash=submission.body_hash,
+    )
+    order = Order(
+        actor=scope.credential.actor, external_facts=submission.external_facts, replaces=submission.replaces
+    )
+    return Task(job, order, episode)

@@ -1,0 +1,42 @@
+"""What an extractor may look up in its episode's group."""
+
+from collections.abc import Sequence
+
+from graphiti_core.driver.driver import GraphDriver
+
+from app.domain.filters import SearchFilter
+from app.domain.records import Entity, Episode, Fact
+from app.retrieval.retriever import Retriever
+from app.store import episodes
+from app.store.driver import GroupDriver
+from app.store.graph import GroupGraph
+
+
+class StoredMemory:
+    def __init__(self, graph: GroupGraph, retriever: Retriever) -> None:
+        self._graph = graph
+        self._retriever = retriever
+
+    def driver(self) -> GraphDriver:
+        return GroupDriver(self._graph)
+
+    async def similar_entities(self, name: str, limit: int) -> list[Entity]:
+        query = await self._retriever.analyse(name)
+        return [
+            hit.entity for hit in await self._retriever.entities([self._graph], query, limit, SearchFilter())
+        ]
+
+    async def similar_facts(self, text: str, limit: int) -> list[Fact]:
+        return await self.facts_about((), text, limit)
+
+    async def facts_about(self, entity_uuids: Sequence[str], text: str, limit: int) -> list[Fact]:
+        query = await self._retriever.analyse(text)
+        wanted = SearchFilter(entity_uuids=tuple(entity_uuids))
+        return [hit.fact for hit in await self._retriever.facts([self._graph], query, limit, wanted)]
+
+    async def earlier_episodes(self, episode: Episode, limit: int) -> list[Episode]:
+        if episode.session_id is None:
+            return []
+        return await episodes.latest_in_session(
+            self._graph, episode.session_id, limit, before_seq=episode.seq
+        )

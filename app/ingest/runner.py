@@ -1,0 +1,109 @@
+"""Runs a group's next jobs, and records how each one ends."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import timedelta
+from typing import Protocol
+
+import structlog
+
+from app.domain.clock import utc_now
+from app.domain.errors import BackendUnavailable, ProviderUnavailable, ServiceError
+from app.domain.jobs import EPISODE_JOB, Job, Task
+from app.domain.proposal import ModelUsage
+from app.store import jobs
+from app.store.graph import GroupGraph
+from app.telemetry.logs import describe
+from app.telemetry.metrics import Metrics
+
+log = structlog.get_logger()
+
+# About this many facts share a commit, which holds the group's reads while it runs.
+_BATCH_WEIGHT = 250
+_PROVIDER_RETRY_DELAYS = (timedelta(seconds=1), timedelta(seconds=4))
+# A job that was interrupted this often may be what kills the process. It runs alone, and then fails.
+_SUSPECT_ATTEMPTS, _MAX_ATTEMPTS = 4, 10
+
+
+class JobHandler(Protocol):
+    runs_alone: bool
+
+    async def run(self, graph: GroupGraph, tasks: Sequence[Task]) -> None:
+        """Commits the work together with `jobs.finish_step`, or raises and commits nothing."""
+
+
+class JobRunner:
+    def __init__(self, handlers: Mapping[str, JobHandler], metrics: Metrics) -> None:
+        self._handlers = handlers
+        self._metrics = metrics
+
+    async def run_next(self, graph: GroupGraph) -> bool:
+        """False if no job was due."""
+        due = await jobs.next_due(graph, _BATCH_WEIGHT)
+        if not due:
+            return False
+        tasks = await jobs.claim(graph, [job.uuid for job in self._batch(due)])
+        if tasks:
+            await self._run(graph, tasks)
+        return True
+
+    def _batch(self, due: Sequence[jobs.DueJob]) -> list[Job]:
+        batch, weight = [due[0].job], due[0].weight
+        for following in due[1:] if self._shares_commits(due[0]) else ():
+            weight += following.weight
+            if weight > _BATCH_WEIGHT or not self._shares_commits(following):
+                break
+            batch.append(following.job)
+        return batch
+
+    def _shares_commits(self, due: jobs.DueJob) -> bool:
+        job = due.job
+        if job.kind != EPISODE_JOB or due.replaces or job.attempts_since_retry >= _SUSPECT_ATTEMPTS:
+            return False
+        return due.verbatim or not self._handlers[job.kind].runs_alone
+
+    async def _run(self, graph: GroupGraph, tasks: Sequence[Task]) -> None:
+        first = tasks[0].job
+        if first.attempts_since_retry > _MAX_ATTEMPTS:
+            return await self._fail(graph, replace(first, error="The job was interrupted too many times."))
+        try:
+            with self._metrics.job_seconds.labels(first.kind).time():
+                await self._handlers[first.kind].run(graph, tasks)
+        except BackendUnavailable:
+            # An outage is a postponement and not an attempt, if the store lets us say so.
+            await jobs.requeue(graph, [replace(task.job, attempts=task.job.attempts - 1) for task in tasks])
+            raise
+        except ProviderUnavailable as error:
+            for task in tasks:
+                await self._retry_later(graph, task.job, error)
+        except Exception as error:
+            await self._isolate_failure(graph, tasks, error)
+        else:
+            self._metrics.jobs.labels("done").inc(len(tasks))
+
+    async def _isolate_failure(self, graph: GroupGraph, tasks: Sequence[Task], error: Exception) -> None:
+        if len(tasks) > 1:
+            await self._run(graph, tasks[: len(tasks) // 2])
+            await self._run(graph, tasks[len(tasks) // 2 :])
+        elif isinstance(error, ServiceError):
+            await self._fail(graph, replace(tasks[0].job, error=error.detail))
+        else:
+            log.error("job_crashed", job_uuid=tasks[0].job.uuid, **describe(error))
+            await self._fail(
+                graph, replace(tasks[0].job, error="An internal error; the service's log has it.")
+            )
+
+    async def _retry_later(self, graph: GroupGraph, job: Job, error: ProviderUnavailable) -> None:
+        job = replace(job, error=error.detail, usage=job.usage + getattr(error, "usage", ModelUsage()))
+        if job.attempts_since_retry > len(_PROVIDER_RETRY_DELAYS):
+            return await self._fail(graph, job)
+        asked = timedelta(seconds=error.retry_after_seconds or 0)
+        await jobs.requeue(
+            graph, [job], utc_now() + max(asked, _PROVIDER_RETRY_DELAYS[job.attempts_since_retry - 1])
+        )
+        self._metrics.jobs.labels("retried").inc()
+
+    async def _fail(self, graph: GroupGraph, job: Job) -> None:
+        if await jobs.fail(graph, job):
+            self._metrics.jobs.labels("failed").inc()
+            log.warning("job_failed", job_uuid=job.uuid, agent_id=job.agent_id)

@@ -1,0 +1,55 @@
+"""Runs the service."""
+
+import gc
+import signal
+from contextlib import AsyncExitStack
+
+import structlog
+import uvicorn
+import uvloop
+
+from app.api.application import create_api
+from app.api.services import Services
+from app.console.mount import mount_console
+from app.mcp.mount import mount_mcp
+from app.settings.loading import Settings
+from app.telemetry.logs import configure_logs
+from app.telemetry.metrics import Metrics
+from app.wiring import background
+from app.wiring.assembly import assemble
+
+log = structlog.get_logger()
+
+
+def serve(settings: Settings, host: str, port: int, *, with_worker: bool) -> None:
+    configure_logs(settings.log_level)
+    uvloop.run(_serve(settings, host, port, with_worker))
+
+
+async def _serve(settings: Settings, host: str, port: int, with_worker: bool) -> None:
+    services = Services()
+    services.add(Metrics())
+    app = create_api(services, settings.max_body_bytes)
+    mount_console(app)
+    async with AsyncExitStack() as stack:
+        if settings.graphiti_enabled:
+            core = await assemble(settings, services, stack, may_attach=False)
+            background.start(core, with_worker=with_worker)
+            await mount_mcp(app, services, stack)
+        config = uvicorn.Config(
+            app,
+            host=host,
+            port=port,
+            log_config=None,
+            access_log=False,
+            lifespan="off",
+            ws="none",
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=round(settings.shutdown_grace_seconds),
+        )
+        # uvicorn raises the signal again when it has drained, which must not cut our own shutdown short.
+        for stop_signal in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop_signal, lambda *_: None)
+        gc.freeze()  # Full collections would otherwise walk every imported module, and stall requests.
+        log.info("serving", url=f"http://{host}:{port}", memory_enabled=settings.graphiti_enabled)
+        await uvicorn.Server(config).serve()

@@ -1,0 +1,53 @@
+"""Any OpenAI-compatible embedding endpoint."""
+
+from collections.abc import Sequence
+from itertools import batched
+
+import httpx
+import numpy as np
+
+from app.domain.errors import ProviderUnavailable
+from app.domain.vectors import Vector
+from app.providers.embedder import unit_rows
+from app.providers.retries import post_json
+
+_BATCH_SIZE = 64
+_MAX_CHARS = 4_000
+_WHAT = "The embedding endpoint"
+
+
+class HttpEmbedder:
+    def __init__(self, base_url: str, model: str, api_key: str | None, timeout_seconds: float) -> None:
+        headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
+        self._client = httpx.AsyncClient(headers=headers, timeout=timeout_seconds)
+        self._url = f"{base_url.rstrip('/')}/embeddings"
+        self.name = model
+        self.dimension = 0
+
+    async def measure_dimension(self) -> None:
+        self.dimension = int((await self._request(["dimension"])).shape[1])
+
+    async def embed_query(self, text: str) -> Vector:
+        return (await self._request([text]))[0]  # type: ignore[no-any-return]
+
+    async def embed(self, texts: Sequence[str]) -> Vector:
+        parts = [await self._request(batch) for batch in batched(texts, _BATCH_SIZE)]
+        return np.concatenate([np.empty((0, self.dimension), dtype=np.float32), *parts])
+
+    async def close(self) -> None:
+        await self._client.aclose()
+
+    async def _request(self, texts: Sequence[str]) -> Vector:
+        body = {"model": self.name, "input": [text[:_MAX_CHARS] for text in texts]}
+        reply = await post_json(self._client, self._url, body, what=_WHAT)
+        try:
+            items = sorted(reply["data"], key=lambda item: item.get("index", 0))
+            matrix = np.array([item["embedding"] for item in items], dtype=np.float32)
+        except (AttributeError, KeyError, TypeError, ValueError):
+            raise ProviderUnavailable(f"{_WHAT} answered without a list of embeddings.") from None
+        # FalkorDB would leave a vector of another size out of its index without a word.
+        if matrix.ndim != 2 or matrix.shape != (len(texts), self.dimension or matrix.shape[1]):
+            raise ProviderUnavailable(f"{_WHAT} answered with the wrong number or size of vectors.")
+        if not np.isfinite(matrix).all() or not matrix.any(axis=1).all():
+            raise ProviderUnavailable(f"{_WHAT} answered with a vector that is zero or not finite.")
+        return unit_rows(matrix)

@@ -1,0 +1,66 @@
+"""A sentence-transformer model on ONNX Runtime."""
+
+import asyncio
+import os
+import sys
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import batched
+
+import numpy as np
+
+from app.domain.vectors import Vector
+from app.providers.embedder import unit_rows
+from app.providers.onnx_model import OnnxModel
+
+_MAX_TOKENS = 256
+_MAX_CHARS = _MAX_TOKENS * 16  # Spares the tokenizer text that would be cut anyway.
+_BATCH_SIZE = 16
+_BULK_NICENESS = 5
+
+
+class OnnxEmbedder:
+    def __init__(self, model: str, model_file: str, name: str) -> None:
+        """`model` is a folder or a model hub id. Loading blocks."""
+        self._model = OnnxModel(model, model_file, _MAX_TOKENS)
+        threads = _usable_cores()
+        self._query_threads = ThreadPoolExecutor(threads, "embed-query")
+        self._bulk_threads = ThreadPoolExecutor(threads, "embed-bulk", _yield_to_queries)
+        self.name = name
+        self.dimension = int(self._encode(["dimension"]).shape[1])
+
+    async def embed_query(self, text: str) -> Vector:
+        rows = await asyncio.get_running_loop().run_in_executor(self._query_threads, self._encode, [text])
+        return rows[0]  # type: ignore[no-any-return]
+
+    async def embed(self, texts: Sequence[str]) -> Vector:
+        loop = asyncio.get_running_loop()
+        matrix = np.empty((len(texts), self.dimension), dtype=np.float32)
+
+        async def fill(rows: tuple[int, ...]) -> None:
+            batch = [texts[row] for row in rows]
+            matrix[list(rows)] = await loop.run_in_executor(self._bulk_threads, self._encode, batch)
+
+        # Texts of like length waste the least on padding.
+        by_length = sorted(range(len(texts)), key=lambda row: len(texts[row]))
+        await asyncio.gather(*map(fill, batched(by_length, _BATCH_SIZE)))
+        return matrix
+
+    async def close(self) -> None:
+        for threads in (self._query_threads, self._bulk_threads):
+            threads.shutdown(wait=False, cancel_futures=True)
+
+    def _encode(self, texts: list[str]) -> Vector:
+        states, mask = self._model.run([text[:_MAX_CHARS] for text in texts])
+        return unit_rows(np.einsum("btd,bt->bd", states, mask.astype(np.float32)))
+
+
+def _usable_cores() -> int:
+    return min(8, len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1)
+
+
+def _yield_to_queries() -> None:
+    if sys.platform == "linux":  # Only Linux keeps a priority per thread.
+        thread = threading.get_native_id()
+        os.setpriority(os.PRIO_PROCESS, thread, os.getpriority(os.PRIO_PROCESS, thread) + _BULK_NICENESS)

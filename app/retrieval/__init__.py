@@ -1,0 +1,1 @@
+"""The one retrieval pipeline: candidates from the indexes, pure ranking, approved first."""

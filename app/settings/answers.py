@@ -1,0 +1,7 @@
+"""Settings."""
+
+from pydantic import BaseModel
+
+
+class AnswerSettings(BaseModel):
+    pass

@@ -1,0 +1,60 @@
+"""The store, access, models and limits."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, Field, SecretStr, StringConstraints, model_validator
+
+WebUrl = Annotated[str, StringConstraints(pattern=r"^https?://[^/\s]+\S*$")]
+_STORE_SCHEMES = ("redis://", "rediss://", "falkor://", "falkors://", "unix://")
+
+
+class CoreSettings(BaseModel):
+    graphiti_enabled: bool = False
+    data_dir: Path = Path(".data")
+    falkordb_url: SecretStr | None = None
+    store_read_timeout_seconds: float = Field(10, gt=0)
+    store_write_timeout_seconds: float = Field(120, gt=0)
+    log_rewrite_interval_seconds: float = Field(30, gt=0)
+
+    admin_key: SecretStr | None = None
+    jwt_secret: SecretStr | None = Field(None, min_length=32)
+    jwt_jwks_url: WebUrl | None = None
+    jwt_issuer: str | None = None
+    jwt_audience: str | None = None
+
+    rate_limit_per_minute: int = Field(60_000, ge=0)
+    max_body_bytes: int = Field(64 * 2**20, ge=1)
+    max_pending_jobs: int = Field(200_000, ge=1)
+    worker_concurrency: int = Field(4, ge=1, le=256)
+    shutdown_grace_seconds: float = Field(20, ge=0)
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
+
+    embedding_model: str = "Xenova/all-MiniLM-L6-v2"
+    embedding_model_dir: Path | None = None
+    embedding_model_file: str = "onnx/model_quantized.onnx"
+    embedding_base_url: WebUrl | None = None
+    embedding_api_key: SecretStr | None = None
+    embedding_timeout_seconds: float = Field(30, gt=0)
+
+    llm_provider: Literal["openai", "anthropic", "gemini"] = "openai"
+    llm_model: str | None = None
+    llm_base_url: WebUrl | None = None
+    llm_api_key: SecretStr | None = None
+    llm_mode: Literal["graphiti", "compact"] = "graphiti"
+    llm_timeout_seconds: float = Field(120, gt=0)
+    llm_max_concurrency: int = Field(4, ge=1)
+    llm_max_attempts: int = Field(3, ge=1)
+    llm_max_output_tokens: int = Field(4096, ge=1)
+
+    @model_validator(mode="after")
+    def _fit_together(self) -> Self:
+        if self.falkordb_url and not self.falkordb_url.get_secret_value().startswith(_STORE_SCHEMES):
+            raise ValueError(f"MEMORY_FALKORDB_URL must begin with one of {', '.join(_STORE_SCHEMES)}")
+        if (self.jwt_secret or self.jwt_jwks_url) and not (self.jwt_issuer and self.jwt_audience):
+            raise ValueError("JWTs need MEMORY_JWT_ISSUER and MEMORY_JWT_AUDIENCE")
+        if self.llm_base_url and not self.llm_model:
+            raise ValueError("MEMORY_LLM_BASE_URL needs MEMORY_LLM_MODEL")
+        if self.embedding_base_url and "embedding_model" not in self.model_fields_set:
+            raise ValueError("MEMORY_EMBEDDING_BASE_URL needs MEMORY_EMBEDDING_MODEL")
+        return self

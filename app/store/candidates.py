@@ -1,0 +1,176 @@
+"""Search lanes: candidates from the vector and full-text indexes, with filters applied in the store."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import orjson
+
+from app.domain.candidates import Candidate, Postings, Traits
+from app.domain.clock import to_micros
+from app.domain.filters import SearchFilter
+from app.domain.records import Entity
+from app.domain.vectors import Vector
+from app.store import marks
+from app.store.codec import ENTITY
+from app.store.graph import GroupGraph
+from app.store.lookup import ENTITIES, FACTS
+
+# A term in more facts than this is common: it finds no candidates, and is scored from theirs.
+POSTINGS_LIMIT = 400
+_DISTANCE = "vec.cosineDistance(n.fact_embedding, vecf32($vector))"
+_COLLECT = (
+    "RETURN string.join(collect(n.traits), ','), toJSON(collect(distance)),"
+    " string.join(collect(n.terms), ',')"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Restriction:
+    """A filter in the two forms that the lanes need."""
+
+    marked: str  # The full-text query for the part that marks can express.
+    timed: str  # A condition on `n` for the rest.
+    whole: str  # A condition on `n` for all of it.
+    params: dict[str, object]
+
+    @property
+    def restricts(self) -> bool:
+        return self.whole != "true"
+
+
+def restriction(wanted: SearchFilter) -> Restriction:
+    tags = list(map(marks.tag, wanted.tags))
+    # Each inner list needs one of its tokens.
+    needed = [[tag] for tag in tags] if wanted.tag_mode == "all" else [tags]
+    if wanted.session_ids:
+        needed.append([*map(marks.session, wanted.session_ids), marks.APPROVED])
+    needed.append(list(map(marks.end, wanted.entity_uuids)))
+    needed = [tokens for tokens in needed if tokens]
+    params: dict[str, object] = {"needed": needed} if needed else {}
+    timed = []
+    if wanted.known_at is not None:
+        params["known_at"] = to_micros(wanted.known_at)
+        timed.append("n.created_us <= $known_at")
+    if wanted.as_of is not None:
+        params["as_of"] = to_micros(wanted.as_of)
+        # A fact that changed since `known_at` is judged later, from its history.
+        changed = "" if wanted.known_at is None else " OR n.changed_us > $known_at"
+        timed.append(f"n.valid_us <= $as_of AND (n.invalid_us IS NULL OR n.invalid_us > $as_of{changed})")
+    has_marks = (
+        ["all(tokens IN $needed WHERE any(token IN tokens WHERE n.marks CONTAINS token))"] if needed else []
+    )
+    return Restriction(
+        marked=marks.both(*map(marks.any_of, needed)),
+        timed=" AND ".join(timed) or "true",
+        whole=" AND ".join(timed + has_marks) or "true",
+        params=params,
+    )
+
+
+class Lanes:
+    """The candidate look-ups of one query in one group."""
+
+    def __init__(self, graph: GroupGraph, terms: Iterable[str], wanted: SearchFilter) -> None:
+        self._graph = graph
+        self._terms = frozenset(terms)
+        self._only = restriction(wanted)
+
+    async def postings(
+        self, term_groups: Sequence[Sequence[str]], approved_terms: Sequence[str]
+    ) -> list[Postings]:
+        """One list per group of terms that must occur together, then one per term in the approved lane."""
+        queries = [marks.all_of(terms, "terms") for terms in term_groups]
+        queries += [marks.has(term, "approved_terms") for term in approved_terms]
+        timed = "" if self._only.timed == "true" else f"WITH n WHERE {self._only.timed}"
+        cypher = (
+            f"UNWIND $queries AS q CALL {{ WITH q {FACTS.search} {timed} WITH n LIMIT {POSTINGS_LIMIT}"
+            " RETURN toJSON([collect(n.seq), collect(n.place)]) AS found } RETURN found"
+        )
+        narrowed = [marks.both(query, self._only.marked) for query in queries]
+        rows = await self._graph.read(cypher, queries=narrowed, **self._only.params)
+        found = [orjson.loads(lists) for (lists,) in rows] or [[[], []]] * len(queries)
+        return [Postings(seqs, places, len(seqs) < POSTINGS_LIMIT) for seqs, places in found]
+
+    async def nearest(
+        self, vector: Vector, count: int, approved_count: int, also_seqs: Sequence[int]
+    ) -> list[Candidate]:
+        """The closest facts, the closest approved ones, and those listed."""
+        listed = f"MATCH {FACTS.pattern} WHERE n.seq IN $seqs RETURN n, {_DISTANCE} AS distance"
+        exact = [self._exact("$everything", "$count"), self._exact("$approved", "$approved_count")]
+        indexed = [
+            self._indexed("fact_embedding", "$count"),
+            self._indexed("approved_embedding", "$approved_count"),
+        ]
+        params = {
+            "count": count,
+            "approved_count": approved_count,
+            "seqs": also_seqs or [-1],
+            "everything": self._only.marked or marks.any_of([marks.APPROVED, marks.UNAPPROVED]),
+            "approved": marks.both(self._only.marked, marks.has(marks.ONCE_APPROVED)),
+        }
+        if not self._graph.state.grown:
+            return await self._collect([*exact, listed], vector, params)
+        if not self._only.restricts:
+            return await self._collect([*indexed, listed], vector, params)
+        # The vector index takes no filter. If too few of its hits pass, the filtered set is scored exactly.
+        found = await self._collect(indexed[:1], vector, params)
+        rest = [exact[1], listed] if len(found) >= count // 2 else [*exact, listed]
+        return found + await self._collect(rest, vector, params)
+
+    async def at_places(self, vector: Vector, places: Sequence[int], limit: int) -> list[Candidate]:
+        lane = (
+            f"MATCH {FACTS.pattern} WHERE n.place IN $places WITH n WHERE {self._only.whole}"
+            f" RETURN n, {_DISTANCE} AS distance LIMIT $count"
+        )
+        return await self._collect([lane], vector, {"places": places, "count": limit})
+
+    def _indexed(self, field: str, count: str) -> str:
+        return (
+            f"CALL db.idx.vector.queryRelationships('RELATES_TO', '{field}', {count}, vecf32($vector))"
+            f" YIELD relationship AS n, score AS distance WITH n, distance WHERE {self._only.whole}"
+            " RETURN n, distance"
+        )
+
+    def _exact(self, query: str, count: str) -> str:
+        return (
+            f"UNWIND [{query}] AS q {FACTS.search} WITH n WHERE {self._only.timed}"
+            f" RETURN n, {_DISTANCE} AS distance ORDER BY distance LIMIT {count}"
+        )
+
+    async def _collect(
+        self, lanes: Sequence[str], vector: Vector, params: dict[str, object]
+    ) -> list[Candidate]:
+        cypher = f"CALL {{ {' UNION ALL '.join(lanes)} }} {_COLLECT}"
+        rows = await self._graph.read(cypher, vector=vector, **params, **self._only.params)
+        if not rows or not rows[0][0]:
+            return []
+        traits, distances, terms = rows[0]
+        wanted = self._terms
+        return [
+            Candidate(Traits._make(values), 1.0 - distance, wanted.intersection(own.split(" ")))
+            for values, distance, own in zip(
+                orjson.loads(f"[{traits}]"), orjson.loads(distances), terms.split(","), strict=True
+            )
+        ]
+
+
+async def entity_candidates(
+    graph: GroupGraph,
+    vector: Vector,
+    terms: Sequence[str],
+    also_uuids: Iterable[str],
+    marked: str,
+    count: int,
+) -> list[tuple[Entity, float]]:
+    """Entities with one of the terms in their name, and those listed, each with its name's cosine."""
+    distance = "vec.cosineDistance(n.name_embedding, vecf32($vector))"
+    cypher = (
+        f"CALL {{ UNWIND $queries AS q CALL {{ WITH q {ENTITIES.search} RETURN n LIMIT {POSTINGS_LIMIT} }}"
+        f" WITH DISTINCT n RETURN n, {distance} AS distance ORDER BY distance LIMIT $count"
+        " UNION UNWIND $uuids AS uuid MATCH (n:Entity) WHERE n.uuid = uuid"
+        f" RETURN n, {distance} AS distance }}"
+        " RETURN n.record, distance"
+    )
+    queries = [marks.both(marks.has(term, "terms"), marked) for term in terms]
+    rows = await graph.read(cypher, vector=vector, queries=queries, uuids=list(also_uuids), count=count)
+    return [(ENTITY.load(record), 1.0 - distance) for record, distance in rows]

@@ -1,0 +1,182 @@
+"""Records to graph properties and back.
+
+Each element carries Graphiti's own properties, taken from Graphiti's record for it, and ours: its
+record as JSON, and flat integers and tokens for the indexes. A fact has two: `record` with all that
+is behind it, and `card`, the bounded part that readers see.
+"""
+
+from dataclasses import replace
+from datetime import datetime
+from enum import Enum
+
+from graphiti_core.edges import EntityEdge
+from graphiti_core.nodes import EntityNode, EpisodeType, EpisodicNode
+from pydantic import BaseModel, TypeAdapter
+
+from app.domain.clock import to_micros
+from app.domain.jobs import Job, Order
+from app.domain.proposal import Proposal, Rejection
+from app.domain.records import Change, Entity, Episode, Fact, conflict_uuid
+from app.domain.terms import name_terms, text_terms
+from app.domain.tracked_fact import TrackedFact
+from app.store import marks
+from app.store.cypher import Row
+from app.store.traits import dump_traits
+
+type Properties = dict[str, object]
+
+
+class Json[T]:
+    def __init__(self, record_type: type[T]) -> None:
+        self._adapter = TypeAdapter(record_type)
+
+    def dump(self, record: T) -> str:
+        return self._adapter.dump_json(record, exclude_defaults=True).decode()
+
+    def load(self, text: str) -> T:
+        return self._adapter.validate_json(text)
+
+
+CARD, TRACKED_FACT = Json(Fact), Json(TrackedFact)
+ENTITY, EPISODE = Json(Entity), Json(Episode)
+JOB, ORDER, PROPOSAL = Json(Job), Json(Order), Json(Proposal)
+REJECTIONS = Json(tuple[Rejection, ...])
+
+EPISODE_COLUMNS = "n.record, n.content, n.entity_edges, n.seq"
+_NOT_STORED = {"attributes", "labels", "fact_embedding", "name_embedding", "episode_metadata"}
+
+
+def graphiti_properties(record: BaseModel) -> Properties:
+    return {name: _primitive(value) for name, value in record.__dict__.items() if name not in _NOT_STORED}
+
+
+def _primitive(value: object) -> object:
+    if isinstance(value, datetime):
+        return value.isoformat()
+    return value.value if isinstance(value, Enum) else value
+
+
+def fact_properties(fact: TrackedFact) -> Properties:
+    """All but the vectors. A null removes a property."""
+    card = fact.view()
+    terms = " ".join(_fact_terms(fact))
+    stock = EntityEdge(
+        uuid=fact.uuid,
+        group_id=fact.group_id,
+        source_node_uuid=fact.subject.uuid,
+        target_node_uuid=fact.object.uuid,
+        created_at=fact.created_at,
+        name=fact.relation,
+        fact=fact.text,
+        episodes=list(fact.episode_uuids),
+        expired_at=fact.expired_at,
+        valid_at=fact.valid_at,
+        invalid_at=card.invalid_at,
+        reference_time=card.reference_time,
+    )
+    return graphiti_properties(stock) | {
+        "seq": fact.seq,
+        "approved": fact.approved,
+        "card": CARD.dump(card),
+        "record": TRACKED_FACT.dump(fact),
+        "terms": terms,
+        "approved_terms": terms if was_ever_approved(fact) else None,
+        "marks": " ".join(_fact_marks(fact)),
+        "place": fact.place,
+        "valid_us": to_micros(fact.valid_at),
+        "invalid_us": None if card.invalid_at is None else to_micros(card.invalid_at),
+        "created_us": to_micros(fact.created_at),
+        "changed_us": to_micros(fact.history[-1].at if fact.history else fact.created_at),
+        "traits": dump_traits(fact, card),
+    }
+
+
+def was_ever_approved(fact: TrackedFact) -> bool:
+    """Revoked facts stay in the approved lane, where `known_at` looks for them."""
+    return fact.approved or any(version.approved for version in fact.history)
+
+
+def _fact_terms(fact: TrackedFact) -> dict[str, None]:
+    names = (fact.subject.name, fact.object.name)
+    words = [*text_terms(fact.text), *(word for name in names for word in name_terms(name))]
+    return dict.fromkeys([*map(marks.term, words), *map(marks.name_term, names)])
+
+
+def _fact_marks(fact: TrackedFact) -> list[str]:
+    flags = {
+        marks.ONCE_APPROVED: was_ever_approved(fact),
+        marks.DISPUTED: bool(fact.disputes),
+        marks.CHANGES_STATE: fact.change is not Change.NONE,
+    }
+    return [
+        marks.bucket(fact.seq // marks.BUCKET_SIZE),
+        marks.tier(fact.approved),
+        marks.authority(fact.authority),
+        marks.identity(fact.identity),
+        marks.subject(fact.subject.uuid),
+        marks.relation(fact.relation),
+        marks.line(fact.timeline[1]),
+        *map(marks.end, sorted(fact.end_uuids)),
+        *map(marks.episode, fact.episode_uuids),
+        *map(marks.tag, fact.tags),
+        *map(marks.session, fact.session_ids),
+        *(mark for ref in fact.external_refs for mark in marks.external_refs(ref)),
+        *(marks.ended_by(ending.by_fact) for ending in fact.endings if ending.by_fact),
+        *(marks.conflict(conflict_uuid(fact.uuid, rival)) for rival in fact.rival_uuids),
+        *(mark for mark, applies in flags.items() if applies),
+    ]
+
+
+def entity_properties(entity: Entity) -> Properties:
+    stock = EntityNode(
+        uuid=entity.uuid,
+        group_id=entity.group_id,
+        name=entity.name,
+        summary=entity.summary,
+        created_at=entity.created_at,
+    )
+    names = (entity.name, *entity.aliases)
+    terms = [*(marks.term(word) for name in names for word in name_terms(name)), *map(marks.name_term, names)]
+    entity_marks = [
+        marks.bucket(entity.seq // marks.BUCKET_SIZE),
+        *map(marks.entity_name, names),
+        *map(marks.short_form, entity.short_forms),
+        *map(marks.tag, entity.tags),
+    ]
+    return graphiti_properties(stock) | {
+        "seq": entity.seq,
+        "labels": entity.labels,
+        "record": ENTITY.dump(entity),
+        "terms": " ".join(dict.fromkeys(terms)),
+        "marks": " ".join(entity_marks),
+    }
+
+
+def episode_properties(episode: Episode) -> Properties:
+    """Without `seq` and the bucket mark, which the statement that stores it assigns."""
+    stock = EpisodicNode(
+        uuid=episode.uuid,
+        group_id=episode.group_id,
+        name=episode.name or "",
+        source=EpisodeType(episode.kind.value),
+        source_description=episode.source_description or "",
+        content=episode.content,
+        valid_at=episode.reference_time,
+        created_at=episode.created_at,
+        entity_edges=list(episode.fact_uuids),
+    )
+    episode_marks = [marks.kind(episode.kind), *map(marks.tag, episode.tags)]
+    if episode.session_id is not None:
+        episode_marks.append(marks.session(episode.session_id))
+    if episode.external_id is not None:
+        episode_marks.append(marks.external_id(episode.external_id))
+    return graphiti_properties(stock) | {
+        "record": EPISODE.dump(replace(episode, content="", fact_uuids=(), seq=0)),
+        "marks": " ".join(episode_marks),
+    }
+
+
+def episode_of(row: Row) -> Episode:
+    """From `EPISODE_COLUMNS`."""
+    record, content, fact_uuids, seq = row
+    return replace(EPISODE.load(record), content=content, fact_uuids=tuple(fact_uuids), seq=seq)

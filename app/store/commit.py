@@ -1,0 +1,166 @@
+"""The one path by which a group's graph changes: plan on a revision, and commit if it still stands."""
+
+import asyncio
+import random
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+from weakref import WeakValueDictionary
+
+from app.domain import erasure
+from app.domain.clock import utc_now
+from app.domain.draft import Draft
+from app.domain.errors import NotFound
+from app.domain.scope import Scope
+from app.domain.vectors import EmbedderIdentity, Vector
+from app.store import draft_steps, entities, erasures, jobs, tags, tallies
+from app.store.connection import unavailable
+from app.store.graph import GroupGraph
+from app.store.groups import Groups
+from app.store.statement import Step, StepMissed, run_steps
+
+_MAX_REPLANS = 40
+_MAX_MISSES = 3
+
+
+class VectorSource(EmbedderIdentity, Protocol):
+    async def embed(self, texts: Sequence[str]) -> Vector: ...
+
+
+@dataclass(slots=True)
+class Plan:
+    """What a planner reads from and fills in."""
+
+    graph: GroupGraph
+    draft: Draft
+    # Further steps and properties of the group's node, committed with the draft.
+    steps: list[Step] = field(default_factory=list)
+    group_update: dict[str, object] = field(default_factory=dict)
+
+
+class Observer(Protocol):
+    """Keeps something derived, such as communities or answer history, in line with every change."""
+
+    async def before_commit(self, plan: Plan) -> None:
+        """May edit the draft and add steps. Runs again on each replanning."""
+
+    async def after_commit(self, plan: Plan) -> None: ...
+
+
+class Committer:
+    def __init__(self, groups: Groups, embedder: VectorSource) -> None:
+        self._groups = groups
+        self._embedder = embedder
+        self.observers: list[Observer] = []
+        # Spares this process's writers from racing each other. Other processes meet the guard.
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def change[T](
+        self,
+        scope: Scope,
+        planner: Callable[[Plan], Awaitable[T]],
+        *,
+        vectors: dict[str, Vector] | None = None,
+        about: str = "record",
+    ) -> T:
+        """Runs the planner, again if another change came first, and returns what it returned.
+
+        `vectors` holds embeddings by text that are known already. An empty group is a 404 for `about`.
+        """
+        vectors = {} if vectors is None else vectors
+        misses = 0
+        async with self._turns.setdefault(scope.group_id, asyncio.Lock()):
+            for attempt in range(_MAX_REPLANS):
+                plan = await self.begin(scope, about)
+                try:
+                    result = await planner(plan)
+                    if await self._commit(plan, vectors):
+                        return result
+                except (KeyError, NotFound, StepMissed) as error:
+                    # Reads are no snapshot, so a plan that raced another change may not add up.
+                    misses += isinstance(error, StepMissed)
+                    if misses > _MAX_MISSES or not (
+                        isinstance(error, StepMissed) or await self._is_stale(plan)
+                    ):
+                        raise
+                await asyncio.sleep(random.uniform(0, 0.01 * attempt))
+        raise unavailable("is busy with other changes to this group")
+
+    async def begin(self, scope: Scope, about: str = "record") -> Plan:
+        """A plan that is not committed is a dry run."""
+        graph = await self._groups.open(scope)
+        if graph is None:
+            raise NotFound.of(about)
+        draft = Draft(
+            group_id=scope.group_id,
+            now=utc_now(),
+            actor=scope.credential.actor,
+            next_fact_seq=graph.state.next_fact_seq,
+            next_entity_seq=graph.state.next_entity_seq,
+        )
+        return Plan(graph, draft)
+
+    async def _is_stale(self, plan: Plan) -> bool:
+        current = await self._groups.open(plan.graph.scope)
+        return current is None or current.version != plan.graph.version
+
+    async def _commit(self, plan: Plan, vectors: dict[str, Vector]) -> bool:
+        graph, draft = plan.graph, plan.draft
+        for observer in self.observers:
+            await observer.before_commit(plan)
+        ends = {uuid for edit in draft.facts.edits() for fact in edit.sides for uuid in fact.end_uuids}
+        draft.load_entities(await entities.by_uuid(graph, (u for u in ends if not draft.entities.knows(u))))
+        counts = await tallies.recount(graph, draft, frozenset(e.uuid for e in draft.absorbed_episodes))
+        erasure.settle_entities(draft, counts.tallies)
+        await self._embed_new_texts(plan, vectors)
+        # Encoding a large commit takes long enough to hold up other requests.
+        steps = await asyncio.to_thread(_steps, plan, counts, vectors)
+        if not any(step.rows for step in steps) and not plan.group_update:
+            return not await self._is_stale(plan)
+        await self._groups.grow_for(graph, draft.next_fact_seq)
+        erases = bool(draft.removed_episodes or erasure.withdrawn_facts(draft))
+        async with erasures.noted(self._groups.connection, when=erases):
+            committed = await run_steps(graph, steps, _group_update(plan))
+        if committed:
+            for observer in self.observers:
+                await observer.after_commit(plan)
+        return committed
+
+    async def _embed_new_texts(self, plan: Plan, vectors: dict[str, Vector]) -> None:
+        draft = plan.draft
+        texts = [edit.latest.text for edit in draft.facts.edits() if edit.before is None]
+        texts += [edit.latest.name for edit in draft.entities.edits() if edit.before is None]
+        if texts:
+            plan.graph.require_embedder(self._embedder)
+            unknown = [text for text in dict.fromkeys(texts) if text not in vectors]
+            vectors.update(zip(unknown, await self._embedder.embed(unknown), strict=True))
+
+
+def _node_labels(plan: Plan) -> list[str]:
+    return draft_steps.extended_node_labels(plan.graph.state.node_labels, plan.draft.entities.edits())
+
+
+def _steps(plan: Plan, counts: tallies.Recount, vectors: dict[str, Vector]) -> list[Step]:
+    draft = plan.draft
+    return [
+        *draft_steps.entity_steps(draft.entities.edits(), vectors, _node_labels(plan)),
+        *draft_steps.fact_steps(draft.facts.edits(), vectors),
+        *draft_steps.episode_link_steps(draft, counts.mentions),
+        *tallies.steps(draft, counts.tallies),
+        *tags.link_steps(draft),
+        *plan.steps,
+        *jobs.erasure_steps(draft),
+        *draft_steps.removal_steps(draft),
+        *tags.unused_steps(draft),
+    ]
+
+
+def _group_update(plan: Plan) -> dict[str, object]:
+    state, draft = plan.graph.state, plan.draft
+    return plan.group_update | {
+        "fact_count": state.fact_count + len(draft.facts.current) - len(draft.facts.stored),
+        "entity_count": state.entity_count + len(draft.entities.current) - len(draft.entities.stored),
+        "next_fact_seq": draft.next_fact_seq,
+        "next_entity_seq": draft.next_entity_seq,
+        "node_labels": _node_labels(plan),
+    }

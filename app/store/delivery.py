@@ -1,0 +1,65 @@
+"""pydocket carries one message, "work on this group". The jobs themselves are in the group's graph."""
+
+import asyncio
+import secrets
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from datetime import timedelta
+
+import structlog
+from docket import Docket, Worker
+
+from app.store.connection import Connection
+
+log = structlog.get_logger()
+
+_TASK = "work_on_group"
+_RECONNECT_SECONDS = 0.5
+_WAKE_TIMEOUT_SECONDS = 2.0
+
+
+class Delivery:
+    """At most once from the sender's side: the sweep makes up for a wake-up that is lost."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._docket: Docket | None = None
+
+    async def wake(self, group_id: str) -> None:
+        if self._docket is None:
+            return
+        try:
+            async with asyncio.timeout(_WAKE_TIMEOUT_SECONDS):
+                # pydocket drops a task whose key is running, so each has its own.
+                await self._docket.add(_TASK, key=f"{group_id}:{secrets.token_hex(8)}")(group_id)
+        except Exception as error:
+            log.warning("wake_up_lost", group_id=group_id, error=type(error).__name__)
+
+    async def run(self, handler: Callable[[str], Awaitable[None]] | None, concurrency: int) -> None:
+        """Stays connected until cancelled and, given a handler, calls it for each wake-up."""
+
+        async def work_on_group(group_id: str) -> None:
+            if handler is not None:
+                await handler(group_id)
+
+        while True:
+            with suppress(Exception):  # The outage is logged by those who meet it.
+                url = await self._connection.docket_url()
+                async with Docket("memory:docket", url, execution_ttl=timedelta(0)) as docket:
+                    docket.register(work_on_group)
+                    self._docket = docket
+                    await (_consume(docket, concurrency) if handler else asyncio.Event().wait())
+            self._docket = None
+            await asyncio.sleep(_RECONNECT_SECONDS)
+
+
+async def _consume(docket: Docket, concurrency: int) -> None:
+    async with Worker(
+        docket,
+        concurrency=concurrency,
+        redelivery_timeout=timedelta(seconds=15),
+        reconnection_delay=timedelta(seconds=_RECONNECT_SECONDS),
+        scheduling_resolution=timedelta(seconds=5),  # Nothing of ours is scheduled for later.
+        schedule_automatic_tasks=False,
+    ) as worker:
+        await worker.run_forever()

@@ -1,0 +1,128 @@
+"""The steps that store a draft's entities and facts, and their links to episodes."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from app.domain.draft import Draft, Edit
+from app.domain.records import Entity, new_uuid
+from app.domain.structure import Pair
+from app.domain.tracked_fact import TrackedFact
+from app.domain.vectors import Vector
+from app.store import schema
+from app.store.codec import entity_properties, fact_properties, was_ever_approved
+from app.store.statement import Step
+
+type Vectors = Mapping[str, Vector]
+
+_CREATE_FACT = (
+    "MATCH (a:Entity) WHERE a.uuid = row.properties.source_node_uuid WITH row, vector, a"
+    " MATCH (b:Entity) WHERE b.uuid = row.properties.target_node_uuid"
+    " CREATE (a)-[e:RELATES_TO]->(b) SET e = row.properties, e.fact_embedding = vector,"
+    " e.approved_embedding = CASE WHEN row.lane THEN vector END"
+)
+_FACT = "MATCH ()-[e:RELATES_TO]->() WHERE e.uuid = row.properties.uuid"
+_ENTITY = "MATCH (n:Entity) WHERE n.uuid = row.uuid"
+
+
+def entity_steps(edits: Sequence[Edit[Entity]], vectors: Vectors, node_labels: Sequence[str]) -> list[Step]:
+    created, updated = [], []
+    relabelled: defaultdict[str, list[dict[str, str]]] = defaultdict(list)
+    for edit in edits:
+        if edit.after is None:
+            continue
+        properties = entity_properties(edit.after)
+        if edit.before is None:
+            created.append({"properties": properties, "vector": vectors[edit.after.name]})
+        else:
+            updated.append(properties)
+        before, after = set(edit.before.labels if edit.before else ()), set(edit.after.labels)
+        for label in (before ^ after).intersection(node_labels):
+            # Labels cannot be parameters. `node_labels` holds only validated ones.
+            relabelled[f"{'SET' if label in after else 'REMOVE'} n:`{label}`"].append(
+                {"uuid": edit.after.uuid}
+            )
+    return [
+        Step("CREATE (n:Entity) SET n = row.properties, n.name_embedding = vecf32(row.vector)", created),
+        Step(f"{_ENTITY} SET n += row", updated),
+        *(Step(f"{_ENTITY} {change}", rows) for change, rows in sorted(relabelled.items())),
+    ]
+
+
+def extended_node_labels(known: Sequence[str], edits: Sequence[Edit[Entity]]) -> list[str]:
+    used = (
+        label for edit in edits if edit.after for label in edit.after.labels if schema.is_node_label(label)
+    )
+    return list(dict.fromkeys([*known, *used]))[: schema.MAX_NODE_LABELS]
+
+
+def fact_steps(edits: Sequence[Edit[TrackedFact]], vectors: Vectors) -> list[Step]:
+    created, updated, moved, removed = [], [], [], []
+    for edit in edits:
+        if edit.after is None:
+            removed += [edit.before.uuid] if edit.before else []
+            continue
+        row = {"properties": fact_properties(edit.after), "lane": was_ever_approved(edit.after)}
+        if edit.before is None:
+            created.append(row | {"vector": vectors[edit.after.text]})
+        elif (edit.before.subject, edit.before.object) == (edit.after.subject, edit.after.object):
+            updated.append(row)
+        else:
+            moved.append(row)
+    return [
+        Step("MATCH ()-[e:RELATES_TO]->() WHERE e.uuid = row DELETE e", removed),
+        Step(
+            f"{_FACT} SET e += row.properties,"
+            " e.approved_embedding = CASE WHEN row.lane THEN e.fact_embedding END",
+            updated,
+        ),
+        Step(
+            f"{_FACT} WITH row, e AS old, e.fact_embedding AS vector DELETE old"
+            f" WITH row, vector {_CREATE_FACT}",
+            moved,
+        ),
+        Step(f"WITH row, vecf32(row.vector) AS vector {_CREATE_FACT}", created),
+    ]
+
+
+def episode_link_steps(draft: Draft, mentions: Mapping[Pair, int]) -> list[Step]:
+    """Keeps each episode's `entity_edges` and MENTIONS in line with the facts' evidence."""
+    lists: defaultdict[str, dict[str, list[str]]] = defaultdict(lambda: {"gained": [], "lost": []})
+    for edit in draft.facts.edits():
+        before, after = (set(fact.episode_uuids if fact else ()) for fact in (edit.before, edit.after))
+        for episode_uuid in (before ^ after) - draft.removed_episodes.keys():
+            lists[episode_uuid]["gained" if episode_uuid in after else "lost"].append(edit.latest.uuid)
+    links = {pair: sign for pair, sign in mentions.items() if pair[0] not in draft.removed_episodes}
+    stamp = {"group_id": draft.group_id, "created_at": draft.now.isoformat()}
+    episode = "MATCH (p:Episodic) WHERE p.uuid = row.episode"
+    return [
+        Step(
+            f"{episode} SET p.entity_edges ="
+            " [uuid IN p.entity_edges WHERE NOT uuid IN row.lost] + row.gained",
+            [{"episode": uuid, **changes} for uuid, changes in lists.items()],
+        ),
+        Step(
+            f"{episode} WITH row, p MATCH (n:Entity) WHERE n.uuid = row.entity"
+            " CREATE (p)-[m:MENTIONS]->(n) SET m = row.properties",
+            [
+                {"episode": pair[0], "entity": pair[1], "properties": {"uuid": new_uuid(), **stamp}}
+                for pair, sign in links.items()
+                if sign > 0
+            ],
+        ),
+        Step(
+            f"{episode} WITH row, p MATCH (p)-[m:MENTIONS]->(n) WHERE n.uuid = row.entity DELETE m",
+            [
+                {"episode": pair[0], "entity": pair[1]}
+                for pair, sign in links.items()
+                if sign < 0 and pair[1] in draft.entities.current
+            ],
+        ),
+    ]
+
+
+def removal_steps(draft: Draft) -> list[Step]:
+    gone = [{"uuid": uuid} for uuid in draft.entities.stored if uuid not in draft.entities.current]
+    return [
+        Step(f"{_ENTITY} DETACH DELETE n", gone),
+        Step("MATCH (p:Episodic) WHERE p.uuid = row DETACH DELETE p", sorted(draft.removed_episodes)),
+    ]

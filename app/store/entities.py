@@ -1,0 +1,43 @@
+"""Reading entities."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from app.domain.filters import ListFilter
+from app.domain.records import Entity
+from app.store import facts, lookup, marks
+from app.store.codec import ENTITY
+from app.store.cypher import Row
+from app.store.graph import GroupGraph
+from app.store.lookup import ENTITIES, FACTS
+
+
+async def by_uuid(graph: GroupGraph, uuids: Iterable[str]) -> list[Entity]:
+    return _entities(await lookup.by_key(graph, ENTITIES, "uuid", uuids, "n.record"))
+
+
+async def by_seq(graph: GroupGraph, seqs: Iterable[int]) -> list[Entity]:
+    return _entities(await lookup.by_key(graph, ENTITIES, "seq", seqs, "n.record"))
+
+
+async def named(graph: GroupGraph, names: Iterable[str], short_forms: Iterable[str] = ()) -> list[Entity]:
+    """Those with one of the names or aliases, or with one of the short forms."""
+    tokens = [*map(marks.entity_name, names), *map(marks.short_form, short_forms)]
+    return _entities(await lookup.matching(graph, ENTITIES, map(marks.has, tokens), "n.record"))
+
+
+async def page(graph: GroupGraph, wanted: ListFilter, after: int, limit: int) -> list[int]:
+    """Tags are the entity's own. Any other filter selects the ends of the facts that it selects."""
+    tagged = marks.tagged(wanted.tags, wanted.tag_mode)
+    through_facts = marks.both(
+        await facts.filter_query(graph, replace(wanted, tags=())),
+        "" if wanted.approved is None else marks.has(marks.tier(wanted.approved)),
+    )
+    if not through_facts:
+        return await lookup.page_seqs(graph, ENTITIES, tagged, after, limit)
+    reached = f"{FACTS.search} UNWIND [startNode(n).seq, endNode(n).seq] AS seq"
+    return await lookup.page_reached(graph, ENTITIES, reached, through_facts, tagged, after, limit)
+
+
+def _entities(rows: list[Row]) -> list[Entity]:
+    return [ENTITY.load(record) for (record,) in rows]

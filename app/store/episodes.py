@@ -1,0 +1,83 @@
+"""Reading episodes."""
+
+from collections.abc import Iterable
+
+from app.domain.filters import ListFilter
+from app.domain.records import Episode, EpisodeKind
+from app.store import facts, lookup, marks
+from app.store.codec import EPISODE_COLUMNS, episode_of
+from app.store.graph import GroupGraph
+from app.store.lookup import EPISODES, FACTS
+from app.store.statement import Step
+
+
+async def by_uuid(graph: GroupGraph, uuids: Iterable[str]) -> list[Episode]:
+    return list(map(episode_of, await lookup.by_key(graph, EPISODES, "uuid", uuids, EPISODE_COLUMNS)))
+
+
+async def by_seq(graph: GroupGraph, seqs: Iterable[int]) -> list[Episode]:
+    return list(map(episode_of, await lookup.by_key(graph, EPISODES, "seq", seqs, EPISODE_COLUMNS)))
+
+
+async def with_external_id(graph: GroupGraph, external_ids: Iterable[str]) -> list[Episode]:
+    """Oldest first. An id has several only while a replacement waits for its job."""
+    queries = (marks.has(marks.external_id(value)) for value in external_ids)
+    return await by_seq(graph, await lookup.matching_seqs(graph, EPISODES, queries))
+
+
+async def fact_uuids(graph: GroupGraph, uuids: Iterable[str]) -> dict[str, list[str]]:
+    return dict(await lookup.by_key(graph, EPISODES, "uuid", uuids, "n.uuid, n.entity_edges"))
+
+
+async def count(graph: GroupGraph) -> int:
+    rows = await graph.read("MATCH (n:Episodic) RETURN count(n)")
+    return int(rows[0][0]) if rows else 0
+
+
+async def latest_in_session(
+    graph: GroupGraph,
+    session_id: str,
+    limit: int,
+    *,
+    before_seq: int | None = None,
+    kind: EpisodeKind | None = None,
+) -> list[Episode]:
+    """Oldest first."""
+    tokens = [marks.session(session_id), *([marks.kind(kind)] if kind else [])]
+    seqs = await lookup.matching_seqs(graph, EPISODES, [marks.all_of(tokens)])
+    return await by_seq(graph, [seq for seq in seqs if before_seq is None or seq < before_seq][-limit:])
+
+
+async def next_places(graph: GroupGraph, session_ids: Iterable[str]) -> dict[str, int | None]:
+    query = (
+        "UNWIND $keys AS session CALL { WITH session WITH session[1] AS q"
+        f" {EPISODES.search} RETURN max(n.next_place) AS place }} RETURN session[0], place"
+    )
+    keys = [[session_id, marks.has(marks.session(session_id))] for session_id in session_ids]
+    return dict(await graph.read_each(query, keys))
+
+
+def next_place_step(next_places: Iterable[tuple[str, int]]) -> Step:
+    """Notes on each episode where its session goes on."""
+    return Step("MATCH (p:Episodic) WHERE p.uuid = row[0] SET p.next_place = row[1]", list(next_places))
+
+
+async def page(graph: GroupGraph, wanted: ListFilter, after: int, limit: int) -> list[int]:
+    """Filters that describe facts select the episodes behind such facts."""
+    own = marks.both(
+        marks.tagged(wanted.tags, wanted.tag_mode),
+        "" if wanted.session_id is None else marks.has(marks.session(wanted.session_id)),
+        "" if wanted.external_id is None else marks.has(marks.external_id(wanted.external_id)),
+    )
+    of_facts = ListFilter(entity_uuid=wanted.entity_uuid, external_ref=wanted.external_ref)
+    through_facts = marks.both(
+        await facts.filter_query(graph, of_facts),
+        "" if wanted.approved is None else marks.has(marks.tier(wanted.approved)),
+    )
+    if not through_facts:
+        return await lookup.page_seqs(graph, EPISODES, own, after, limit)
+    reached = (
+        f"{FACTS.search} UNWIND n.episodes AS uuid WITH DISTINCT uuid"
+        " MATCH (e:Episodic) WHERE e.uuid = uuid WITH e.seq AS seq"
+    )
+    return await lookup.page_reached(graph, EPISODES, reached, through_facts, own, after, limit)

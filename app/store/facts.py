@@ -1,0 +1,111 @@
+"""Reading facts."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+
+import orjson
+
+from app.domain.authority import Source
+from app.domain.clock import to_micros
+from app.domain.filters import ListFilter
+from app.domain.records import Fact
+from app.domain.tracked_fact import Identity, TimelineKey, TrackedFact
+from app.store import lookup, marks
+from app.store.codec import CARD, TRACKED_FACT
+from app.store.cypher import Row
+from app.store.graph import GroupGraph
+from app.store.lookup import EPISODES, FACTS
+
+
+async def by_uuid(graph: GroupGraph, uuids: Iterable[str]) -> list[Fact]:
+    return [CARD.load(card) for (card,) in await lookup.by_key(graph, FACTS, "uuid", uuids, "n.card")]
+
+
+async def by_seq(graph: GroupGraph, seqs: Iterable[int]) -> list[Fact]:
+    return [CARD.load(card) for (card,) in await lookup.by_key(graph, FACTS, "seq", seqs, "n.card")]
+
+
+async def tracked_by_uuid(graph: GroupGraph, uuids: Iterable[str]) -> list[TrackedFact]:
+    return _tracked(await lookup.by_key(graph, FACTS, "uuid", uuids, "n.record"))
+
+
+async def tracked_by_seq(graph: GroupGraph, seqs: Iterable[int]) -> list[TrackedFact]:
+    return _tracked(await lookup.by_key(graph, FACTS, "seq", seqs, "n.record"))
+
+
+async def tracked_with_identity(graph: GroupGraph, identities: Iterable[Identity]) -> list[TrackedFact]:
+    return await _tracked_marked(graph, map(marks.identity, identities))
+
+
+async def tracked_touching(graph: GroupGraph, entity_uuids: Iterable[str]) -> list[TrackedFact]:
+    return await _tracked_marked(graph, map(marks.end, entity_uuids))
+
+
+async def tracked_ended_by(graph: GroupGraph, fact_uuids: Iterable[str]) -> list[TrackedFact]:
+    return await _tracked_marked(graph, map(marks.ended_by, fact_uuids))
+
+
+async def tracked_in_conflict(graph: GroupGraph, conflict_uuid: str) -> list[TrackedFact]:
+    return await _tracked_marked(graph, [marks.conflict(conflict_uuid)])
+
+
+async def tracked_on_timelines(
+    graph: GroupGraph, since: Mapping[TimelineKey, datetime], *, changes_only: bool = False
+) -> list[TrackedFact]:
+    """The facts on each timeline that had not ended before its time."""
+    condition = marks.has(marks.CHANGES_STATE) if changes_only else ""
+    keys = [[marks.both(marks.timeline(key), condition), to_micros(moment)] for key, moment in since.items()]
+    query = (
+        f"UNWIND $keys AS line WITH line[0] AS q, line[1] AS since {FACTS.search}"
+        " WITH n WHERE n.invalid_us IS NULL OR n.invalid_us >= since RETURN toJSON(collect(n.seq))"
+    )
+    rows = await graph.read_each(query, keys)
+    return await tracked_by_seq(graph, sorted(seq for (seqs,) in rows for seq in orjson.loads(seqs)))
+
+
+async def filter_query(graph: GroupGraph, wanted: ListFilter) -> str:
+    """The full-text query for a list's filters, approval aside."""
+    tokens = [
+        mark(value)
+        for mark, value in (
+            (marks.session, wanted.session_id),
+            (marks.end, wanted.entity_uuid),
+            (marks.external_ref, wanted.external_ref),
+        )
+        if value is not None
+    ]
+    episodes = ""
+    if wanted.external_id is not None:
+        rows = await lookup.matching(
+            graph, EPISODES, [marks.has(marks.external_id(wanted.external_id))], "n.uuid"
+        )
+        episodes = marks.any_of(marks.episode(uuid) for (uuid,) in rows) or marks.has(marks.NOTHING)
+    return marks.both(marks.all_of(tokens), marks.tagged(wanted.tags, wanted.tag_mode), episodes)
+
+
+async def page(graph: GroupGraph, query: str, approved: bool, after: int, limit: int) -> list[int]:
+    """The seqs of one tier's next facts."""
+    return await lookup.page_seqs(
+        graph, FACTS, marks.both(query, marks.has(marks.tier(approved))), after, limit
+    )
+
+
+async def disputed_page(graph: GroupGraph, after: int, limit: int) -> list[TrackedFact]:
+    return await tracked_by_seq(
+        graph, await lookup.page_seqs(graph, FACTS, marks.has(marks.DISPUTED), after, limit)
+    )
+
+
+async def highest_authority(graph: GroupGraph, *, above: int) -> int:
+    """The highest authority among the group's facts, or `above` if none exceeds it."""
+    ranks = range(above + 1, len(Source))
+    found = await lookup.counts(graph, FACTS, [marks.has(marks.authority(rank)) for rank in ranks], 1)
+    return max((rank for rank, count in zip(ranks, found, strict=False) if count), default=above)
+
+
+async def _tracked_marked(graph: GroupGraph, tokens: Iterable[str]) -> list[TrackedFact]:
+    return _tracked(await lookup.matching(graph, FACTS, map(marks.has, tokens), "n.record"))
+
+
+def _tracked(rows: list[Row]) -> list[TrackedFact]:
+    return [TRACKED_FACT.load(record) for (record,) in rows]

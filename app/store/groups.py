@@ -1,0 +1,140 @@
+"""Opening, creating, growing and deleting groups, and the registry that lists them."""
+
+import secrets
+import time
+from collections.abc import Iterable
+from contextlib import AbstractAsyncContextManager, suppress
+from dataclasses import asdict, fields
+from functools import partial
+
+from app.domain.errors import Conflict
+from app.domain.scope import Scope
+from app.domain.vectors import EmbedderIdentity
+from app.store import schema
+from app.store.connection import CommandRefused, Connection
+from app.store.cypher import rows_of
+from app.store.graph import GraphClient, GroupGraph, GroupState
+from app.store.leases import lease
+
+# Group ids by the time they last had work. `list_graphs` fails on a cluster.
+_REGISTRY = "memory:groups"
+_STATE_COLUMNS = ", ".join(f"g.{field.name}" for field in fields(GroupState))
+_READ_STATE = f"MATCH (g:MemoryGroup) RETURN {_STATE_COLUMNS}"
+
+
+class Groups:
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        self.client = GraphClient(connection)
+        self._all_indexed_in_generation = -1
+
+    async def open(self, scope: Scope) -> GroupGraph | None:
+        """None for a group that holds nothing. Never creates anything."""
+        rows = rows_of(await self.client.read(scope.group_id, _READ_STATE, {}))
+        if not rows:
+            if await self.is_foreign(scope):
+                raise Conflict(
+                    "This group's graph was written by stock Graphiti or another program. "
+                    "Run `memory-sidecar adopt` on it first."
+                )
+            return None
+        state = GroupState(*rows[0])
+        if state.format > schema.FORMAT_VERSION:
+            raise Conflict(f"This group is in storage format {state.format}. Upgrade memory-sidecar.")
+        return GroupGraph(scope, state, self.client, partial(self._drop_if_stray, scope))
+
+    async def open_all(self, scopes: Iterable[Scope]) -> list[GroupGraph]:
+        graphs = [await self.open(scope) for scope in scopes]
+        return [graph for graph in graphs if graph is not None]
+
+    async def is_foreign(self, scope: Scope) -> bool:
+        """Whether the graph has nodes, but not ours. One query: the group may be created meanwhile."""
+        query = "MATCH (n) WITH n LIMIT 1 OPTIONAL MATCH (g:MemoryGroup) RETURN g IS NULL"
+        return rows_of(await self.client.read_unchecked(scope.group_id, query, {})) == [[True]]
+
+    async def open_or_create(self, scope: Scope, embedder: EmbedderIdentity) -> GroupGraph:
+        while (graph := await self.open(scope)) is None:
+            async with self._lifecycle(scope):
+                if await self.open(scope) is None:
+                    await self.initialise(scope, embedder)
+        return graph
+
+    async def initialise(self, scope: Scope, embedder: EmbedderIdentity) -> None:
+        """The group's node comes last: an existing key does not mean an initialised group."""
+        await self.note_activity(scope)
+        await self.build_indexes(scope, schema.BASE_INDEXES)
+        state = GroupState(
+            format=schema.FORMAT_VERSION,
+            epoch=secrets.token_hex(8),
+            revision=0,
+            embedder=embedder.name,
+            dimension=embedder.dimension,
+            grown=False,
+            fact_count=0,
+            entity_count=0,
+            next_fact_seq=0,
+            next_entity_seq=0,
+            next_job_seq=0,
+            node_labels=[],
+            ontology="",
+        )
+        create = "MERGE (g:MemoryGroup) ON CREATE SET g = $state"
+        await self.client.write(scope.group_id, create, {"state": asdict(state)})
+
+    async def grow_for(self, graph: GroupGraph, record_count: int) -> None:
+        """Adds the growth indexes if the group is about to have held this many facts or jobs."""
+        if graph.state.grown or record_count <= schema.SMALL_GROUP_LIMIT:
+            return
+        async with self._lifecycle(graph.scope):
+            current = await self.open(graph.scope)
+            if current is not None and not current.state.grown:
+                await self.build_indexes(graph.scope, schema.growth_indexes(current.state.dimension))
+                await self.client.write(graph.group_id, "MATCH (g:MemoryGroup) SET g.grown = true", {})
+
+    async def build_indexes(self, scope: Scope, statements: Iterable[str]) -> None:
+        for statement in statements:
+            try:
+                await self.client.write(scope.group_id, statement, {})
+            except CommandRefused as error:
+                if "already indexed" not in str(error):
+                    raise
+        await self.client.wait_for_indexes(scope.group_id, self.connection.write_timeout_seconds)
+
+    async def delete(self, scope: Scope) -> None:
+        async with self._lifecycle(scope):
+            await self.connection.call("ZREM", _REGISTRY, scope.group_id)
+            await self._delete_graph(scope)
+
+    async def note_activity(self, scope: Scope) -> None:
+        """Call before storing a job, so that the sweep finds it if its wake-up is lost."""
+        await self.connection.call("ZADD", _REGISTRY, time.time(), scope.group_id)
+
+    async def group_ids(self, *, active_within_seconds: float | None = None) -> list[str]:
+        since = "-inf" if active_within_seconds is None else time.time() - active_within_seconds
+        return list(await self.connection.call("ZRANGEBYSCORE", _REGISTRY, since, "+inf"))
+
+    async def require_ready(self) -> None:
+        """Raises `BackendUnavailable` unless every group can be served."""
+        await self.connection.call("EXISTS", _REGISTRY)  # Unlike PING, this fails while data loads.
+        generation = self.connection.generation
+        if self._all_indexed_in_generation != generation:
+            for group_id in await self.group_ids():
+                await self.client.require_indexes(group_id)
+            self._all_indexed_in_generation = generation
+
+    def _lifecycle(self, scope: Scope) -> AbstractAsyncContextManager[None]:
+        return lease(self.connection, f"lifecycle:{scope.group_id}")
+
+    async def _drop_if_stray(self, scope: Scope) -> None:
+        """Any write creates the graph, so one that came after a deletion leaves an empty key."""
+        if await self._is_empty(scope):
+            async with self._lifecycle(scope):
+                if await self._is_empty(scope):
+                    await self._delete_graph(scope)
+
+    async def _is_empty(self, scope: Scope) -> bool:
+        return not rows_of(await self.client.read_unchecked(scope.group_id, "MATCH (n) RETURN 1 LIMIT 1", {}))
+
+    async def _delete_graph(self, scope: Scope) -> None:
+        with suppress(CommandRefused):  # There was no such graph.
+            await self.connection.call_durably("GRAPH.DELETE", scope.group_id)

@@ -1,0 +1,27 @@
+"""API keys, stored by the hash of their secret."""
+
+from app.domain.keys import ApiKey
+from app.store.codec import Json
+from app.store.connection import Connection
+
+_KEYS = "memory:keys"
+_KEY = Json(ApiKey)
+
+
+class KeyStore:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    async def add(self, secret_hash: str, key: ApiKey) -> None:
+        await self._connection.call_durably("HSET", _KEYS, secret_hash, _KEY.dump(key))
+
+    async def find(self, secret_hash: str) -> ApiKey | None:
+        record = await self._connection.call("HGET", _KEYS, secret_hash)
+        return None if record is None else _KEY.load(record)
+
+    async def by_hash(self) -> dict[str, ApiKey]:
+        records = await self._connection.call("HGETALL", _KEYS)
+        return {secret_hash: _KEY.load(record) for secret_hash, record in records.items()}
+
+    async def remove(self, secret_hash: str) -> None:
+        await self._connection.call_durably("HDEL", _KEYS, secret_hash)

@@ -1,0 +1,52 @@
+"""Locks across processes that expire when their holder dies."""
+
+import asyncio
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from app.domain.errors import BackendUnavailable
+from app.store.connection import Connection, unavailable
+
+_LEASE_MS = 10_000
+_RENEW_SECONDS = 2.5
+_POLL_SECONDS = 0.02
+_IF_HELD = "if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call({}) end"
+_RENEW = _IF_HELD.format("'PEXPIRE', KEYS[1], ARGV[2]")
+_RELEASE = _IF_HELD.format("'DEL', KEYS[1]")
+
+
+@asynccontextmanager
+async def try_lease(connection: Connection, name: str) -> AsyncIterator[bool]:
+    """Yields whether it was free. A lease saves work; guarded writes, not leases, keep data right."""
+    key, token = f"memory:lease:{name}", secrets.token_hex(8)
+    if not await connection.call("SET", key, token, "NX", "PX", _LEASE_MS):
+        yield False
+        return
+
+    async def keep() -> None:
+        while True:
+            await asyncio.sleep(_RENEW_SECONDS)
+            with suppress(BackendUnavailable):
+                await connection.call("EVAL", _RENEW, 1, key, token, _LEASE_MS)
+
+    keeper = asyncio.create_task(keep())
+    try:
+        yield True
+    finally:
+        keeper.cancel()
+        with suppress(BackendUnavailable):
+            await connection.call("EVAL", _RELEASE, 1, key, token)
+
+
+@asynccontextmanager
+async def lease(connection: Connection, name: str) -> AsyncIterator[None]:
+    """Waits for the holder, or for its lease to lapse."""
+    deadline = asyncio.get_running_loop().time() + 2 * _LEASE_MS / 1000
+    while asyncio.get_running_loop().time() < deadline:
+        async with try_lease(connection, name) as held:
+            if held:
+                yield
+                return
+        await asyncio.sleep(_POLL_SECONDS)
+    raise unavailable("is busy with this group")

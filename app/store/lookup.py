@@ -1,0 +1,114 @@
+"""Finding records by their marks, in pages that cost the same however many there are."""
+
+from collections.abc import AsyncIterator, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import batched
+
+import orjson
+
+from app.store import marks
+from app.store.cypher import Row
+from app.store.graph import MAX_ROWS, GroupGraph, GroupState
+
+
+@dataclass(frozen=True, slots=True)
+class Kind:
+    """Cypher fragments that bind `n` to one kind of record."""
+
+    pattern: str
+    search: str  # Takes its full-text query from `q`.
+    next_seq_field: str
+
+    def next_seq(self, state: GroupState) -> int:
+        return int(getattr(state, self.next_seq_field))
+
+
+def _nodes(label: str, next_seq_field: str) -> Kind:
+    return Kind(
+        f"(n:{label})", f"CALL db.idx.fulltext.queryNodes('{label}', q) YIELD node AS n", next_seq_field
+    )
+
+
+# The ends stay unlabelled: with labels, finding an edge walks every node.
+FACTS = Kind(
+    "()-[n:RELATES_TO]->()",
+    "CALL db.idx.fulltext.queryRelationships('RELATES_TO', q) YIELD relationship AS n",
+    "next_fact_seq",
+)
+ENTITIES = _nodes("Entity", "next_entity_seq")
+EPISODES = _nodes("Episodic", "next_job_seq")
+
+_FEW = 2 * marks.BUCKET_SIZE
+_BUCKETS_PER_QUERY = 64
+
+
+async def by_key(
+    graph: GroupGraph, kind: Kind, key: str, values: Iterable[str | int], columns: str
+) -> list[Row]:
+    """Rows of the records whose `uuid` or `seq` is among the values, in the values' order."""
+    query = f"UNWIND $keys AS wanted MATCH {kind.pattern} WHERE n.{key} = wanted RETURN {columns}"
+    return await graph.read_each(query, dict.fromkeys(values))
+
+
+async def matching_seqs(graph: GroupGraph, kind: Kind, queries: Iterable[str]) -> list[int]:
+    """Every match of any of the queries, in order. One collected row is never cut short."""
+    query = f"UNWIND $keys AS q {kind.search} RETURN toJSON(collect(DISTINCT n.seq))"
+    rows = await graph.read_each(query, dict.fromkeys(queries))
+    return sorted({seq for (seqs,) in rows for seq in orjson.loads(seqs)})
+
+
+async def matching(graph: GroupGraph, kind: Kind, queries: Iterable[str], columns: str) -> list[Row]:
+    return await by_key(graph, kind, "seq", await matching_seqs(graph, kind, queries), columns)
+
+
+async def counts(graph: GroupGraph, kind: Kind, queries: Sequence[str], at_most: int) -> list[int]:
+    query = f"UNWIND $keys AS q CALL {{ WITH q {kind.search} WITH n LIMIT $at_most RETURN count(n) AS found }} RETURN found"  # noqa: E501
+    return [found for (found,) in await graph.read_each(query, queries, at_most=at_most)]
+
+
+async def page_seqs(graph: GroupGraph, kind: Kind, query: str, after: int, limit: int) -> list[int]:
+    """The first `limit` matches with a `seq` above `after`. An empty query matches all."""
+    if query:
+        few = await _first_seqs(graph, kind, [query], -1, _FEW)
+        if len(few) < _FEW:
+            return [seq for seq in few if seq > after][:limit]
+    found: list[int] = []
+    buckets = range((after + 1) // marks.BUCKET_SIZE, kind.next_seq(graph.state) // marks.BUCKET_SIZE + 1)
+    for numbers in batched(buckets, _BUCKETS_PER_QUERY):
+        queries = [marks.both(marks.has(marks.bucket(number)), query) for number in numbers]
+        # Matches come bucket by bucket but unordered within one, so the last bucket may be incomplete.
+        found += await _first_seqs(graph, kind, queries, after, limit - len(found) + marks.BUCKET_SIZE)
+        if len(found) >= limit:
+            break
+    return found[:limit]
+
+
+async def _first_seqs(graph: GroupGraph, kind: Kind, queries: list[str], after: int, limit: int) -> list[int]:
+    query = (
+        f"UNWIND $queries AS q {kind.search} WITH n.seq AS seq WHERE seq > $after"
+        " WITH seq LIMIT $limit RETURN toJSON(collect(seq))"
+    )
+    rows = await graph.read(query, queries=queries, after=after, limit=limit)
+    return sorted(orjson.loads(rows[0][0])) if rows else []
+
+
+async def scan(
+    graph: GroupGraph, kind: Kind, columns: str, *, window: int = MAX_ROWS
+) -> AsyncIterator[list[Row]]:
+    """Every record in `seq` order, a window at a time."""
+    query = f"MATCH {kind.pattern} WHERE n.seq >= $start AND n.seq < $stop RETURN {columns} ORDER BY n.seq"
+    for start in range(0, kind.next_seq(graph.state), window):
+        if rows := await graph.read(query, start=start, stop=start + window):
+            yield rows
+
+
+async def page_reached(
+    graph: GroupGraph, kind: Kind, reached: str, start_query: str, own_query: str, after: int, limit: int
+) -> list[int]:
+    """A page of the records whose `seq` the Cypher in `reached` binds, and that match `own_query`."""
+    query = f"WITH $start AS q {reached} WITH seq WHERE seq > $after RETURN toJSON(collect(DISTINCT seq))"
+    rows = await graph.read(query, start=start_query, after=after)
+    seqs = set(orjson.loads(rows[0][0])) if rows else set()
+    if own_query:
+        seqs.intersection_update(await matching_seqs(graph, kind, [own_query]))
+    return sorted(seqs)[:limit]

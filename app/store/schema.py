@@ -1,0 +1,44 @@
+"""The stored format: its version, labels and indexes. docs/architecture.md describes it."""
+
+import re
+
+FORMAT_VERSION = 1
+
+# An index costs about 0.13 MB and a vector index 1.7 MB, so a small group has only these, and is
+# scored exactly. Each label that stock Graphiti indexes has a full-text index with `group_id` among
+# its fields: stock then leaves it alone, and never adds the stop words that crash the server.
+BASE_INDEXES = (
+    "CREATE INDEX FOR (n:Entity) ON (n.uuid, n.seq)",
+    "CREATE INDEX FOR (n:Episodic) ON (n.uuid, n.seq)",
+    "CREATE INDEX FOR ()-[e:RELATES_TO]-() ON (e.uuid, e.seq, e.place)",
+    "CREATE FULLTEXT INDEX FOR (n:Entity) ON (n.terms, n.marks, n.group_id) OPTIONS {nostem: true}",
+    "CREATE FULLTEXT INDEX FOR (n:Episodic) ON (n.marks, n.group_id) OPTIONS {nostem: true}",
+    "CREATE FULLTEXT INDEX FOR (n:Community) ON (n.terms, n.group_id) OPTIONS {nostem: true}",
+    "CREATE FULLTEXT INDEX FOR ()-[e:RELATES_TO]-() ON (e.terms, e.approved_terms, e.marks, e.group_id)"
+    " OPTIONS {nostem: true}",
+)
+# A group gets the rest before it has held more facts, or more jobs, than this.
+SMALL_GROUP_LIMIT = 400
+
+
+def growth_indexes(dimension: int) -> tuple[str, ...]:
+    options = f"{{dimension: {dimension}, similarityFunction: 'cosine', M: 16, efConstruction: 100}}"
+    return (
+        "CREATE INDEX FOR (j:MemoryJob) ON (j.uuid, j.seq, j.status, j.episode_uuid, j.external_key)",
+        "CREATE INDEX FOR (t:MemoryTally) ON (t.uuid, t.relation_count, t.distinct_neighbors,"
+        " t.distinct_episode_count, t.relation_type_count)",
+        "CREATE INDEX FOR (s:NodeSet) ON (s.key)",
+        "CREATE VECTOR INDEX FOR ()-[e:RELATES_TO]-() ON (e.fact_embedding, e.approved_embedding)"
+        f" OPTIONS {options}",
+    )
+
+
+_NODE_LABEL = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,63}")
+_RESERVED_LABEL = re.compile(r"Entity|Episodic|Community|Saga|NodeSet|Memory[A-Z].*")
+# FalkorDB keeps a matrix per label, so their number in a graph is bounded.
+MAX_NODE_LABELS = 200
+
+
+def is_node_label(label: str) -> bool:
+    """Whether an entity's label is also safe as a label of its node. All are in its record."""
+    return bool(_NODE_LABEL.fullmatch(label)) and not _RESERVED_LABEL.fullmatch(label)

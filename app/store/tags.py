@@ -1,0 +1,48 @@
+"""Tags as NodeSet nodes, with `belongs_to_set` edges from episodes and entities."""
+
+from app.domain.draft import Draft
+from app.domain.records import new_uuid
+from app.store import marks
+from app.store.statement import Step
+
+
+def link_steps(draft: Draft) -> list[Step]:
+    gained: dict[str, list[tuple[str, str]]] = {"Episodic": [], "Entity": []}
+    lost = []
+    for episode in draft.absorbed_episodes:
+        gained["Episodic"] += [(episode.uuid, tag) for tag in episode.tags]
+    for edit in draft.entities.edits():
+        if edit.after is not None:
+            before, after = set(edit.before.tags if edit.before else ()), set(edit.after.tags)
+            gained["Entity"] += [(edit.after.uuid, tag) for tag in sorted(after - before)]
+            lost += [{"uuid": edit.after.uuid, "key": marks.tag(tag)} for tag in sorted(before - after)]
+    stamp = {"group_id": draft.group_id, "created_at": draft.now.isoformat()}
+    names = sorted({tag for links in gained.values() for _, tag in links})
+    return [
+        Step(
+            "MERGE (s:NodeSet {key: row.key}) ON CREATE SET s += row",
+            [{"key": marks.tag(name), "name": name, "uuid": new_uuid(), **stamp} for name in names],
+        ),
+        *(
+            Step(
+                f"MATCH (n:{label}) WHERE n.uuid = row.uuid WITH row, n"
+                " MATCH (s:NodeSet) WHERE s.key = row.key CREATE (n)-[:belongs_to_set]->(s)",
+                [{"uuid": uuid, "key": marks.tag(tag)} for uuid, tag in links],
+            )
+            for label, links in gained.items()
+        ),
+        Step(
+            "MATCH (n:Entity) WHERE n.uuid = row.uuid WITH row, n"
+            " MATCH (n)-[b:belongs_to_set]->(s) WHERE s.key = row.key DELETE b",
+            lost,
+        ),
+    ]
+
+
+def unused_steps(draft: Draft) -> list[Step]:
+    """Runs after the removals. A tag that nothing carries any more is removed."""
+    names = {tag for episode in draft.removed_episodes.values() for tag in episode.tags}
+    for edit in draft.entities.edits():
+        names |= set(edit.before.tags if edit.before else ()) - set(edit.after.tags if edit.after else ())
+    cypher = "MATCH (s:NodeSet) WHERE s.key = row WITH s WHERE indegree(s) = 0 DELETE s"
+    return [Step(cypher, sorted(map(marks.tag, names)), exact=False)]

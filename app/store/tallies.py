@@ -1,0 +1,91 @@
+"""Structural counts per entity, on side nodes: a SET on an entity would rewrite its index entry."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import orjson
+
+from app.domain import structure
+from app.domain.draft import Draft
+from app.domain.structure import Pair, Tally
+from app.store import lookup, marks
+from app.store.graph import GroupGraph
+from app.store.lookup import FACTS
+from app.store.statement import Step
+
+
+@dataclass(frozen=True, slots=True)
+class Recount:
+    """The counts of the entities that a draft touches, as they will be."""
+
+    tallies: dict[str, Tally]
+    mentions: dict[Pair, int]  # +1 or -1 for each (episode, entity) link that appears or goes.
+
+
+async def by_uuid(graph: GroupGraph, entity_uuids: Iterable[str]) -> dict[str, Tally]:
+    query = (
+        "UNWIND $keys AS uuid MATCH (t:MemoryTally) WHERE t.uuid = uuid"
+        " RETURN t.uuid, t.relations, t.tags, t.distinct_neighbors, t.distinct_episode_count"
+    )
+    return {
+        uuid: Tally(Counter(orjson.loads(relations)), Counter(orjson.loads(tags)), neighbors, episodes)
+        for uuid, relations, tags, neighbors, episodes in await graph.read_each(query, entity_uuids)
+    }
+
+
+async def recount(graph: GroupGraph, draft: Draft, fresh_episode_uuids: frozenset[str]) -> Recount:
+    """`fresh_episode_uuids` support no stored fact yet, which spares looking."""
+    shift = structure.shift_of(draft.facts.edits())
+    stored_uuids = draft.entities.stored.keys()
+    stored = await by_uuid(graph, shift.relations.keys() & stored_uuids)
+    tallies = {uuid: stored.get(uuid) or Tally() for uuid in shift.relations}
+    neighbour_queries = {
+        pair: marks.all_of(map(marks.end, pair)) for pair in shift.neighbours if stored_uuids >= set(pair)
+    }
+    mention_queries = {
+        (episode, entity): marks.all_of([marks.episode(episode), marks.end(entity)])
+        for episode, entity in shift.mentions
+        if episode not in fresh_episode_uuids and entity in stored_uuids
+    }
+    neighbours = await _crossings(graph, shift.neighbours, neighbour_queries)
+    mentions = await _crossings(graph, shift.mentions, mention_queries)
+    structure.apply_shift(tallies, shift, neighbours, mentions)
+    return Recount(tallies, mentions)
+
+
+async def _crossings(graph: GroupGraph, moves: Counter[Pair], queries: Mapping[Pair, str]) -> dict[Pair, int]:
+    # One more than the largest loss is enough to tell whether any fact remains.
+    enough = 1 - min([0, *moves.values()])
+    found = await lookup.counts(graph, FACTS, list(queries.values()), enough)
+    return structure.crossings(moves, Counter(dict(zip(queries, found, strict=False))))
+
+
+def steps(draft: Draft, tallies: Mapping[str, Tally]) -> list[Step]:
+    kept = {uuid: tally for uuid, tally in tallies.items() if uuid in draft.entities.current}
+    rows = {uuid: _properties(uuid, draft.entities.current[uuid].name, tally) for uuid, tally in kept.items()}
+    stored = draft.entities.stored
+    return [
+        Step("CREATE (t:MemoryTally) SET t = row", [row for uuid, row in rows.items() if uuid not in stored]),
+        Step(
+            "MATCH (t:MemoryTally) WHERE t.uuid = row.uuid SET t += row",
+            [row for uuid, row in rows.items() if uuid in stored],
+        ),
+        Step(
+            "MATCH (t:MemoryTally) WHERE t.uuid = row DELETE t",
+            [uuid for uuid in stored if uuid not in draft.entities.current],
+        ),
+    ]
+
+
+def _properties(uuid: str, name: str, tally: Tally) -> dict[str, object]:
+    return {
+        "uuid": uuid,
+        "name": name,
+        "relation_count": tally.relation_count,
+        "distinct_neighbors": tally.distinct_neighbors,
+        "distinct_episode_count": tally.distinct_episode_count,
+        "relation_type_count": tally.relation_type_count,
+        "relations": orjson.dumps(tally.relations).decode(),
+        "tags": orjson.dumps(tally.tags).decode(),
+    }

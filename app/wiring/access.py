@@ -1,0 +1,50 @@
+"""Credentials and limits."""
+
+import os
+import secrets
+
+import structlog
+
+from app.access.authenticator import Authenticator
+from app.access.keys import KEY_PREFIX, Keys
+from app.access.rate_limiter import RateLimiter
+from app.access.tokens import TokenRules, TokenVerifier
+from app.settings.loading import Settings, revealed
+from app.store.keys import KeyStore
+from app.wiring.core import Core
+
+log = structlog.get_logger()
+
+ADMIN_KEY_FILE = "admin.key"
+
+
+def install(core: Core) -> None:
+    settings, store = core.settings, KeyStore(core.connection)
+    core.services.add(
+        Authenticator(_admin_key(settings), store, _token_verifier(settings)),
+        Keys(store, core.cursors),
+        RateLimiter(core.connection, settings.rate_limit_per_minute),
+    )
+
+
+def _admin_key(settings: Settings) -> str | None:
+    if settings.admin_key is not None or settings.falkordb_url is not None:
+        return revealed(settings.admin_key)
+    path = settings.data_dir.resolve() / ADMIN_KEY_FILE
+    if not path.exists() or not path.read_text().strip():
+        with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
+            file.write(f"{KEY_PREFIX}{secrets.token_urlsafe(32)}\n")
+    log.warning("admin_key", message=f"The admin key is in {path}")
+    return path.read_text().strip()
+
+
+def _token_verifier(settings: Settings) -> TokenVerifier | None:
+    if not (settings.jwt_secret or settings.jwt_jwks_url):
+        return None
+    rules = TokenRules(
+        issuer=settings.jwt_issuer or "",
+        audience=settings.jwt_audience or "",
+        secret=revealed(settings.jwt_secret),
+        jwks_url=settings.jwt_jwks_url,
+    )
+    return TokenVerifier(rules)

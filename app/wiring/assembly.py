@@ -1,0 +1,19 @@
+"""Puts the core and the features together."""
+
+from contextlib import AsyncExitStack
+
+from app.api.services import Services
+from app.settings.loading import Settings
+from app.wiring import access, answers, explore, operations, organising
+from app.wiring.core import Core, open_core
+
+
+async def assemble(
+    settings: Settings, services: Services, stack: AsyncExitStack, *, may_attach: bool
+) -> Core:
+    """Everything but the background work."""
+    core = await open_core(settings, services, stack, may_attach=may_attach)
+    access.install(core)
+    for feature in (explore, organising, answers, operations):
+        await feature.install(core)
+    return core

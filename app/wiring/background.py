@@ -1,0 +1,47 @@
+"""What runs beside the requests: job delivery, the worker, its sweep and log rewriting."""
+
+import asyncio
+from collections.abc import Coroutine
+from contextlib import suppress
+
+from app.domain.errors import BackendUnavailable
+from app.ingest.runner import JobRunner
+from app.ingest.worker import Worker
+from app.store.connection import CommandRefused
+from app.store.erasures import LogRewriter
+from app.telemetry.metrics import Metrics
+from app.wiring.core import Core
+
+
+def start(core: Core, *, with_worker: bool) -> None:
+    settings = core.settings
+    if settings.falkordb_url is None:
+        run_until_shutdown(
+            core, _rewrite_log(LogRewriter(core.connection), settings.log_rewrite_interval_seconds)
+        )
+    if not with_worker:
+        return run_until_shutdown(core, core.delivery.run(None, 0))
+    metrics = core.services[Metrics]
+    worker = Worker(core.groups, core.delivery, JobRunner(core.job_handlers, metrics), metrics)
+    run_until_shutdown(core, core.delivery.run(worker.take_turn, settings.worker_concurrency))
+    run_until_shutdown(core, worker.sweep_forever())
+    core.stack.push_async_callback(worker.drain, settings.shutdown_grace_seconds)
+
+
+def run_until_shutdown(core: Core, work: Coroutine[object, object, None]) -> None:
+    task = asyncio.create_task(work)
+
+    async def stop() -> None:
+        # A library may swallow a cancellation while it cleans up.
+        while not task.done():
+            task.cancel()
+            await asyncio.wait([task], timeout=1)
+
+    core.stack.push_async_callback(stop)
+
+
+async def _rewrite_log(rewriter: LogRewriter, interval_seconds: float) -> None:
+    while True:
+        await asyncio.sleep(interval_seconds)
+        with suppress(BackendUnavailable, CommandRefused):
+            await rewriter.advance()

@@ -1,0 +1,95 @@
+"""The parts that every feature builds on."""
+
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+
+from app.api.services import Services
+from app.curation.conflicts import Conflicts
+from app.curation.curator import Curator
+from app.curation.eraser import Eraser
+from app.domain.jobs import EPISODE_JOB
+from app.extraction.builtin.extractor import BuiltinExtractor
+from app.extraction.extractor import Extractor
+from app.extraction.llm.extractor import llm_extractor
+from app.ingest.episode_jobs import EpisodeJobs
+from app.ingest.intake import Intake
+from app.ingest.job_board import JobBoard
+from app.ingest.runner import JobHandler
+from app.providers.embedder import Embedder
+from app.providers.llm.model import LanguageModel
+from app.retrieval.browser import Browser
+from app.retrieval.retriever import Retriever
+from app.settings.loading import Settings
+from app.store.commit import Committer
+from app.store.connection import Connection
+from app.store.cursors import Cursors
+from app.store.delivery import Delivery
+from app.store.groups import Groups
+from app.telemetry.metrics import Metrics
+from app.wiring.models import open_embedder, open_model
+from app.wiring.store import open_store
+
+
+@dataclass(frozen=True, kw_only=True)
+class Core:
+    settings: Settings
+    services: Services
+    stack: AsyncExitStack  # Closed at shutdown.
+    connection: Connection
+    groups: Groups
+    cursors: Cursors
+    delivery: Delivery
+    committer: Committer
+    retriever: Retriever
+    embedder: Embedder
+    model: LanguageModel | None
+    job_handlers: dict[str, JobHandler]
+
+
+async def open_core(
+    settings: Settings, services: Services, stack: AsyncExitStack, *, may_attach: bool
+) -> Core:
+    model = open_model(settings, services[Metrics])
+    if model is not None:
+        stack.push_async_callback(model.close)
+    connection = await open_store(settings, stack, may_attach=may_attach)
+    embedder = await open_embedder(settings)
+    stack.push_async_callback(embedder.close)
+    groups = Groups(connection)
+    core = Core(
+        settings=settings,
+        services=services,
+        stack=stack,
+        connection=connection,
+        groups=groups,
+        cursors=Cursors(connection),
+        delivery=Delivery(connection),
+        committer=Committer(groups, embedder),
+        retriever=Retriever(groups, embedder),
+        embedder=embedder,
+        model=model,
+        job_handlers={},
+    )
+    _install_reading_and_writing(core)
+    return core
+
+
+def _install_reading_and_writing(core: Core) -> None:
+    groups, committer = core.groups, core.committer
+    extractor: Extractor = BuiltinExtractor()
+    if core.model is not None:
+        extractor = llm_extractor(core.settings.llm_mode, core.model, core.embedder, extractor)
+    core.job_handlers[EPISODE_JOB] = episode_jobs = EpisodeJobs(
+        committer, extractor, core.embedder, core.retriever
+    )
+    core.services.add(
+        groups,
+        core.retriever,
+        episode_jobs,
+        Browser(groups, core.cursors),
+        Intake(groups, committer, core.delivery, core.embedder, core.settings.max_pending_jobs),
+        JobBoard(groups, committer, core.delivery, core.cursors),
+        Curator(committer),
+        Conflicts(groups, committer, core.cursors),
+        Eraser(groups, committer),
+    )

@@ -1,0 +1,1 @@
+"""Measurements of quality and speed, over HTTP against the real service."""
