@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from app.cli import bridge, operator, remote, server
+from app.cli import bridge, migration, operator, remote, server
 from app.domain.errors import StartupError
 
 cli = typer.Typer(
@@ -13,7 +13,7 @@ cli = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (server, remote, bridge, operator):
+for module in (server, remote, bridge, operator, migration):
     cli.add_typer(module.commands)
 
 

@@ -4,7 +4,7 @@ from contextlib import AsyncExitStack
 
 from app.api.services import Services
 from app.settings.loading import Settings
-from app.wiring import access, answers, explore, operations, organising
+from app.wiring import access, answers, explore, operations, organising, portability
 from app.wiring.core import Core, open_core
 
 
@@ -14,6 +14,6 @@ async def assemble(
     """Everything but the background work."""
     core = await open_core(settings, services, stack, may_attach=may_attach)
     access.install(core)
-    for feature in (explore, organising, answers, operations):
+    for feature in (explore, organising, answers, portability, operations):
         await feature.install(core)
     return core

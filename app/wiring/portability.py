@@ -1,0 +1,7 @@
+"""Wiring."""
+
+from app.wiring.core import Core
+
+
+async def install(core: Core) -> None:
+    """Adds the services."""
