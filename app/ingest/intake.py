@@ -102,8 +102,8 @@ class Intake:
                     await remove_episode(plan, job.episode_uuid or "", reopen=True)
 
     async def _store(self, graph: GroupGraph, tasks: Sequence[Task], holders: dict[str, list[Job]]) -> bool:
-        if not tasks:
-            return True
+        if not tasks:  # A retry can find a job that no replica has yet. An empty write waits for them.
+            return await jobs.accept(graph, [], holders)
         job_count = graph.state.next_job_seq + len(tasks)
         if (
             job_count > self._max_pending

@@ -1,6 +1,7 @@
 """Jobs as their callers see them: reading, waiting, retrying and deleting."""
 
 import asyncio
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -28,6 +29,11 @@ class JobBoard:
         self._committer = committer
         self._delivery = delivery
         self._cursors = cursors
+        self._waits_end_at = math.inf
+
+    def end_waits_within(self, seconds: float) -> None:
+        """For shutdown: those who wait get their 202 before their connection is cut."""
+        self._waits_end_at = asyncio.get_running_loop().time() + seconds
 
     async def follow(self, scope: Scope, accepted: Sequence[Job], *, wait: bool) -> list[JobReport]:
         """Reports on jobs that were just accepted. They are safe, so an outage here is no error."""
@@ -94,7 +100,7 @@ class JobBoard:
         latest = {job.uuid: job for job in accepted}
         waiting = [job.uuid for job in latest.values() if not job.status.is_finished]
         deadline, pause = asyncio.get_running_loop().time() + _WAIT_SECONDS, _FIRST_POLL_SECONDS
-        while waiting and asyncio.get_running_loop().time() < deadline:
+        while waiting and asyncio.get_running_loop().time() < min(deadline, self._waits_end_at):
             await asyncio.sleep(pause)
             pause = min(pause * 1.3, _SLOWEST_POLL_SECONDS)
             with suppress(BackendUnavailable):

@@ -6,7 +6,15 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, BeforeValidator, Field, SecretStr, StringConstraints, model_validator
 
 WebUrl = Annotated[str, StringConstraints(pattern=r"^https?://[^/\s]+\S*$")]
-_STORE_SCHEMES = ("redis://", "rediss://", "falkor://", "falkors://", "unix://")
+_STORE_SCHEMES = (
+    "redis://",
+    "rediss://",
+    "falkor://",
+    "falkors://",
+    "unix://",
+    "redis+sentinel://",
+    "rediss+sentinel://",
+)
 
 
 class CoreSettings(BaseModel):

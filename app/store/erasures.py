@@ -6,6 +6,8 @@ from contextlib import asynccontextmanager
 from app.store.connection import Connection
 
 _PENDING = "memory:erased"
+# Deleting a group is how an operator makes room, so the note must not need any.
+_NOTE = "#!lua flags=allow-oom\nreturn redis.call('INCR', KEYS[1])"
 _CLEAR_IF_UNCHANGED = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end"
 
 
@@ -13,10 +15,10 @@ _CLEAR_IF_UNCHANGED = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call(
 async def noted(connection: Connection, *, when: bool = True) -> AsyncIterator[None]:
     """Notes an erasure before it, in case we die, and after it, in case a rewrite began meanwhile."""
     if when:
-        await connection.call("INCR", _PENDING)
+        await connection.call("EVAL", _NOTE, 1, _PENDING)
     yield
     if when:
-        await connection.call("INCR", _PENDING)
+        await connection.call("EVAL", _NOTE, 1, _PENDING)
 
 
 class LogRewriter:
