@@ -1,0 +1,51 @@
+"""Communities: clusters of entities, each described by nothing but its central facts."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from app.domain.names import collapse_spacing
+from app.domain.ordering import approved_facts_first
+from app.domain.records import Fact
+
+COMMUNITIES_JOB = "communities"
+MAX_NAME_CHARS, MAX_SUMMARY_CHARS = 120, 600
+_NAMED_MEMBERS, _QUOTED_FACTS = 3, 5
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Community:
+    uuid: str
+    group_id: str
+    name: str
+    summary: str
+    member_count: int
+
+
+@dataclass(frozen=True, slots=True)
+class Description:
+    """`fact_uuids` are all that its words came from, so a change to any other fact leaves it true."""
+
+    name: str
+    summary: str
+    fact_uuids: tuple[str, ...]
+
+    @property
+    def text(self) -> str:
+        return f"{self.name}: {self.summary}"
+
+
+def describe(central: Sequence[Fact]) -> Description:
+    """Names the ends that recur most in the facts, which come most central first, and quotes the first."""
+    ends = Counter(end.name for fact in central for end in (fact.source_entity, fact.target_entity))
+    name = ", ".join(name for name, _ in ends.most_common(_NAMED_MEMBERS))
+    first, *rest = dict.fromkeys(collapse_spacing(fact.fact) for fact in approved_facts_first(central))
+    summary = _clipped(first, MAX_SUMMARY_CHARS)
+    for text in rest[: _QUOTED_FACTS - 1]:
+        if len(summary) + len(text) < MAX_SUMMARY_CHARS:
+            summary += f" {text}"
+    return Description(_clipped(name, MAX_NAME_CHARS), summary, tuple(fact.uuid for fact in central))
+
+
+def _clipped(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"

@@ -1,0 +1,91 @@
+"""A group's ontology, on one `MemoryOntology` node. The group's node holds its digest."""
+
+import asyncio
+from collections.abc import Collection, Iterable, Sequence
+from hashlib import blake2b
+
+from app.domain.authority import Source
+from app.domain.ontology import StoredOntology
+from app.domain.records import Episode
+from app.domain.tracked_fact import TrackedFact
+from app.store import facts, lookup, marks
+from app.store.codec import Json, episode_properties
+from app.store.commit import Plan
+from app.store.graph import GroupGraph
+from app.store.lookup import FACTS
+from app.store.statement import Step
+
+ONTOLOGY = Json(StoredOntology)
+
+
+async def load(graph: GroupGraph) -> StoredOntology | None:
+    """`ONTOLOGY` turns the record into JSON and back."""
+    return (await load_with_digest(graph))[1]
+
+
+async def load_with_digest(graph: GroupGraph) -> tuple[str, StoredOntology | None]:
+    """The digest differs from the one in `graph.state` if the ontology was replaced since."""
+    query = "MATCH (o:MemoryOntology) RETURN o.digest, o.record"
+    rows = await graph.read(query) if graph.state.ontology else []
+    return (rows[0][0], await asyncio.to_thread(ONTOLOGY.load, rows[0][1])) if rows else ("", None)
+
+
+def save(plan: Plan, record: StoredOntology) -> None:
+    """Stores the record alone: its episodes, facts and labels are ordinary records."""
+    text = ONTOLOGY.dump(record)
+    digest = blake2b(text.encode(), digest_size=16).hexdigest()
+    plan.steps.append(Step("MERGE (o:MemoryOntology) SET o = row", [{"digest": digest, "record": text}]))
+    plan.group_update["ontology"] = digest
+
+
+def remove(plan: Plan) -> None:
+    plan.steps.append(Step("MATCH (o:MemoryOntology) DELETE o", [0], exact=False))
+    plan.group_update["ontology"] = ""
+
+
+def episodes_step(episodes: Sequence[Episode]) -> Step:
+    """Stores episodes that have no job. Accepting a job moves the counter too, so it is read in place."""
+    cypher = (
+        "MATCH (m:MemoryGroup) WITH row, m, m.next_job_seq AS first SET m.next_job_seq = first + size(row)"
+        " WITH row, first UNWIND range(0, size(row) - 1) AS offset"
+        " WITH row[offset] AS episode, first + offset AS seq"
+        " CREATE (p:Episodic) SET p = episode, p.seq = seq,"
+        f" p.marks = episode.marks + ' {marks.BUCKET_PREFIX}' + toString(seq / {marks.BUCKET_SIZE})"
+    )
+    return Step(cypher, [list(map(episode_properties, episodes))] if episodes else [], exact=False)
+
+
+async def stored_episodes(graph: GroupGraph, uuids: Iterable[str]) -> set[str]:
+    return {uuid for (uuid,) in await lookup.by_key(graph, lookup.EPISODES, "uuid", uuids, "n.uuid")}
+
+
+async def highest_authority(graph: GroupGraph, episode_uuids: Collection[str]) -> int:
+    """Among the facts that the episodes support."""
+    supported = marks.any_of(map(marks.episode, episode_uuids))
+    ranks = range(len(Source) if supported else 0)
+    queries = [marks.both(supported, marks.has(marks.authority(rank))) for rank in ranks]
+    found = await lookup.counts(graph, FACTS, queries, 1)
+    return max((rank for rank, count in zip(ranks, found, strict=False) if count), default=0)
+
+
+async def mentioned(
+    graph: GroupGraph, entity_uuids: Iterable[str], own_episodes: Iterable[str], ignored_facts: Iterable[str]
+) -> set[str]:
+    """The entities with a fact that has evidence outside the ontology's own episodes."""
+    query = (
+        f"UNWIND $keys AS entity CALL {{ WITH entity WITH entity[1] AS q {FACTS.search} WITH n"
+        " WHERE any(uuid IN n.episodes WHERE NOT uuid IN $own) AND NOT n.uuid IN $ignored"
+        " RETURN n.seq AS seq LIMIT 1 } RETURN entity[0]"
+    )
+    keys = ([uuid, marks.has(marks.end(uuid))] for uuid in entity_uuids)
+    rows = await graph.read_each(query, keys, own=list(own_episodes), ignored=list(ignored_facts))
+    return {uuid for (uuid,) in rows}
+
+
+async def facts_of(
+    graph: GroupGraph, entity_uuids: Iterable[str], episode_uuids: Collection[str]
+) -> list[TrackedFact]:
+    """The facts that touch one of the entities and that one of the episodes supports."""
+    supported = marks.any_of(map(marks.episode, episode_uuids)) or marks.has(marks.NOTHING)
+    queries = (marks.both(marks.has(marks.end(uuid)), supported) for uuid in entity_uuids)
+    return await facts.tracked_by_seq(graph, await lookup.matching_seqs(graph, FACTS, queries))
