@@ -1,1 +1,1 @@
-"""Logs and metrics. Neither ever holds a key or a tenant's text."""
+"""Logs, metrics and traces. None of them ever holds a key or a tenant's text."""

@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import threading
 import traceback
 from pathlib import Path
 
@@ -28,6 +29,10 @@ class _LibraryHandler(logging.Handler):
         structlog.get_logger().log(record.levelno, "library", **fields)
 
 
+def _log_stray(error: BaseException | None) -> None:
+    structlog.get_logger().error("stray_error", **(describe(error) if error else {}))
+
+
 def configure_logs(level: str) -> None:
     structlog.configure(
         processors=[
@@ -41,3 +46,7 @@ def configure_logs(level: str) -> None:
         cache_logger_on_first_use=True,
     )
     logging.basicConfig(handlers=[_LibraryHandler(logging.WARNING)], level=logging.WARNING, force=True)
+    # Python itself would print these as plain text, with their messages.
+    logging.captureWarnings(True)
+    threading.excepthook = lambda caught: _log_stray(caught.exc_value)
+    sys.unraisablehook = lambda caught: _log_stray(caught.exc_value)

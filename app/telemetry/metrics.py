@@ -1,6 +1,7 @@
 """Prometheus metrics. No label holds a group id or anything else that a caller chooses."""
 
 from collections.abc import Collection
+from importlib.metadata import version
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
@@ -12,44 +13,26 @@ _SECONDS = (0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60)
 
 class Metrics:
     def __init__(self) -> None:
-        self.registry = registry = CollectorRegistry()
-        ProcessCollector(registry=registry)
-        self.requests = Counter(
-            "memory_http_requests_total",
-            "Requests answered.",
-            ["method", "route", "status"],
-            registry=registry,
-        )
-        self.request_seconds = Histogram(
-            "memory_http_request_seconds",
-            "Time to answer.",
-            ["method", "route"],
-            buckets=_SECONDS,
-            registry=registry,
-        )
-        self.jobs = Counter("memory_jobs_total", "Job attempts by outcome.", ["outcome"], registry=registry)
-        self.job_seconds = Histogram(
-            "memory_job_batch_seconds",
-            "Time to run a batch of jobs.",
-            ["kind"],
-            buckets=_SECONDS,
-            registry=registry,
-        )
-        self._pending = Gauge(
-            "memory_jobs_pending", "Jobs queued or running, in all groups.", registry=registry
-        )
-        self._failed = Gauge(
-            "memory_jobs_failed", "Failed jobs that await a retry or deletion.", registry=registry
-        )
-        self._oldest = Gauge(
-            "memory_jobs_oldest_pending_seconds", "Age of the oldest pending job.", registry=registry
-        )
-        self._model_calls = Counter(
-            "memory_model_calls_total", "Language model calls.", ["outcome"], registry=registry
-        )
-        self._model_tokens = Counter(
-            "memory_model_tokens_total", "Language model tokens.", ["direction"], registry=registry
-        )
+        self.registry = CollectorRegistry()
+        ProcessCollector(registry=self.registry)
+        self._gauge("build_info", "The running release.", "version").labels(version("memory-sidecar")).set(1)
+        self.enabled = self._gauge("enabled", "1 if memory is switched on.")
+        self.requests = self._counter("http_requests", "Requests answered.", "method", "route", "status")
+        self.request_seconds = self._histogram("http_request", "Time to answer.", "method", "route")
+
+        self.jobs = self._counter("jobs", "Job attempts by outcome.", "outcome")
+        self.job_seconds = self._histogram("job_batch", "Time to run a batch of jobs.", "kind")
+        self._pending = self._gauge("jobs_pending", "Jobs queued or running, in all groups.")
+        self._failed = self._gauge("jobs_failed", "Failed jobs that await a retry or deletion.")
+        self._oldest = self._gauge("jobs_oldest_pending_seconds", "Age of the oldest pending job.")
+        self._swept = self._gauge("jobs_sweep_timestamp_seconds", "When this worker last measured the queue.")
+
+        self._model_calls = self._counter("model_calls", "Language model calls.", "outcome")
+        self._model_tokens = self._counter("model_tokens", "Language model tokens.", "direction")
+        self.embedded_texts = self._counter("embedded_texts", "Texts embedded.")
+        self.embedding_failures = self._counter("embedding_failures", "Calls to the embedder that failed.")
+        self.embedding_seconds = self._histogram("embedding", "Time of a call to the embedder.", "lane")
+        self._start_at_zero()
 
     def show_backlogs(self, backlogs: Collection[Backlog]) -> None:
         self._pending.set(sum(backlog.pending for backlog in backlogs))
@@ -57,8 +40,26 @@ class Metrics:
         now = utc_now()
         oldest = min((backlog.oldest_pending_at or now for backlog in backlogs), default=now)
         self._oldest.set((now - oldest).total_seconds())
+        self._swept.set(now.timestamp())
 
     def count_model_call(self, outcome: str, input_tokens: int, output_tokens: int) -> None:
         self._model_calls.labels(outcome).inc()
         self._model_tokens.labels("input").inc(input_tokens)
         self._model_tokens.labels("output").inc(output_tokens)
+
+    def _start_at_zero(self) -> None:
+        """`increase` misses the first count of a series that was absent before."""
+        for outcome in ("done", "retried", "failed"):
+            self.jobs.labels(outcome)
+        self._model_calls.labels("ok")
+        for direction in ("input", "output"):
+            self._model_tokens.labels(direction)
+
+    def _counter(self, name: str, meaning: str, *labels: str) -> Counter:
+        return Counter(f"memory_{name}_total", meaning, labels, registry=self.registry)
+
+    def _gauge(self, name: str, meaning: str, *labels: str) -> Gauge:
+        return Gauge(f"memory_{name}", meaning, labels, registry=self.registry)
+
+    def _histogram(self, name: str, meaning: str, *labels: str) -> Histogram:
+        return Histogram(f"memory_{name}_seconds", meaning, labels, buckets=_SECONDS, registry=self.registry)

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from datetime import timedelta
 
 import structlog
 
@@ -10,6 +11,7 @@ from app.access.keys import KEY_PREFIX, Keys
 from app.access.rate_limiter import RateLimiter
 from app.access.tokens import TokenRules, TokenVerifier
 from app.settings.loading import Settings, revealed
+from app.store.audit import Retention
 from app.store.keys import KeyStore
 from app.wiring.core import Core
 
@@ -25,6 +27,10 @@ def install(core: Core) -> None:
         Keys(store, core.cursors),
         RateLimiter(core.connection, settings.rate_limit_per_minute),
     )
+
+
+def audit_retention(settings: Settings) -> Retention:
+    return Retention(settings.audit_max_events, timedelta(days=settings.audit_retention_days))
 
 
 def _admin_key(settings: Settings) -> str | None:
