@@ -1,0 +1,1 @@
+"""Prompts and answers built from what retrieval finds."""

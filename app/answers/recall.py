@@ -1,0 +1,123 @@
+"""The facts that hold now and bear on a query, as a prompt within a token budget."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Literal
+
+from app.answers.budget import Counter, Prompt, Section, fit
+from app.answers.quoting import fact_line
+from app.answers.recall_cache import Choice, RecallCache, cache_key
+from app.domain.clock import utc_now
+from app.domain.filters import SearchFilter
+from app.domain.ordering import approved_first
+from app.domain.records import Entity, Fact
+from app.domain.scope import Scope
+from app.retrieval.retriever import Retriever
+from app.store import entities, facts
+from app.store.graph import GroupGraph
+from app.store.groups import Groups
+
+_HEADING = "Relevant memory:"
+# Facts are fetched beyond the limit, because the blend reorders them and the budget skips some.
+_SPARE_CANDIDATES = 40
+
+type CacheOutcome = Literal["hit", "miss", "bypass"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RecallRequest:
+    query: str
+    limit: int
+    token_budget: int
+    wanted: SearchFilter
+    min_similarity: float | None
+    similarity_weight: float
+    confidence_weight: float
+
+
+@dataclass(frozen=True, slots=True)
+class Recalled:
+    fact: Fact
+    similarity: float
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
+class Recollection:
+    facts: list[Recalled]
+    nodes: list[Entity]
+    prompt: Prompt
+    cache: CacheOutcome
+
+
+@dataclass(frozen=True, slots=True)
+class Recall:
+    groups: Groups
+    retriever: Retriever
+    counter: Counter
+    cache: RecallCache
+    default_min_similarity: float
+    default_ttl_seconds: int
+
+    async def recall(
+        self, scopes: Sequence[Scope], request: RecallRequest, ttl_seconds: int | None
+    ) -> Recollection:
+        ttl_seconds = self.default_ttl_seconds if ttl_seconds is None else ttl_seconds
+        graphs, now = await self.groups.open_all(scopes), utc_now()
+        key = cache_key(graphs, request)
+        choices = self.cache.get(key, ttl_seconds)
+        ranked = None if choices is None else await _still_holding(graphs, choices, now)
+        outcome: CacheOutcome = "hit"
+        if ranked is None:
+            ranked, outcome = await self._rank(graphs, request, now), "miss" if ttl_seconds else "bypass"
+        section = Section(_HEADING, [fact_line(item.fact, now) for item in ranked], max_lines=request.limit)
+        prompt = await asyncio.to_thread(fit, [section], request.token_budget, self.counter)
+        kept = [ranked[index] for index in prompt.parts[0].kept]
+        if outcome == "miss":
+            self.cache.put(key, [Choice(i.fact.group_id, i.fact.seq, i.similarity, i.score) for i in kept])
+        return Recollection(kept, await _subjects(graphs, [item.fact for item in kept]), prompt, outcome)
+
+    async def _rank(
+        self, graphs: Sequence[GroupGraph], request: RecallRequest, now: datetime
+    ) -> list[Recalled]:
+        floor = self.default_min_similarity if request.min_similarity is None else request.min_similarity
+        query = await self.retriever.analyse(request.query)
+        wanted = replace(request.wanted, as_of=now)
+        hits = await self.retriever.facts(graphs, query, request.limit + _SPARE_CANDIDATES, wanted)
+        scored = [_blend(hit.fact, hit.similarity, request) for hit in hits]
+        relevant = sorted((item for item in scored if item.similarity >= floor), key=lambda item: -item.score)
+        return approved_first(relevant, lambda item: item.fact)
+
+
+def _blend(fact: Fact, similarity: float, request: RecallRequest) -> Recalled:
+    cosine = max(-1.0, min(1.0, similarity))  # Rounding can leave it just outside.
+    score = request.similarity_weight * cosine + request.confidence_weight * fact.confidence
+    return Recalled(fact, cosine, score)
+
+
+async def _still_holding(
+    graphs: Sequence[GroupGraph], choices: Sequence[Choice], now: datetime
+) -> list[Recalled] | None:
+    """None if one of the facts has ended or gone since it was chosen."""
+    holding = {
+        (fact.group_id, fact.seq): fact
+        for graph in graphs
+        for fact in await facts.by_seq(graph, (c.seq for c in choices if c.group_id == graph.group_id))
+        if fact.holds_at(now)
+    }
+    if len(holding) < len(choices):
+        return None
+    recalled = (Recalled(holding[c.group_id, c.seq], c.similarity, c.score) for c in choices)
+    return approved_first(recalled, lambda item: item.fact)
+
+
+async def _subjects(graphs: Sequence[GroupGraph], found: Sequence[Fact]) -> list[Entity]:
+    keys = dict.fromkeys((fact.group_id, fact.source_entity.uuid) for fact in found)
+    loaded = {
+        (entity.group_id, entity.uuid): entity
+        for graph in graphs
+        for entity in await entities.by_uuid(graph, (uuid for group, uuid in keys if group == graph.group_id))
+    }
+    return [loaded[key] for key in keys if key in loaded]
