@@ -10,7 +10,7 @@ from functools import partial
 from app.domain.errors import Conflict
 from app.domain.scope import Scope
 from app.domain.vectors import EmbedderIdentity
-from app.store import schema
+from app.store import indexes, schema
 from app.store.connection import CommandRefused, Connection
 from app.store.cypher import rows_of
 from app.store.graph import GraphClient, GroupGraph, GroupState
@@ -20,6 +20,31 @@ from app.store.leases import lease
 _REGISTRY = "memory:groups"
 _STATE_COLUMNS = ", ".join(f"g.{field.name}" for field in fields(GroupState))
 _READ_STATE = f"MATCH (g:MemoryGroup) RETURN {_STATE_COLUMNS}"
+CREATE_STATE = "MERGE (g:MemoryGroup) ON CREATE SET g = $state"
+_IF_VACANT = (
+    "MATCH (g:MemoryGroup) WHERE g.entity_count = 0 AND g.ontology = ''"
+    " CALL { MATCH (p:Episodic) RETURN count(p) AS episodes } WITH episodes WHERE episodes = 0"
+)
+# One statement, so a write is either accepted before it and stops it, or finds no group.
+_VACATE = f"{_IF_VACANT} MATCH (n) DETACH DELETE n"
+
+
+def new_state(embedder: EmbedderIdentity) -> GroupState:
+    return GroupState(
+        format=schema.FORMAT_VERSION,
+        epoch=secrets.token_hex(8),
+        revision=0,
+        embedder=embedder.name,
+        dimension=embedder.dimension,
+        grown=False,
+        fact_count=0,
+        entity_count=0,
+        next_fact_seq=0,
+        next_entity_seq=0,
+        next_job_seq=0,
+        node_labels=[],
+        ontology="",
+    )
 
 
 class Groups:
@@ -30,18 +55,27 @@ class Groups:
 
     async def open(self, scope: Scope) -> GroupGraph | None:
         """None for a group that holds nothing. Never creates anything."""
-        rows = rows_of(await self.client.read(scope.group_id, _READ_STATE, {}))
-        if not rows:
+        graph = await self.open_in_any_format(scope)
+        if graph is None:
             if await self.is_foreign(scope):
                 raise Conflict(
                     "This group's graph was written by stock Graphiti or another program. "
                     "Run `memory-sidecar adopt` on it first."
                 )
+        elif graph.state.format == schema.BEING_ADOPTED:
+            raise Conflict(
+                "This group is being adopted from stock Graphiti. "
+                "Wait for `memory-sidecar adopt` to finish, or run it again if it was interrupted."
+            )
+        elif graph.state.format > schema.FORMAT_VERSION:
+            raise Conflict(f"This group is in storage format {graph.state.format}. Upgrade memory-sidecar.")
+        return graph
+
+    async def open_in_any_format(self, scope: Scope) -> GroupGraph | None:
+        rows = rows_of(await self.client.read(scope.group_id, _READ_STATE, {}))
+        if not rows:
             return None
-        state = GroupState(*rows[0])
-        if state.format > schema.FORMAT_VERSION:
-            raise Conflict(f"This group is in storage format {state.format}. Upgrade memory-sidecar.")
-        return GroupGraph(scope, state, self.client, partial(self._drop_if_stray, scope))
+        return GroupGraph(scope, GroupState(*rows[0]), self.client, partial(self._drop_if_stray, scope))
 
     async def open_all(self, scopes: Iterable[Scope]) -> list[GroupGraph]:
         graphs = [await self.open(scope) for scope in scopes]
@@ -63,23 +97,7 @@ class Groups:
         """The group's node comes last: an existing key does not mean an initialised group."""
         await self.note_activity(scope)
         await self.build_indexes(scope, schema.BASE_INDEXES)
-        state = GroupState(
-            format=schema.FORMAT_VERSION,
-            epoch=secrets.token_hex(8),
-            revision=0,
-            embedder=embedder.name,
-            dimension=embedder.dimension,
-            grown=False,
-            fact_count=0,
-            entity_count=0,
-            next_fact_seq=0,
-            next_entity_seq=0,
-            next_job_seq=0,
-            node_labels=[],
-            ontology="",
-        )
-        create = "MERGE (g:MemoryGroup) ON CREATE SET g = $state"
-        await self.client.write(scope.group_id, create, {"state": asdict(state)})
+        await self.client.write(scope.group_id, CREATE_STATE, {"state": asdict(new_state(embedder))})
 
     async def grow_for(self, graph: GroupGraph, record_count: int) -> None:
         """Adds the growth indexes if the group is about to have held this many facts or jobs."""
@@ -92,13 +110,24 @@ class Groups:
                 await self.client.write(graph.group_id, "MATCH (g:MemoryGroup) SET g.grown = true", {})
 
     async def build_indexes(self, scope: Scope, statements: Iterable[str]) -> None:
-        for statement in statements:
-            try:
-                await self.client.write(scope.group_id, statement, {})
-            except CommandRefused as error:
-                if "already indexed" not in str(error):
-                    raise
-        await self.client.wait_for_indexes(scope.group_id, self.connection.write_timeout_seconds)
+        await indexes.build(self.client, scope.group_id, statements, self.connection.write_timeout_seconds)
+
+    async def install(self, scope: Scope, staged_name: str) -> bool:
+        """Makes a finished graph the group's, in one step. False if the group holds anything."""
+        async with self._lifecycle(scope):
+            await self.note_activity(scope)
+            # A late write to the vacated group can bring its key back, empty.
+            while not await self.connection.call_durably("RENAMENX", staged_name, scope.group_id):
+                if graph := await self.open(scope):
+                    await self.client.write(graph.group_id, _VACATE, {})
+                if not await self._is_empty(scope):
+                    return False
+                await self._delete_graph(scope)
+        return True
+
+    async def holds_data(self, scope: Scope) -> bool:
+        graph = await self.open(scope)
+        return graph is not None and not await graph.read(f"{_IF_VACANT} RETURN 1")
 
     async def delete(self, scope: Scope) -> None:
         async with self._lifecycle(scope):

@@ -1,7 +1,35 @@
-"""Wiring."""
+"""Export and import."""
 
+import asyncio
+from contextlib import suppress
+
+from app.domain.errors import BackendUnavailable
+from app.portability.exporter import Exporter
+from app.portability.importer import Importer
+from app.store import staging
+from app.store.connection import CommandRefused, Connection
+from app.store.snapshots import CommitHold
+from app.wiring.background import run_until_shutdown
 from app.wiring.core import Core
+
+_SWEEP_SECONDS = 5.0
+# The longest line is an unfinished job: its request's body, with the defaults written out.
+_LINE_HEADROOM_BYTES = 4 * 2**20
 
 
 async def install(core: Core) -> None:
-    """Adds the services."""
+    hold = CommitHold(core.connection)
+    core.committer.observers.append(hold)
+    max_line_bytes = core.settings.max_body_bytes + _LINE_HEADROOM_BYTES
+    core.services.add(
+        Exporter(core.groups, hold, core.embedder),
+        Importer(core.groups, core.delivery, core.embedder, core.job_handlers, max_line_bytes),
+    )
+    run_until_shutdown(core, _remove_abandoned_imports(core.connection))
+
+
+async def _remove_abandoned_imports(connection: Connection) -> None:
+    while True:
+        await asyncio.sleep(_SWEEP_SECONDS)
+        with suppress(BackendUnavailable, CommandRefused):
+            await staging.remove_abandoned(connection)

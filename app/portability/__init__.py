@@ -1,0 +1,1 @@
+"""Moving data: export, import, another embedder, and graphs that stock Graphiti wrote."""

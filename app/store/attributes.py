@@ -1,0 +1,34 @@
+"""Properties that a stock Graphiti graph had beyond our records. They stay where they were."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from app.domain.archive import Attributes
+from app.store.lookup import Kind
+from app.store.statement import Step
+
+# Lists an element's attributes. Every adopted element has it.
+NAMES = "adopted_attributes"
+COLUMN = f"[name IN coalesce(n.{NAMES}, []) WHERE n[name] IS NOT NULL | [name, n[name]]]"
+# What we store beside the properties that the codec gives.
+UNCODED = frozenset({NAMES, "seq", "next_place", "name_embedding", "fact_embedding", "approved_embedding"})
+_MAX_NAME_CHARS = 200
+
+
+def is_name(name: str) -> bool:
+    """Whether it can be quoted in Cypher, where a property's name cannot be a parameter."""
+    return 0 < len(name) <= _MAX_NAME_CHARS and name.isprintable() and "`" not in name
+
+
+def steps(kind: Kind, by_uuid: Iterable[tuple[str, Attributes]]) -> list[Step]:
+    rows: defaultdict[str, list[object]] = defaultdict(list)
+    for uuid, attributes in by_uuid:
+        rows[NAMES].append([uuid, list(attributes)])
+        for name, value in attributes.items():
+            if not is_name(name):
+                raise ValueError("An attribute's name cannot be quoted")
+            rows[name].append([uuid, value])
+    return [
+        Step(f"MATCH {kind.pattern} WHERE n.uuid = row[0] SET n.`{name}` = row[1]", values)
+        for name, values in rows.items()
+    ]

@@ -1,0 +1,138 @@
+"""Stores records that are already whole, with all that is derived from them. No rule is applied."""
+
+import asyncio
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from app.domain.archive import EpisodeEntry, JobEntry
+from app.domain.clock import utc_now
+from app.domain.draft import Draft
+from app.domain.jobs import JobStatus, Order, Task
+from app.domain.records import Entity, Episode
+from app.domain.structure import Tally
+from app.domain.tracked_fact import TrackedFact
+from app.store import draft_steps, entities, jobs, lookup, marks, tags, tallies
+from app.store.codec import EPISODE, Properties, episode_properties
+from app.store.connection import unavailable
+from app.store.graph import GroupGraph
+from app.store.lookup import EPISODES
+from app.store.statement import Step, run_steps
+
+_TAGGING_WINDOW = 500
+
+
+def numbered_episode_properties(episode: Episode) -> Properties:
+    properties = episode_properties(episode)
+    bucket = marks.bucket(episode.seq // marks.BUCKET_SIZE)
+    return properties | {"seq": episode.seq, "marks": f"{properties['marks']} {bucket}"}
+
+
+async def unfinished_episodes(graph: GroupGraph, uuids: Iterable[str]) -> set[str]:
+    """Those whose facts are still to come."""
+    query = (
+        "UNWIND $keys AS uuid MATCH (j:MemoryJob) WHERE j.episode_uuid = uuid"
+        " WITH j WHERE j.status <> 'done' RETURN j.episode_uuid"
+    )
+    return {uuid for (uuid,) in await graph.read_each(query, uuids)}
+
+
+async def episode_lengths(graph: GroupGraph, uuids: Iterable[str]) -> dict[str, int]:
+    return dict(await lookup.by_key(graph, EPISODES, "uuid", uuids, "n.uuid, size(n.content)"))
+
+
+class Filler:
+    """The one writer of a graph that nobody else can open yet. Each call is one statement."""
+
+    def __init__(self, graph: GroupGraph) -> None:
+        self.graph = graph
+
+    def new_draft(self) -> Draft:
+        scope, state = self.graph.scope, self.graph.state
+        return Draft(
+            group_id=scope.group_id,
+            now=utc_now(),
+            actor=scope.credential.actor,
+            next_fact_seq=state.next_fact_seq,
+            next_entity_seq=state.next_entity_seq,
+        )
+
+    async def commit(self, steps: Iterable[Step], update: Mapping[str, object] | None = None) -> None:
+        update = dict(update or {})
+        if not await run_steps(self.graph, steps, update):
+            raise unavailable("lost the graph that was being filled")
+        state = self.graph.state
+        own = {name: value for name, value in update.items() if hasattr(state, name)}
+        self.graph = replace(self.graph, state=replace(state, **own, revision=state.revision + 1))  # type: ignore[arg-type]
+
+    async def add_episodes(self, entries: Sequence[EpisodeEntry], also: Sequence[Step]) -> None:
+        rows = [numbered_episode_properties(e.record) | {"next_place": e.next_place} for e in entries]
+        await self.commit([Step("CREATE (p:Episodic) SET p = row", rows), *also])
+
+    async def add_jobs(self, entries: Sequence[JobEntry], episodes: Mapping[str, Episode]) -> None:
+        rows = []
+        for entry in entries:
+            job = entry.record
+            order = entry.order or Order(actor=self.graph.scope.credential.actor)
+            task = Task(job, order, episodes.get(job.episode_uuid or ""))
+            row = jobs._job_properties(task) | jobs._progress(job, job.status) | {"seq": job.seq}
+            rows.append(row | ({"order": None} if job.status is JobStatus.DONE else {}))
+        await self.commit([Step("CREATE (j:MemoryJob) SET j = row", rows)])
+
+    async def add_entities(
+        self, records: Sequence[Entity], vectors: draft_steps.Vectors, also: Sequence[Step]
+    ) -> None:
+        draft = self.draft_of_entities(records)
+        edits = draft.entities.edits()
+        labels = draft_steps.extended_node_labels(self.graph.state.node_labels, edits)
+        steps = [*draft_steps.entity_steps(edits, vectors, labels), *tags.link_steps(draft), *also]
+        await self.commit_entities(draft, steps, {"node_labels": labels})
+
+    def draft_of_entities(self, records: Iterable[Entity]) -> Draft:
+        draft = self.new_draft()
+        for entity in records:
+            draft.put_entity(entity)
+        return draft
+
+    async def commit_entities(
+        self, draft: Draft, steps: Sequence[Step], update: Mapping[str, object]
+    ) -> None:
+        """Each starts with counts of zero, which its facts then raise."""
+        zeros = tallies.steps(draft, {uuid: Tally() for uuid in draft.entities.current})
+        count = self.graph.state.entity_count + len(draft.entities.current)
+        await self.commit([*steps, *zeros], {**update, "entity_count": count})
+
+    async def draft_of_facts(self, records: Sequence[TrackedFact]) -> Draft:
+        """With those of their ends that are stored."""
+        draft = self.new_draft()
+        draft.load_entities(await entities.by_uuid(self.graph, (u for f in records for u in f.end_uuids)))
+        for fact in records:
+            draft.put_fact(fact)
+        return draft
+
+    async def recount(self, draft: Draft) -> tallies.Recount:
+        cited = (uuid for fact in draft.facts.current.values() for uuid in fact.episode_uuids)
+        rows = await lookup.by_key(self.graph, EPISODES, "uuid", cited, "n.uuid, size(n.entity_edges)")
+        return await tallies.recount(self.graph, draft, frozenset(uuid for uuid, facts in rows if not facts))
+
+    async def add_facts(self, draft: Draft, vectors: draft_steps.Vectors, also: Sequence[Step]) -> None:
+        created = await asyncio.to_thread(draft_steps.fact_steps, draft.facts.edits(), vectors)
+        await self.commit_facts(draft, await self.recount(draft), [*created, *also], {})
+
+    async def commit_facts(
+        self, draft: Draft, counts: tallies.Recount, steps: Sequence[Step], update: Mapping[str, object]
+    ) -> None:
+        links = draft_steps.episode_link_steps(draft, counts.mentions)
+        count = self.graph.state.fact_count + len(draft.facts.current)
+        await self.commit(
+            [*steps, *links, *tallies.steps(draft, counts.tallies)], {**update, "fact_count": count}
+        )
+
+    async def link_episode_tags(self) -> None:
+        """An unfinished job links its episode when it is done."""
+        async for rows in lookup.scan(self.graph, EPISODES, "n.record", window=_TAGGING_WINDOW):
+            tagged = [episode for (record,) in rows if (episode := EPISODE.load(record)).tags]
+            waiting = await unfinished_episodes(self.graph, (episode.uuid for episode in tagged))
+            draft = self.new_draft()
+            draft.absorbed_episodes += [episode for episode in tagged if episode.uuid not in waiting]
+            if draft.absorbed_episodes:
+                await self.commit(tags.link_steps(draft))

@@ -1,0 +1,65 @@
+"""A graph that is filled out of sight, and then becomes a group's or is removed."""
+
+import asyncio
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import asdict, dataclass
+
+from app.domain.errors import BackendUnavailable
+from app.domain.scope import Scope
+from app.store import erasures, indexes, schema
+from app.store.connection import CommandRefused, Connection
+from app.store.graph import GraphClient, GroupGraph, GroupState
+from app.store.groups import CREATE_STATE
+from app.store.leases import lease, try_lease
+
+_REGISTRY = "memory:staged"
+
+
+@dataclass(frozen=True, slots=True)
+class StagedGraph(GroupGraph):
+    name: str
+
+    @property
+    def group_id(self) -> str:
+        """The name that queries go to. Records take their group from `scope`."""
+        return self.name
+
+
+@asynccontextmanager
+async def staged(connection: Connection, scope: Scope, state: GroupState) -> AsyncIterator[StagedGraph]:
+    """Whatever is still under the staging name at the end is removed."""
+    # The hash tag puts it on the group's cluster node, as a rename requires.
+    name = f"memory:staged:{{{scope.group_id}}}:{secrets.token_hex(8)}"
+    client = GraphClient(connection)
+    async with lease(connection, name):
+        await connection.call_durably("SADD", _REGISTRY, name)
+        try:
+            growth = indexes.growth_without_vectors() if state.grown else ()
+            await indexes.build(client, name, [*schema.BASE_INDEXES, *growth])
+            await client.write(name, CREATE_STATE, {"state": asdict(state)})
+            yield StagedGraph(scope, state, client, _nothing, name)
+        finally:
+            with suppress(BackendUnavailable):  # Left to `remove_abandoned`.
+                await asyncio.shield(_remove(connection, name))
+
+
+async def remove_abandoned(connection: Connection) -> None:
+    """Removes what a killed process was filling, since it holds a tenant's text."""
+    for name in await connection.call("SMEMBERS", _REGISTRY):
+        async with try_lease(connection, name) as abandoned:
+            if abandoned:
+                await _remove(connection, name)
+
+
+async def _remove(connection: Connection, name: str) -> None:
+    if await connection.call("EXISTS", name):
+        async with erasures.noted(connection):
+            with suppress(CommandRefused):  # Another process removed it.
+                await connection.call_durably("GRAPH.DELETE", name)
+    await connection.call("SREM", _REGISTRY, name)
+
+
+async def _nothing() -> None:
+    pass

@@ -1,0 +1,74 @@
+"""A small group with one of everything, and all that a caller can see of a group."""
+
+import hashlib
+import json
+
+from tests.support.memory import ok, state, triple
+
+RULE = "Refunds above $500 need approval from Finance."
+NOTE = {"content": "Acme upgraded to Enterprise, closed by Dana.", "external_id": "crm-17", "tags": ["sales"]}
+QUERIES = ("Where does Dana live?", "refund approval", "東京", "Acme plan", "Will", "Who supplies paper?")
+
+
+def fill(memory):
+    memory.add(**NOTE, session_id="call-1")
+    memory.add(RULE, source="approved_rule", tags=["finance"])
+    memory.add_fact(state("Dana", "LIVES_IN", "Oslo", "2020-01-01"), source="user")
+    memory.add_fact(state("Dana", "LIVES_IN", "Bergen", "2023-01-01"), source="user")
+    memory.add_fact(state("Dana", "LIVES_IN", "Paris", "2024-01-01"))  # Too weak to end Bergen: a conflict.
+    refs = [{"system": "erp", "id": "V-1"}]
+    supplies = triple("Globex", "SUPPLIES", "paper", subject_labels=["Vendor"], external_refs=refs)
+    approved = memory.add_fact(supplies, tags=["vendors"])
+    memory.add_fact(supplies, tags=["office"])
+    memory.post(f"/v1/facts/{approved['uuid']}/approve", reason="Checked the contract.")
+    memory.add_facts(triple("Will", "RUNS", "IT"), '佐藤さんは東京で働いています。\n"Quoted" \\ \u2028 😀')
+    memory.add_fact(triple("William", "OWNS", "a bicycle"))
+    memory.post(f"/v1/entities/{memory.entity('William')['uuid']}/merge", into=memory.entity("Will")["uuid"])
+    erased = memory.add("Zed hid the key under the mat.", external_id="gone")
+    memory.delete(f"/v1/episodes/{erased['episode_uuid']}")
+
+
+def everything(memory, queries=QUERIES):
+    """With the group's id masked, so that a copy compares equal."""
+    lists = ("facts", "entities", "episodes", "jobs", "conflicts")
+    seen = {name: memory.all(f"/v1/{name}", limit=1000) for name in lists}
+    seen["group"] = memory.get("/v1/group")
+    seen["history"] = [memory.get(f"/v1/facts/{fact['uuid']}/history") for fact in seen["facts"][:30]]
+    seen["search"] = {query: memory.search(query) for query in queries}
+    seen["counts"] = memory.cypher(
+        "MATCH (t:MemoryTally) RETURN t.uuid, t.relation_count, t.distinct_neighbors,"
+        " t.distinct_episode_count, t.relation_type_count ORDER BY t.uuid"
+    )
+    seen["links"] = memory.cypher(
+        "MATCH (a)-[e]->(b) RETURN type(e) AS link, a.uuid, b.name ORDER BY link, a.uuid, b.name"
+    )
+    return json.loads(json.dumps(seen).replace(f'"group_id": "{memory.group_id}"', '"group_id": null'))
+
+
+def export(memory):
+    response = memory.http.get("/v1/export")
+    assert response.status_code == 200, response.text
+    assert response.headers["content-type"] == "application/x-ndjson"
+    return response.content
+
+
+def upload(memory, content):
+    return memory.http.post("/v1/import", content=content, headers={"Content-Type": "application/x-ndjson"})
+
+
+def copy(source, target):
+    return ok(upload(target, export(source)))
+
+
+def records(content):
+    """Without the closing record."""
+    return [json.loads(line) for line in content.splitlines()[:-1]]
+
+
+def sealed(lines):
+    """A file with the counts and checksum that fit its lines."""
+    body = "".join(json.dumps(line) + "\n" for line in lines).encode()
+    types = [str(line.get("type")) for line in lines[1:]]
+    counts = {name: types.count(name) for name in types}
+    closing = {"type": "end", "counts": counts, "sha256": hashlib.sha256(body).hexdigest()}
+    return body + json.dumps(closing).encode() + b"\n"
