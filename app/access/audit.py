@@ -4,8 +4,8 @@ A commit stores its own events on the group's node, so no crash can part a chang
 copied to the trail right after it, and again before anything overwrites or deletes that node.
 """
 
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Collection
+from contextlib import asynccontextmanager, suppress
 
 import structlog
 
@@ -89,12 +89,12 @@ class GroupAudit:
         with suppress(BackendUnavailable):  # The change stands, and its events are safe in the outbox.
             await self._trail(plan.graph.scope).append(entries)
 
-    async def before_group_deletion(self, scope: Scope) -> None:
+    @asynccontextmanager
+    async def around_group_deletion(self, scope: Scope) -> AsyncIterator[None]:
         """A graph's deletion cannot carry its own event, so the intent is recorded first."""
         await self._trail(scope).append(await self._outbox(scope))
         await self._record(scope, AuditAction.GROUP_DELETION_STARTED)
-
-    async def after_group_deletion(self, scope: Scope) -> None:
+        yield
         await self._record(scope, AuditAction.GROUP_DELETED)
 
     async def _record(self, scope: Scope, action: AuditAction) -> None:

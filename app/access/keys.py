@@ -4,6 +4,8 @@ import hashlib
 import secrets
 from dataclasses import replace
 
+from app.access.audit import log_event, page_of_trail
+from app.domain.audit import AuditAction, AuditEvent, AuditFilter, audit_event
 from app.domain.clock import utc_now
 from app.domain.errors import Forbidden, InvalidRequest, NotFound
 from app.domain.keys import ApiKey
@@ -35,6 +37,11 @@ def excess(holder: Credential, other: Credential) -> str | None:
     return next((field for field, exceeds in checks.items() if exceeds), None)
 
 
+def _manages(manager: Credential, key: Credential) -> bool:
+    """A short-lived token may still revoke a key that outlives it."""
+    return not excess(replace(manager, expires_at=None), key)
+
+
 class Keys:
     def __init__(self, store: KeyStore, cursors: Cursors) -> None:
         self._store = store
@@ -54,7 +61,9 @@ class Keys:
         if wanted.expires_at is not None and wanted.expires_at <= utc_now():
             raise InvalidRequest("expires_at is in the past.")
         key, secret = ApiKey(uuid, credential, utc_now()), KEY_PREFIX + secrets.token_urlsafe(32)
-        await self._store.add(secret_hash(secret), key)
+        event = audit_event(AuditAction.KEY_CREATED, issuer.actor, uuid, key=credential)
+        await self._store.add(secret_hash(secret), key, event)
+        log_event(event)
         return key, secret
 
     async def managed_by(self, manager: Credential, limit: int, cursor: str | None) -> Page[ApiKey]:
@@ -66,11 +75,21 @@ class Keys:
     async def revoke(self, manager: Credential, uuid: str) -> None:
         for stored_hash, key in (await self._manageable(manager)).items():
             if key.uuid == uuid:
-                return await self._store.remove(stored_hash)
+                event = audit_event(AuditAction.KEY_REVOKED, manager.actor, uuid, key=key.credential)
+                await self._store.remove(stored_hash, event)
+                return log_event(event)
         raise NotFound("This credential manages no key with that uuid.")
 
+    async def audit_page(
+        self, manager: Credential, wanted: AuditFilter, limit: int, cursor: str | None
+    ) -> Page[AuditEvent]:
+        def shown(event: AuditEvent) -> bool:
+            return event.key is not None and _manages(manager, event.key) and wanted.admits(event)
+
+        return await page_of_trail(
+            self._store.trail, self._cursors, ["key audit", wanted], shown, limit, cursor
+        )
+
     async def _manageable(self, manager: Credential) -> dict[str, ApiKey]:
-        # A short-lived token may still revoke a key that outlives it.
-        timeless = replace(manager, expires_at=None)
         keys = await self._store.by_hash()
-        return {stored_hash: key for stored_hash, key in keys.items() if not excess(timeless, key.credential)}
+        return {stored_hash: key for stored_hash, key in keys.items() if _manages(manager, key.credential)}

@@ -1,6 +1,7 @@
 """Deleting facts, entities, episodes and whole groups."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
 
 from app.curation.loading import load_entity, load_fact, load_facts, load_for_removal, load_for_reopening
 from app.domain import erasure
@@ -15,6 +16,8 @@ class Eraser:
     def __init__(self, groups: Groups, committer: Committer) -> None:
         self._groups = groups
         self._committer = committer
+        # Each is entered around a group's deletion, to put it on record.
+        self.group_witnesses: list[Callable[[Scope], AbstractAsyncContextManager[None]]] = []
         # Called when a group is deleted, for what is kept outside its graph.
         self.group_cleaners: list[Callable[[Scope], Awaitable[None]]] = []
 
@@ -44,7 +47,9 @@ class Eraser:
         if graph := await self._groups.open(scope):
             highest = await facts.highest_authority(graph, above=scope.credential.actor.max_source.rank)
             scope.credential.actor.require_authority(highest, "Deleting this group's facts")
-        async with erasures.noted(self._groups.connection):
+        async with AsyncExitStack() as witnessed, erasures.noted(self._groups.connection):
+            for witness in self.group_witnesses:
+                await witnessed.enter_async_context(witness(scope))
             await self._groups.delete(scope)
             for clean in self.group_cleaners:
                 await clean(scope)

@@ -1,6 +1,8 @@
 """API keys, stored by the hash of their secret."""
 
+from app.domain.audit import AuditEvent
 from app.domain.keys import ApiKey
+from app.store.audit import HashTrail, Retention
 from app.store.codec import Json
 from app.store.connection import Connection
 
@@ -9,11 +11,12 @@ _KEY = Json(ApiKey)
 
 
 class KeyStore:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, retention: Retention) -> None:
         self._connection = connection
+        self.trail = HashTrail(connection, _KEYS, retention)
 
-    async def add(self, secret_hash: str, key: ApiKey) -> None:
-        await self._connection.call_durably("HSET", _KEYS, secret_hash, _KEY.dump(key))
+    async def add(self, secret_hash: str, key: ApiKey, event: AuditEvent) -> None:
+        await self.trail.set_field(secret_hash, _KEY.dump(key), event)
 
     async def find(self, secret_hash: str) -> ApiKey | None:
         record = await self._connection.call("HGET", _KEYS, secret_hash)
@@ -23,5 +26,5 @@ class KeyStore:
         records = await self._connection.call("HGETALL", _KEYS)
         return {secret_hash: _KEY.load(record) for secret_hash, record in records.items()}
 
-    async def remove(self, secret_hash: str) -> None:
-        await self._connection.call_durably("HDEL", _KEYS, secret_hash)
+    async def remove(self, secret_hash: str, event: AuditEvent) -> None:
+        await self.trail.delete_field(secret_hash, event)

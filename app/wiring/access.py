@@ -21,7 +21,7 @@ ADMIN_KEY_FILE = "admin.key"
 
 
 def install(core: Core) -> None:
-    settings, store = core.settings, KeyStore(core.connection)
+    settings, store = core.settings, KeyStore(core.connection, audit_retention(core.settings))
     core.services.add(
         Authenticator(_admin_key(settings), store, _token_verifier(settings)),
         Keys(store, core.cursors),

@@ -17,6 +17,7 @@ from app.ingest.job_board import JobBoard
 from app.ingest.runner import JobHandler
 from app.providers.embedder import Embedder
 from app.providers.llm.model import LanguageModel
+from app.providers.observed_embedder import ObservedEmbedder
 from app.retrieval.browser import Browser
 from app.retrieval.retriever import Retriever
 from app.settings.loading import Settings
@@ -53,7 +54,7 @@ async def open_core(
     if model is not None:
         stack.push_async_callback(model.close)
     connection = await open_store(settings, stack, may_attach=may_attach)
-    embedder = await open_embedder(settings)
+    embedder = ObservedEmbedder(await open_embedder(settings), services[Metrics])
     stack.push_async_callback(embedder.close)
     groups = Groups(connection)
     core = Core(

@@ -17,4 +17,4 @@ async def install(core: Core) -> None:
     audit = GroupAudit(core.groups, core.cursors, audit_retention(settings))
     core.services.add(audit)
     core.committer.observers.append(audit)
-    core.services[Eraser].group_cleaners.append(audit.after_group_deletion)
+    core.services[Eraser].group_witnesses.append(audit.around_group_deletion)

@@ -17,6 +17,7 @@ from app.providers.llm.graphiti_view import GraphitiView
 from app.providers.llm.openai_backend import OpenAiBackend
 from app.providers.llm.usage import UsageMeter
 from app.providers.retries import AttemptFailed, deadline, invalid_reply, with_retries
+from app.telemetry.tracing import inner_span
 
 __all__ = ["LanguageModel", "OnCall", "UsageMeter", "open_language_model"]
 
@@ -87,7 +88,8 @@ class LanguageModel:
         async with self._slots:
             try:
                 async with deadline(self.config.timeout_seconds):
-                    reply = _validated(await self._backend.complete(question, tokens), schema)
+                    with inner_span("language model", schema=schema.__name__):
+                        reply = _validated(await self._backend.complete(question, tokens), schema)
                 outcome = "ok"
                 return reply
             except AttemptFailed as failure:
