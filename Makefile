@@ -50,5 +50,5 @@ bench: .venv/.installed-dev
 	$(BIN)/python -m benchmarks --data $(DATA)
 
 lock: install
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.12 --all-extras --no-header --no-annotate \
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.12 --extra dev --no-header --no-annotate \
 		pyproject.toml --output-file requirements.lock

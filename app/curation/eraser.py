@@ -50,9 +50,14 @@ class Eraser:
         async with AsyncExitStack() as witnessed, erasures.noted(self._groups.connection):
             for witness in self.group_witnesses:
                 await witnessed.enter_async_context(witness(scope))
+            # Before, in case we die in between; after, for what arrived meanwhile.
+            await self._clean_up(scope)
             await self._groups.delete(scope)
-            for clean in self.group_cleaners:
-                await clean(scope)
+            await self._clean_up(scope)
+
+    async def _clean_up(self, scope: Scope) -> None:
+        for clean in self.group_cleaners:
+            await clean(scope)
 
 
 async def remove_episode(plan: Plan, uuid: str, *, reopen: bool) -> None:

@@ -66,10 +66,12 @@ async def counts(graph: GroupGraph, kind: Kind, queries: Sequence[str], at_most:
     return [found for (found,) in await graph.read_each(query, queries, at_most=at_most)]
 
 
-async def page_seqs(graph: GroupGraph, kind: Kind, query: str, after: int, limit: int) -> list[int]:
+async def page_seqs(
+    graph: GroupGraph, kind: Kind, query: str, after: int, limit: int, **params: object
+) -> list[int]:
     """The first `limit` matches with a `seq` above `after`. An empty query matches all."""
     if query:
-        few = await _first_seqs(graph, kind, [query], -1, _FEW)
+        few = await _first_seqs(graph, kind, [query], -1, _FEW, **params)
         if len(few) < _FEW:
             return [seq for seq in few if seq > after][:limit]
     found: list[int] = []
@@ -77,18 +79,22 @@ async def page_seqs(graph: GroupGraph, kind: Kind, query: str, after: int, limit
     for numbers in batched(buckets, _BUCKETS_PER_QUERY):
         queries = [marks.both(marks.has(marks.bucket(number)), query) for number in numbers]
         # Matches come bucket by bucket but unordered within one, so the last bucket may be incomplete.
-        found += await _first_seqs(graph, kind, queries, after, limit - len(found) + marks.BUCKET_SIZE)
+        found += await _first_seqs(
+            graph, kind, queries, after, limit - len(found) + marks.BUCKET_SIZE, **params
+        )
         if len(found) >= limit:
             break
     return found[:limit]
 
 
-async def _first_seqs(graph: GroupGraph, kind: Kind, queries: list[str], after: int, limit: int) -> list[int]:
+async def _first_seqs(
+    graph: GroupGraph, kind: Kind, queries: list[str], after: int, limit: int, **params: object
+) -> list[int]:
     query = (
         f"UNWIND $queries AS q {kind.search} WITH n.seq AS seq WHERE seq > $after"
         " WITH seq LIMIT $limit RETURN toJSON(collect(seq))"
     )
-    rows = await graph.read(query, queries=queries, after=after, limit=limit)
+    rows = await graph.read(query, queries=queries, after=after, limit=limit, **params)
     return sorted(orjson.loads(rows[0][0])) if rows else []
 
 
