@@ -1,0 +1,1 @@
+"""The five graph tools, with which an agent investigates its memory."""

@@ -1,0 +1,114 @@
+"""Several queries at once, each answered with entities and facts."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from app.domain.exploration import EntityKey
+from app.domain.filters import SearchFilter
+from app.domain.names import collapse_spacing
+from app.domain.ordering import approved_first
+from app.domain.records import Entity, Fact
+from app.domain.scope import Scope
+from app.explore.profiles import Profile, Profiler
+from app.retrieval.retriever import EntityHit, Hit, Retriever
+from app.store.graph import GroupGraph
+from app.store.groups import Groups
+
+_ECHOED_CHARS = 200
+# One call must not fill the store's queue, which is 25 queries long in the official image.
+_QUERIES_AT_ONCE = 4
+_PLACES_PER_ENTITY = 2
+_EVERYTHING = SearchFilter()
+
+type Match = Entity | Fact
+
+
+@dataclass(frozen=True, slots=True)
+class SharedEntity:
+    group_id: str
+    uuid: str
+    name: str
+    query_coverage: int
+
+
+@dataclass(frozen=True, slots=True)
+class Findings:
+    results: list[tuple[str, list[Match]]]
+    cross_query_entities: list[SharedEntity]
+    profiles: dict[EntityKey, Profile]
+
+
+class BatchSearch:
+    def __init__(self, groups: Groups, retriever: Retriever, profiler: Profiler) -> None:
+        self._groups = groups
+        self._retriever = retriever
+        self._profiler = profiler
+
+    async def search(
+        self, scopes: Sequence[Scope], texts: Sequence[str], limit: int, *, with_profiles: bool
+    ) -> Findings:
+        graphs = await self._groups.open_all(scopes)
+        found = await self._each(graphs, texts, limit)
+        results = [(collapse_spacing(text)[:_ECHOED_CHARS], found[text]) for text in texts]
+        keys = [
+            EntityKey(m.group_id, m.uuid) for each in found.values() for m in each if isinstance(m, Entity)
+        ]
+        profiles = await self._profiler.profiles(scopes, graphs, keys if with_profiles else ())
+        return Findings(results, _shared(matches for _, matches in results), profiles)
+
+    async def _each(
+        self, graphs: Sequence[GroupGraph], texts: Iterable[str], limit: int
+    ) -> dict[str, list[Match]]:
+        found: dict[str, list[Match]] = {text: [] for text in texts}
+        waiting = iter(found if graphs else ())
+
+        async def work() -> None:
+            for text in waiting:
+                query = await self._retriever.analyse(text)
+                hits = await self._retriever.facts(graphs, query, limit, _EVERYTHING)
+                entity_hits = await self._retriever.entities(graphs, query, limit, _EVERYTHING, hits)
+                found[text] = _share_places(hits, entity_hits, limit)
+
+        workers = [asyncio.create_task(work()) for _ in range(min(len(found), _QUERIES_AT_ONCE))]
+        try:
+            await asyncio.gather(*workers)
+        finally:
+            for worker in workers:
+                worker.cancel()
+        return found
+
+
+def _share_places(hits: Sequence[Hit], entity_hits: Sequence[EntityHit], limit: int) -> list[Match]:
+    """Approved facts, well-matching entities, other facts, and further entities while there is room.
+
+    Well-matching entities take up to half of the places, and only the first displaces an approved fact.
+    """
+    entities = [hit.entity for hit in sorted(entity_hits, key=lambda hit: not hit.matches_well)]
+    approved_count = sum(hit.fact.approved for hit in hits)
+    leading = min(
+        sum(hit.matches_well for hit in entity_hits),
+        limit // _PLACES_PER_ENTITY,
+        max(1, limit - approved_count),
+    )
+    # Ended facts are listed last, but they are cut by relevance like any other.
+    by_relevance = approved_first(sorted(hits, key=lambda hit: -hit.score), lambda hit: hit.fact)
+    kept = by_relevance[: limit - leading]
+    facts = [hit.fact for hit in hits if hit in kept]
+    matches: list[Match] = [*facts[:approved_count], *entities[:leading], *facts[approved_count:]]
+    return [*matches, *entities[leading:]][:limit]
+
+
+def _shared(results: Iterable[list[Match]]) -> list[SharedEntity]:
+    coverage = Counter(entity for matches in results for entity in set(_entities_in(matches)))
+    shared = [SharedEntity(*entity, count) for entity, count in coverage.items() if count > 1]
+    return sorted(shared, key=lambda entity: (-entity.query_coverage, entity.name, entity.group_id))
+
+
+def _entities_in(matches: Iterable[Match]) -> Iterator[tuple[str, str, str]]:
+    for match in matches:
+        for entity in (
+            [match.ref] if isinstance(match, Entity) else [match.source_entity, match.target_entity]
+        ):
+            yield match.group_id, entity.uuid, entity.name

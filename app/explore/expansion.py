@@ -1,0 +1,65 @@
+"""The facts around some entities, a page at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from app.domain.exploration import Walk
+from app.domain.ordering import approved_facts_first
+from app.domain.records import Entity, Fact
+from app.domain.scope import Scope
+from app.explore.walker import BEGINNING, Place, Walker
+from app.store import entities, facts
+from app.store.cursors import START, Cursors
+from app.store.graph import GroupGraph
+from app.store.groups import Groups
+
+
+@dataclass(frozen=True, slots=True)
+class Expansion:
+    nodes: list[Entity]
+    edges: list[Fact]
+    truncated: bool
+    next_cursor: str | None
+    missing_seed_uuids: list[str]
+
+
+class Expander:
+    def __init__(self, groups: Groups, cursors: Cursors, walker: Walker) -> None:
+        self._groups = groups
+        self._cursors = cursors
+        self._walker = walker
+
+    async def expand(self, scopes: Sequence[Scope], walk: Walk, limit: int, cursor: str | None) -> Expansion:
+        graphs = await self._groups.open_all(scopes)
+        epochs = {graph.group_id: graph.state.epoch for graph in graphs}
+        group_ids = sorted(scope.group_id for scope in scopes)
+        request = ["expand", group_ids, sorted(walk.seed_uuids), walk.depth, walk.relations, walk.labels]
+        after = await self._resume(request, cursor, epochs)
+        stretch = await self._walker.walk(graphs, walk, after, limit)
+        loaded = {
+            (graph.group_id, fact.seq): fact
+            for graph in graphs
+            for fact in await facts.by_seq(graph, stretch.seqs_in(graph))
+        }
+        edges = approved_facts_first(stretch.in_order(loaded))
+        following = None
+        if stretch.truncated:
+            last = stretch.places[-1]
+            following = await self._cursors.issue(request, [*last, epochs[last.group_id]])
+        nodes = await _ends(graphs, edges)
+        return Expansion(nodes, edges, stretch.truncated, following, stretch.missing_seed_uuids)
+
+    async def _resume(self, request: object, cursor: str | None, epochs: dict[str, str]) -> Place:
+        if cursor is None:
+            return BEGINNING
+        tier, hop, group_id, seq, epoch = await self._cursors.position(request, cursor, [""])
+        # A group that was deleted and written again numbers its facts anew.
+        return Place(int(tier), int(hop), group_id, int(seq) if epochs.get(group_id) == epoch else START)
+
+
+async def _ends(graphs: Sequence[GroupGraph], edges: Sequence[Fact]) -> list[Entity]:
+    found: list[Entity] = []
+    for graph in graphs:
+        uuids = (uuid for fact in edges if fact.group_id == graph.group_id for uuid in fact.end_uuids)
+        found += await entities.by_uuid(graph, uuids)
+    return found

@@ -1,0 +1,81 @@
+"""Which entities stand out by a structural count."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from app.domain.exploration import EntityKey, Metric, RankingFilter, Standing
+from app.domain.scope import Scope
+from app.explore.profiles import Profile, Profiler
+from app.store import rankings
+from app.store.graph import GroupGraph
+from app.store.groups import Groups
+
+
+@dataclass(frozen=True, slots=True)
+class RankedEntity:
+    group_id: str
+    uuid: str
+    name: str
+    value: int
+    profile: Profile
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    metric: Metric
+    entities: list[RankedEntity]
+
+
+@dataclass(frozen=True, slots=True)
+class RankingCoverage:
+    group_id: str
+    uuid: str
+    name: str
+    metrics: list[Metric]
+
+
+@dataclass(frozen=True, slots=True)
+class Structure:
+    rankings: list[Ranking]
+    ranking_coverage: list[RankingCoverage]
+
+
+class Ranker:
+    def __init__(self, groups: Groups, profiler: Profiler) -> None:
+        self._groups = groups
+        self._profiler = profiler
+
+    async def rank(
+        self, scopes: Sequence[Scope], asked: Sequence[tuple[Metric, int]], wanted: RankingFilter
+    ) -> Structure:
+        """One list for each metric and `top_k` that is asked for."""
+        graphs = await self._groups.open_all(scopes)
+        longest = dict(sorted(asked))
+        best = {metric: await self._top(graphs, metric, top_k, wanted) for metric, top_k in longest.items()}
+        keys = (standing.key for standings in best.values() for standing in standings)
+        profiles = await self._profiler.profiles(scopes, graphs, keys)
+        ranked = {
+            metric: [RankedEntity(*one, profiles[one.key]) for one in standings if one.key in profiles]
+            for metric, standings in best.items()
+        }
+        lists = [Ranking(metric, ranked[metric][:top_k]) for metric, top_k in asked]
+        return Structure(lists, _coverage(lists))
+
+    async def _top(
+        self, graphs: Iterable[GroupGraph], metric: Metric, top_k: int, wanted: RankingFilter
+    ) -> list[Standing]:
+        found: list[Standing] = []
+        for graph in graphs:
+            histograms = await self._profiler.histograms(graph)
+            found += await rankings.top(graph, metric, top_k, wanted, histograms[metric])
+        return sorted(found, key=lambda one: (-one.value, one.name, one.group_id))[:top_k]
+
+
+def _coverage(lists: Iterable[Ranking]) -> list[RankingCoverage]:
+    metrics: defaultdict[tuple[str, EntityKey], list[Metric]] = defaultdict(list)
+    for ranking in lists:
+        for entity in ranking.entities:
+            metrics[entity.name, EntityKey(entity.group_id, entity.uuid)].append(ranking.metric)
+    covered = [RankingCoverage(*key, name, found) for (name, key), found in metrics.items() if len(found) > 1]
+    return sorted(covered, key=lambda entity: (-len(entity.metrics), entity.name, entity.group_id))

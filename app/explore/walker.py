@@ -1,0 +1,82 @@
+"""The order in which a walk meets facts: by tier, then by hop, then by group, then oldest first.
+
+A fact keeps its place in that order until it changes, so a page can resume after any other.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import NamedTuple
+
+from cachetools import LRUCache
+
+from app.domain.exploration import Walk
+from app.domain.ordering import TIERS
+from app.store import walks
+from app.store.cursors import START
+from app.store.graph import GroupGraph
+
+_CACHED_FRONTIER_ENTITIES = 200_000
+# What an entry costs beside its entities, so that empty frontiers cannot pile up.
+_ENTRY_WEIGHT = 500
+
+
+class Place(NamedTuple):
+    """Where a walk met a fact. Places sort in the walk's order."""
+
+    tier: int
+    hop: int
+    group_id: str
+    seq: int
+
+
+BEGINNING = Place(0, 1, "", START)
+
+
+@dataclass(frozen=True, slots=True)
+class Stretch:
+    places: list[Place]
+    truncated: bool
+    missing_seed_uuids: list[str]
+
+    def seqs_in(self, graph: GroupGraph) -> list[int]:
+        return [place.seq for place in self.places if place.group_id == graph.group_id]
+
+    def in_order[T](self, loaded: dict[tuple[str, int], T]) -> list[T]:
+        """Takes records by group id and seq. A fact that changed its tier meanwhile was met twice."""
+        keys = dict.fromkeys((place.group_id, place.seq) for place in self.places)
+        return [loaded[key] for key in keys if key in loaded]
+
+
+class Walker:
+    def __init__(self) -> None:
+        self._frontiers: LRUCache[object, walks.Frontier] = LRUCache(_CACHED_FRONTIER_ENTITIES, _weight)
+
+    async def walk(self, graphs: Sequence[GroupGraph], walk: Walk, after: Place, limit: int) -> Stretch:
+        seeded = [
+            (graph, replace(walk, seed_uuids=tuple(seeds)))
+            for graph in sorted(graphs, key=lambda graph: graph.group_id)
+            if (seeds := await walks.present(graph, walk.seed_uuids))
+        ]
+        places: list[Place] = []
+        for tier, hop, (graph, own) in product(range(len(TIERS)), range(1, walk.depth + 1), seeded):
+            lane = (tier, hop, graph.group_id)
+            if lane >= after[:3] and len(places) <= limit:
+                start = after if lane == after[:3] else Place(*lane, START)
+                seqs = await self._next(graph, own, start, limit + 1 - len(places))
+                places += [Place(*lane, seq) for seq in seqs]
+        known = {uuid for _, own in seeded for uuid in own.seed_uuids}
+        return Stretch(places[:limit], len(places) > limit, [u for u in walk.seed_uuids if u not in known])
+
+    async def _next(self, graph: GroupGraph, walk: Walk, after: Place, limit: int) -> list[int]:
+        approved = TIERS[after.tier]
+        if after.hop == 1:
+            return await walks.first_hop(graph, walk, approved, after.seq, limit)
+        if (frontier := self._frontiers.get((graph.version, walk))) is None:
+            frontier = self._frontiers[graph.version, walk] = await walks.frontier(graph, walk)
+        return await walks.second_hop(graph, walk, frontier, approved, after.seq, limit)
+
+
+def _weight(frontier: walks.Frontier) -> int:
+    """Capped, because the cache refuses an entry that is heavier than itself."""
+    return min(len(frontier.entity_seqs) + _ENTRY_WEIGHT, _CACHED_FRONTIER_ENTITIES)

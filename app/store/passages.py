@@ -1,0 +1,23 @@
+"""Reading parts of episodes, which spares fetching long ones whole."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from app.domain.records import Episode
+from app.store.codec import EPISODE
+from app.store.graph import GroupGraph
+
+_SLICES = (
+    "UNWIND $keys AS part WITH part[0] AS uuid, part[1] AS start, part[2] AS stop"
+    " MATCH (n:Episodic) WHERE n.uuid = uuid"
+    " RETURN uuid, start, stop, n.record, substring(n.content, start, stop - start)"
+)
+
+
+async def sliced(graph: GroupGraph, parts: Iterable[tuple[str, range]]) -> dict[tuple[str, range], Episode]:
+    """For each episode uuid and range of code points, the episode with only that as its content."""
+    keys = [[uuid, span.start, span.stop] for uuid, span in dict.fromkeys(parts)]
+    return {
+        (uuid, range(start, stop)): replace(EPISODE.load(record), content=content)
+        for uuid, start, stop, record, content in await graph.read_each(_SLICES, keys)
+    }
