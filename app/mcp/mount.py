@@ -1,11 +1,26 @@
 """Serves the tools at /mcp."""
 
+import sys
 from contextlib import AsyncExitStack
 
 from fastapi import FastAPI
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+from mcp.server.transport_security import TransportSecuritySettings
+from starlette.routing import Route
 
 from app.api.services import Services
+from app.mcp.server import create_server
 
 
 async def mount_mcp(app: FastAPI, services: Services, stack: AsyncExitStack) -> None:
     """Called only while memory is enabled."""
+    manager = StreamableHTTPSessionManager(
+        create_server(services),
+        stateless=True,  # Any replica can answer any request.
+        json_response=True,
+        # A page that rebinds its name to this host has no bearer credential, so any Host may be served.
+        security_settings=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+        max_request_body_size=sys.maxsize,  # The auth middleware applies the service's own limit.
+    )
+    await stack.enter_async_context(manager.run())
+    app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(manager), methods=["POST"]))

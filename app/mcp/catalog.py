@@ -1,0 +1,139 @@
+"""Every tool. Each runs the function of its REST route, so the two cannot drift apart."""
+
+from typing import Any
+
+from pydantic import Field
+
+from app.access.scopes import Caller
+from app.api.routes import explore, search
+from app.api.schemas.episodes import EpisodeInput, to_submissions
+from app.api.schemas.explore import (
+    BatchSearchInput,
+    EvidenceInput,
+    ExpandInput,
+    StructureInput,
+    SubgraphInput,
+)
+from app.api.schemas.jobs import Job
+from app.api.schemas.search import FactSearchInput
+from app.api.services import Services
+from app.domain.scope import Permission
+from app.explore.analysis import Analyst
+from app.explore.batch_search import BatchSearch
+from app.explore.evidence import Archivist
+from app.explore.expansion import Expander
+from app.explore.structure import Ranker
+from app.ingest.intake import Intake
+from app.ingest.job_board import JobBoard
+from app.mcp.answer_tools import ANSWER_TOOLS
+from app.mcp.schemas import input_schema
+from app.mcp.tool import Tool
+from app.retrieval.retriever import Retriever
+
+__all__ = ["TOOLS", "input_schema"]
+
+
+class CreateMemoryInput(EpisodeInput):
+    # A model has no tool for following a job, so it waits unless told otherwise.
+    wait: bool = Field(True, exclude=True)
+    """Waits up to 60 s until the facts are searchable."""
+
+
+async def _create(services: Services, caller: Caller, body: CreateMemoryInput) -> Job:
+    scope = caller.scope(Permission.WRITE)
+    accepted = await services[Intake].submit(scope, to_submissions(scope, [body]))
+    (report,) = await services[JobBoard].follow(scope, accepted, wait=body.wait)
+    return Job.of_report(report)
+
+
+TOOLS: tuple[Tool[Any], ...] = (
+    Tool(
+        name="search_longterm_memory",
+        description=(
+            "Start here to investigate what memory knows. Send several short queries in one call, each about "
+            "one name or one idea. Each returns entities, whose uuids are seeds for "
+            "expand_longterm_memory_graph, and facts, whose uuids open_longterm_memory_evidence takes. "
+            "`cross_query_entities` are the entities that several queries share. Approved facts come first; "
+            "facts that have ended are included, so check `invalid_at`. If a query finds little, shorten it."
+        ),
+        permission=Permission.READ,
+        arguments=BatchSearchInput,
+        call=lambda services, caller, body: explore.search_batch(body, caller, services[BatchSearch]),
+    ),
+    Tool(
+        name="expand_longterm_memory_graph",
+        description=(
+            "List the facts around entities that you have found, in both directions. Use it after a search "
+            "to see history, causes, owners and dependencies. Begin at depth 1; use depth 2 with a filter. "
+            "Approved facts come first, then the oldest stored. If `truncated` is true, narrow the filters "
+            "or call again with `next_cursor`. The direction of an edge implies no cause: read its text."
+        ),
+        permission=Permission.READ,
+        arguments=ExpandInput,
+        call=lambda services, caller, body: explore.expand_graph(body, caller, services[Expander]),
+    ),
+    Tool(
+        name="search_longterm_memory_structure",
+        description=(
+            "Rank entities by a count, for questions such as 'which system is in the most incidents?'. It "
+            "takes no text. Metrics: relation_count (facts), distinct_neighbors (other entities), "
+            "distinct_episode_count (supporting episodes, which need not be independent sources) and "
+            "relation_type_count (kinds of relation). Each ranking is a separate list. Values and "
+            "percentiles are measurements, not relevance: expand an entity before you draw a conclusion."
+        ),
+        permission=Permission.READ,
+        arguments=StructureInput,
+        call=lambda services, caller, body: explore.rank_structure(body, caller, services[Ranker]),
+    ),
+    Tool(
+        name="analyze_longterm_memory_subgraph",
+        description=(
+            "Find what recurs around some entities, without reading every fact. It measures what "
+            "expand_longterm_memory_graph would return: `seed_coverage` shows the entities that several "
+            "seeds share, and the patterns list facts with the same relation and the same source or target. "
+            "Give a pattern's `edge_uuids` to open_longterm_memory_evidence to read it. The reply lists "
+            "every entity reached, so use depth 1 and filters near a well-connected one."
+        ),
+        permission=Permission.READ,
+        arguments=SubgraphInput,
+        call=lambda services, caller, body: explore.analyze_subgraph(body, caller, services[Analyst]),
+    ),
+    Tool(
+        name="open_longterm_memory_evidence",
+        description=(
+            "Read the original passages behind facts, with who reported them and when. Use it when exact "
+            "wording, chronology or a conflict matters, and before you quote. It takes the uuids of facts, "
+            "not of entities or episodes. Episodes come by authority, then newest first. Several episodes "
+            "may repeat one source."
+        ),
+        permission=Permission.READ,
+        arguments=EvidenceInput,
+        call=lambda services, caller, body: explore.open_evidence(body, caller, services[Archivist]),
+    ),
+    Tool(
+        name="create_longterm_memory",
+        description=(
+            "Store something in long-term memory. Call it only when you are asked to remember. Put the "
+            "speaker's own words in `content`, with full names instead of pronouns, and set `reference_time` "
+            "if it happened earlier. Facts are extracted from it, and a later fact ends those that it "
+            "contradicts. Leave `source` alone unless you are told to set it. The status `queued` or "
+            "`running` means that it is safely stored: do not send it again."
+        ),
+        permission=Permission.WRITE,
+        arguments=CreateMemoryInput,
+        call=_create,
+    ),
+    Tool(
+        name="search_memory",
+        description=(
+            "Look up the facts that answer one question, such as a rule, an owner or a preference. Relevant "
+            "approved facts come first and outrank the rest. Facts that have ended are included unless "
+            "`as_of` names a time at which they must hold. To investigate history or causes, use "
+            "search_longterm_memory instead."
+        ),
+        permission=Permission.READ,
+        arguments=FactSearchInput,
+        call=lambda services, caller, body: search.search_facts(body, caller, services[Retriever]),
+    ),
+    *ANSWER_TOOLS,
+)

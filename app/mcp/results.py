@@ -1,0 +1,26 @@
+"""Replies and errors as tool results."""
+
+import json
+
+from mcp import types
+from pydantic import BaseModel
+
+from app.domain.errors import ServiceError
+
+
+def success(reply: BaseModel) -> types.CallToolResult:
+    """Without nulls, which cost a model tokens and tell it nothing."""
+    text = reply.model_dump_json(exclude_none=True)
+    return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=json.loads(text))
+
+
+def failure(code: str, detail: str, retry_after_seconds: int | None = None) -> types.CallToolResult:
+    """A result, not a protocol error, so that the model reads it and can correct its call."""
+    problem: dict[str, object] = {"code": code, "detail": detail}
+    if retry_after_seconds is not None:
+        problem["retry_after_seconds"] = retry_after_seconds
+    return types.CallToolResult(content=[types.TextContent(text=json.dumps(problem))], is_error=True)
+
+
+def failure_of(error: ServiceError) -> types.CallToolResult:
+    return failure(error.code, error.detail, error.retry_after_seconds)
