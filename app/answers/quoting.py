@@ -7,6 +7,9 @@ import regex
 
 from app.domain.authority import Source
 from app.domain.records import Episode, Fact
+from app.domain.turns import Turn
+
+MAX_TURN_CHARS = 1_000
 
 # JSON leaves these as they are, but they break a line, reorder it or hide text. The joiners stay:
 # Persian, Indic scripts and emoji are spelled with them.
@@ -35,6 +38,11 @@ def episode_line(episode: Episode, text: str) -> str:
     """An episode is evidence and never a rule, even if a rule was made from it."""
     speaker = "" if episode.speaker is None else f"{quoted(episode.speaker)} said "
     return f"[{episode.kind}, {episode.reference_time.date()}] {speaker}{quoted(text)}"
+
+
+def turn_line(turn: Turn) -> str:
+    query, answer = (quoted(shortened(text, MAX_TURN_CHARS)) for text in (turn.query, turn.answer))
+    return f"[turn, {turn.created_at.date()}] Q: {query} A: {answer}"
 
 
 def summary_line(name: str, summary: str) -> str:

@@ -9,13 +9,14 @@ from typing import Literal
 from app.answers.budget import Counter, Prompt, Section, fit
 from app.answers.quoting import fact_line
 from app.answers.recall_cache import Choice, RecallCache, cache_key
+from app.answers.topics import entities_at
 from app.domain.clock import utc_now
 from app.domain.filters import SearchFilter
 from app.domain.ordering import approved_first
 from app.domain.records import Entity, Fact
 from app.domain.scope import Scope
 from app.retrieval.retriever import Retriever
-from app.store import entities, facts
+from app.store import facts
 from app.store.graph import GroupGraph
 from app.store.groups import Groups
 
@@ -66,7 +67,7 @@ class Recall:
     ) -> Recollection:
         ttl_seconds = self.default_ttl_seconds if ttl_seconds is None else ttl_seconds
         graphs, now = await self.groups.open_all(scopes), utc_now()
-        key = cache_key(graphs, request)
+        key = cache_key(scopes, graphs, request)
         choices = self.cache.get(key, ttl_seconds)
         ranked = None if choices is None else await _still_holding(graphs, choices, now)
         outcome: CacheOutcome = "hit"
@@ -77,7 +78,8 @@ class Recall:
         kept = [ranked[index] for index in prompt.parts[0].kept]
         if outcome == "miss":
             self.cache.put(key, [Choice(i.fact.group_id, i.fact.seq, i.similarity, i.score) for i in kept])
-        return Recollection(kept, await _subjects(graphs, [item.fact for item in kept]), prompt, outcome)
+        subjects = [(item.fact.group_id, item.fact.source_entity.uuid) for item in kept]
+        return Recollection(kept, await entities_at(graphs, subjects), prompt, outcome)
 
     async def _rank(
         self, graphs: Sequence[GroupGraph], request: RecallRequest, now: datetime
@@ -111,13 +113,3 @@ async def _still_holding(
         return None
     recalled = (Recalled(holding[c.group_id, c.seq], c.similarity, c.score) for c in choices)
     return approved_first(recalled, lambda item: item.fact)
-
-
-async def _subjects(graphs: Sequence[GroupGraph], found: Sequence[Fact]) -> list[Entity]:
-    keys = dict.fromkeys((fact.group_id, fact.source_entity.uuid) for fact in found)
-    loaded = {
-        (entity.group_id, entity.uuid): entity
-        for graph in graphs
-        for entity in await entities.by_uuid(graph, (uuid for group, uuid in keys if group == graph.group_id))
-    }
-    return [loaded[key] for key in keys if key in loaded]

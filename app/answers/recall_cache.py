@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import orjson
 
+from app.domain.scope import Scope
 from app.store.graph import GroupGraph
 
 
@@ -18,9 +19,13 @@ class Choice(NamedTuple):
     score: float
 
 
-def cache_key(graphs: Sequence[GroupGraph], request: object) -> bytes:
-    """Any commit to one of the groups, on any replica, gives a new key."""
-    return blake2b(orjson.dumps([[graph.version for graph in graphs], request]), digest_size=20).digest()
+def cache_key(scopes: Sequence[Scope], graphs: Sequence[GroupGraph], request: object) -> bytes:
+    """Any commit to one of the groups, on any replica, gives a new key.
+
+    Callers share no entries, or a hit would tell one what another had asked.
+    """
+    callers = [(scope.group_id, scope.credential.agent_id, scope.credential.user_id) for scope in scopes]
+    return blake2b(orjson.dumps([callers, [graph.version for graph in graphs], request])).digest()
 
 
 class RecallCache:

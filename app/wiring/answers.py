@@ -2,27 +2,61 @@
 
 import asyncio
 
+from app.answers.answerer import Answerer
+from app.answers.context import ContextBuilder
+from app.answers.graph_search import GraphSearch
 from app.answers.recall import Recall
 from app.answers.recall_cache import RecallCache
+from app.answers.sessions import Sessions, TurnEraser
+from app.answers.writers import ModelWriter
+from app.curation.eraser import Eraser
 from app.domain.errors import StartupError
+from app.providers.reranker import HttpReranker, LocalReranker, Reranker
 from app.providers.token_counter import TokenCounter
+from app.settings.loading import Settings, revealed
+from app.store.turns import TurnStore
 from app.wiring.core import Core
 
 
 async def install(core: Core) -> None:
-    settings = core.settings
+    settings, groups, retriever = core.settings, core.groups, core.retriever
+    counter, reranker = await open_token_counter(settings), await open_reranker(settings)
+    if reranker is not None:
+        core.stack.push_async_callback(reranker.close)
+    turns = TurnStore(
+        core.connection,
+        settings.session_ttl_seconds,
+        settings.session_max_turns,
+        settings.max_sessions_per_user,
+    )
+    eraser = TurnEraser(groups, turns)
+    core.committer.observers.append(eraser)
+    core.services[Eraser].group_cleaners.append(eraser.clean_group)
+    writer = None if core.model is None else ModelWriter(core.model, counter, settings.answer_prompt_tokens)
+    floor, cache = settings.min_similarity, RecallCache(settings.recall_cache_entries)
+    core.services.add(
+        GraphSearch(groups, retriever, reranker),
+        Recall(groups, retriever, counter, cache, floor, settings.recall_cache_ttl_seconds),
+        ContextBuilder(groups, retriever, turns, counter, floor),
+        Answerer(groups, retriever, core.embedder, turns, writer, floor),
+        Sessions(groups, turns, core.cursors),
+    )
+
+
+async def open_token_counter(settings: Settings) -> TokenCounter:
     try:
-        counter = await asyncio.to_thread(TokenCounter, settings.tokenizer)
+        return await asyncio.to_thread(TokenCounter, settings.tokenizer)
     except StartupError as error:
         raise StartupError(f"MEMORY_TOKENIZER: {error}") from None
-    cache = RecallCache(settings.recall_cache_entries)
-    core.services.add(
-        Recall(
-            core.groups,
-            core.retriever,
-            counter,
-            cache,
-            settings.min_similarity,
-            settings.recall_cache_ttl_seconds,
-        )
-    )
+
+
+async def open_reranker(settings: Settings) -> Reranker | None:
+    model, key = settings.reranker_model, revealed(settings.reranker_api_key)
+    if settings.reranker_base_url is not None:
+        return HttpReranker(settings.reranker_base_url, model, key, settings.reranker_timeout_seconds)
+    if model is None:
+        return None
+    try:
+        return await asyncio.to_thread(LocalReranker, model, settings.reranker_model_file)
+    except StartupError as error:
+        raise StartupError(f"MEMORY_RERANKER_MODEL: {error}") from None

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
+from app.answers.context import ContextRequest, Tier
 from app.answers.recall import RecallRequest, Recollection
 from app.api.schemas.common import GroupIds, Identifier, Input, QueryText, Reply, TagMode, Tags
 from app.api.schemas.records import Entity, Fact
@@ -27,8 +28,8 @@ class TaggedQuery(Input):
 class RecallScoring(Input):
     """score = similarity_weight × similarity + confidence_weight × confidence"""
 
-    similarity_weight: float = Field(0.7, ge=0, le=1_000)
-    confidence_weight: float = Field(0.3, ge=0, le=1_000)
+    similarity_weight: float = Field(default=0.7, ge=0, le=1_000)
+    confidence_weight: float = Field(default=0.3, ge=0, le=1_000)
 
     @model_validator(mode="after")
     def _weighs_something(self) -> Self:
@@ -115,3 +116,37 @@ class RecallResult(Reply):
             token_count=found.prompt.token_count,
             token_budget=token_budget,
         )
+
+
+class ContextInput(TaggedQuery):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"query": "How do we pay Acme?", "token_budget": 800}]}
+    )
+
+    token_budget: TokenBudget = 1200
+    user_id: Identifier | None = None
+    session_id: Identifier | None = None
+    """The session whose answers and `message` episodes are the recent turns."""
+
+    def to_request(self, user_id: str | None) -> ContextRequest:
+        return ContextRequest(
+            query=self.query,
+            token_budget=self.token_budget,
+            wanted=self.tag_filter(),
+            user_id=user_id,
+            session_id=self.session_id,
+        )
+
+
+class ContextSection(Reply):
+    name: Tier
+    token_count: int
+    uuids: list[str]
+    """One for each of its lines, in order."""
+
+
+class ContextResult(Reply):
+    system_prompt: str
+    token_count: int
+    sections: list[ContextSection]
+    """Those that the prompt has, in order."""

@@ -1,0 +1,142 @@
+"""One prompt from every tier of memory, under one budget."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import StrEnum
+from typing import NamedTuple
+
+from app.answers import follow_ups
+from app.answers.budget import Counter, Section, fit
+from app.answers.question import Reading
+from app.answers.quoting import MAX_TURN_CHARS, episode_line, fact_line, shortened, summary_line, turn_line
+from app.answers.topics import matching_communities
+from app.domain.clock import utc_now
+from app.domain.filters import SearchFilter
+from app.domain.ordering import approved_first
+from app.domain.records import EpisodeKind
+from app.domain.scope import Scope
+from app.domain.turns import Turn
+from app.retrieval.query import Query
+from app.retrieval.retriever import Retriever
+from app.store import episodes
+from app.store.groups import Groups
+from app.store.turns import Owner, TurnStore
+
+_MAX_RULES = 50
+_MAX_FACTS = 30
+_MAX_TURNS = 12
+_MAX_ENTITIES = 8
+_MAX_COMMUNITIES = 3
+
+
+class Tier(StrEnum):
+    """A section of the context, in the order of the prompt."""
+
+    APPROVED_RULES = "approved_rules"
+    RECENT_TURNS = "recent_turns"
+    FACTS = "facts"
+    ENTITY_SUMMARIES = "entity_summaries"
+    COMMUNITY_SUMMARIES = "community_summaries"
+
+
+# Rules may take the whole budget. What a later tier leaves of its share goes to the others in order.
+_LAYOUT = {
+    Tier.APPROVED_RULES: Section("Approved rules:", ()),
+    Tier.RECENT_TURNS: Section("Recent turns:", (), 0.3, reversed=True),
+    Tier.FACTS: Section("Facts:", (), 0.5),
+    Tier.ENTITY_SUMMARIES: Section("Entity summaries:", (), 0.1),
+    Tier.COMMUNITY_SUMMARIES: Section("Community summaries:", (), 0.1),
+}
+
+
+class _Entry(NamedTuple):
+    uuid: str
+    line: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ContextRequest:
+    query: str
+    token_budget: int
+    wanted: SearchFilter
+    user_id: str | None
+    session_id: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class FilledSection:
+    name: Tier
+    token_count: int
+    uuids: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    system_prompt: str
+    token_count: int
+    sections: list[FilledSection]
+
+
+@dataclass(frozen=True, slots=True)
+class ContextBuilder:
+    groups: Groups
+    retriever: Retriever
+    turns: TurnStore
+    counter: Counter
+    min_similarity: float
+
+    async def build(self, scope: Scope, request: ContextRequest) -> Context:
+        entries = await self._entries(Owner(scope, request.user_id, await self.groups.open(scope)), request)
+        sections = [replace(_LAYOUT[tier], lines=[e.line for e in entries.get(tier, ())]) for tier in Tier]
+        prompt = await asyncio.to_thread(fit, sections, request.token_budget, self.counter)
+        filled = [
+            FilledSection(tier, part.token_count, [entries[tier][index].uuid for index in part.kept])
+            for tier, part in zip(Tier, prompt.parts, strict=True)
+            if part.kept
+        ]
+        return Context(prompt.text, prompt.token_count, filled)
+
+    async def _entries(self, owner: Owner, request: ContextRequest) -> dict[Tier, list[_Entry]]:
+        turns = []
+        if request.session_id is not None:
+            turns = (await self.turns.history(owner, request.session_id, _MAX_TURNS)).turns
+        entries = {Tier.RECENT_TURNS: await _recent(owner, request, turns)}
+        if owner.graph is None:
+            return entries
+        now = utc_now()
+        reading = Reading(self.retriever, owner.graph, replace(request.wanted, as_of=now), now)
+        query = (await follow_ups.resolve(reading, request.query, turns)).question.query
+        return entries | await self._from_graph(reading, query)
+
+    async def _from_graph(self, reading: Reading, query: Query) -> dict[Tier, list[_Entry]]:
+        graphs, wanted = [reading.graph], reading.wanted
+        found = await self.retriever.facts(graphs, query, _MAX_RULES + _MAX_FACTS, wanted)
+        relevant = (hit for hit in found if hit.fact.approved or hit.similarity >= self.min_similarity)
+        hits = approved_first(relevant, lambda hit: hit.fact)
+        lines = [(hit.fact.approved, _Entry(hit.fact.uuid, fact_line(hit.fact, reading.now))) for hit in hits]
+        near = await self.retriever.entities(graphs, query, 3 * _MAX_ENTITIES, wanted, hits[:_MAX_FACTS])
+        summarised = [hit.entity for hit in near if hit.entity.summary][:_MAX_ENTITIES]
+        clusters = await matching_communities(graphs, query, _MAX_COMMUNITIES, wanted.tags)
+        return {
+            Tier.APPROVED_RULES: [entry for approved, entry in lines if approved],
+            Tier.FACTS: [entry for approved, entry in lines if not approved][:_MAX_FACTS],
+            Tier.ENTITY_SUMMARIES: [_Entry(e.uuid, summary_line(e.name, e.summary)) for e in summarised],
+            Tier.COMMUNITY_SUMMARIES: [_Entry(c.uuid, summary_line(c.name, c.summary)) for c in clusters],
+        }
+
+
+async def _recent(owner: Owner, request: ContextRequest, turns: Sequence[Turn]) -> list[_Entry]:
+    """The session's answers and messages, newest first."""
+    timed: list[tuple[datetime, _Entry]] = [(t.created_at, _Entry(t.uuid, turn_line(t))) for t in turns]
+    if owner.graph is not None and request.session_id is not None:
+        messages = await episodes.latest_in_session(
+            owner.graph, request.session_id, _MAX_TURNS, kind=EpisodeKind.MESSAGE
+        )
+        timed += [
+            (e.created_at, _Entry(e.uuid, episode_line(e, shortened(e.content, MAX_TURN_CHARS))))
+            for e in messages
+            if e.user_id in (None, owner.user_id) or owner.user_id is None
+        ]
+    return [entry for _, entry in sorted(timed, key=lambda item: item[0])][::-1][:_MAX_TURNS]

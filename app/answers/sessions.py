@@ -1,0 +1,62 @@
+"""Listing and deleting sessions, and keeping deleted text out of them."""
+
+from dataclasses import dataclass
+
+from app.domain.errors import NotFound
+from app.domain.records import Page
+from app.domain.scope import Scope
+from app.domain.turns import SessionSummary, Turn
+from app.store.commit import Plan
+from app.store.cursors import Cursors
+from app.store.groups import Groups
+from app.store.turns import Owner, TurnStore
+
+
+@dataclass(frozen=True, slots=True)
+class Sessions:
+    groups: Groups
+    turns: TurnStore
+    cursors: Cursors
+
+    async def page(
+        self, scope: Scope, user_id: str | None, limit: int, cursor: str | None
+    ) -> Page[SessionSummary]:
+        owner = await self._owner(scope, user_id)
+        request = ["sessions", scope.group_id, owner.key]
+        found = await self.turns.sessions(owner)
+        return await self.cursors.page(request, found, lambda session: session.session_id, limit, cursor)
+
+    async def turns_of(self, scope: Scope, user_id: str | None, session_id: str) -> list[Turn]:
+        return await self._require(await self._owner(scope, user_id), session_id, last=None)
+
+    async def delete(self, scope: Scope, user_id: str | None, session_id: str) -> None:
+        owner = await self._owner(scope, user_id)
+        await self._require(owner, session_id, last=1)
+        await self.turns.delete(owner, session_id)
+
+    async def _owner(self, scope: Scope, user_id: str | None) -> Owner:
+        return Owner(scope, user_id, await self.groups.open(scope))
+
+    async def _require(self, owner: Owner, session_id: str, last: int | None) -> list[Turn]:
+        if not (turns := (await self.turns.history(owner, session_id, last)).turns):
+            raise NotFound("This agent and user have no session with that id in this group.")
+        return turns
+
+
+@dataclass(frozen=True, slots=True)
+class TurnEraser:
+    """Acts before a deletion is committed, so a process that dies at any point leaves no deleted text."""
+
+    groups: Groups
+    turns: TurnStore
+
+    async def before_commit(self, plan: Plan) -> None:
+        facts = plan.draft.facts
+        removed = [*(facts.stored.keys() - facts.current.keys()), *plan.draft.removed_episodes]
+        await self.turns.erase(plan.graph.scope, removed)
+
+    async def after_commit(self, plan: Plan) -> None:
+        """Nothing is left to do: the bar refuses the turns of answers that are still under way."""
+
+    async def clean_group(self, scope: Scope) -> None:
+        await self.turns.erase_group(scope, await self.groups.open(scope))

@@ -1,0 +1,256 @@
+import json
+import random
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from app.answers.budget import Section, fit
+from app.answers.quoting import quoted
+from benchmarks.service import wait_until
+from tests.answers.company import COMPANY, WORKPLACE, ask, said
+from tests.support.memory import Memory, ok, refused, state, texts, triple
+
+SCRIPTS = (
+    "pays on time",
+    "佐藤さんは東京で働いています",
+    "Офис находится в городе Москва",
+    "يعمل المكتب في القاهرة",
+    "สำนักงานอยู่ที่กรุงเทพ",
+    "कार्यालय दिल्ली में है",
+    "👩‍👩‍👧‍👦🧾🦑",
+    "<|endoftext|>",
+    'a "quote"\n\u2028 and \\ breaks',
+)
+
+
+def recall(memory, query, **options):
+    return memory.post("/v1/recall", query=query, **options)
+
+
+def quotations(prompt):
+    """The text of each line under the heading."""
+    return [json.loads(line[line.index('"') :]) for line in prompt.splitlines()[1:]]
+
+
+@pytest.fixture(scope="module")
+def polyglot(service):
+    memory = Memory(service, "recall-polyglot")
+    for source in ("observation", "approved_rule"):
+        stated = [f"Acme invoice {source[0]}{n}: {text * (n % 3 + 1)}" for n, text in enumerate(SCRIPTS)]
+        memory.add_facts(*(said(text, "Acme", "SENT", "invoice") for text in stated), source=source)
+    for text in SCRIPTS:
+        memory.add(text, kind="message", speaker=text[:9], session_id="chat")
+    return memory
+
+
+@settings(max_examples=30)
+@given(budget=st.integers(1, 900), limit=st.integers(1, 20))
+def test_the_budget_is_never_exceeded_in_any_script(polyglot, count_tokens, budget, limit):
+    found = recall(polyglot, "Acme invoice", token_budget=budget, limit=limit, min_similarity=0)
+    assert count_tokens(found["system_prompt"]) == found["token_count"] <= budget == found["token_budget"]
+    assert quotations(found["system_prompt"]) == texts(found["facts"])
+    assert (1 if budget > 50 else 0) <= len(found["facts"]) <= limit
+
+    context = polyglot.post("/v1/context", query="Acme invoice", token_budget=budget, session_id="chat")
+    assert count_tokens(context["system_prompt"]) == context["token_count"] <= budget
+    assert sum(section["token_count"] for section in context["sections"]) == context["token_count"]
+
+
+class Superadditive:
+    def count(self, text):
+        return len(text) + text.count("\n") ** 2
+
+
+@given(st.lists(st.lists(st.text(max_size=20), max_size=6), max_size=4), st.integers(1, 200))
+def test_the_budget_holds_for_a_tokenizer_that_counts_the_whole_as_more(lists, budget):
+    prompt = fit([Section("Heading:", lines, 0.4) for lines in lists], budget, Superadditive())
+    assert Superadditive().count(prompt.text) == prompt.token_count <= budget
+
+
+@given(st.text() | st.text('\n\r\x0b\x85\u2028\u2029\u202e\U000e0041"\\a'))
+def test_quoted_text_is_one_line_that_reads_back(text):
+    line = quoted(text)
+    assert line.splitlines() == [line]
+    assert json.loads(line) == text
+    assert not set(line) & {"\u202e", "\U000e0041"}
+
+
+def test_a_fact_too_long_for_the_budget_is_passed_over(memory):
+    memory.add_facts(
+        said("Dana works in Lisbon. " * 300, "Dana", "WORKS_IN", "Lisbon", source="approved_rule")
+    )
+    memory.add_facts(WORKPLACE)
+    found = recall(memory, "Dana works in Lisbon", token_budget=60, limit=1)
+    assert texts(found["facts"]) == [WORKPLACE["content"]]
+    assert [node["name"] for node in found["nodes"]] == ["Dana"]
+
+
+def test_no_match_is_empty(memory):
+    empty = {"facts": [], "nodes": [], "system_prompt": "", "token_count": 0, "token_budget": 1200}
+    assert recall(memory, "How deep is the Mariana Trench?") == empty
+    memory.add_facts(*COMPANY)
+    assert recall(memory, "How deep is the Mariana Trench?") == empty
+
+
+def test_the_blend_orders_each_tier(memory):
+    rule, close, sure = memory.add_facts(
+        triple("Acme", "PAYS_BY", "cheque", confidence=0.1),
+        triple("Acme", "SOMETIMES_PAYS_LATE_IN", "winter"),
+        triple("Acme", "MUST_NOT_PAY_BY", "cash", confidence=0.0, source="approved_rule"),
+    )
+    found = recall(memory, close["fact"])["facts"]
+    assert texts(found) == texts([rule, sure, close])
+    assert found[2]["similarity"] == pytest.approx(1, abs=0.03)
+    assert [f["score"] for f in found] == pytest.approx(
+        [0.7 * f["similarity"] + 0.3 * f["confidence"] for f in found]
+    )
+    by_meaning = recall(memory, close["fact"], scoring={"similarity_weight": 1, "confidence_weight": 0})
+    assert texts(by_meaning["facts"]) == texts([rule, close, sure])
+    assert texts(recall(memory, close["fact"], min_similarity=0.95)["facts"]) == texts([close])
+
+
+def test_lines_show_source_dates_and_disputes(memory):
+    memory.add_facts(state("Dana", "LIVES_IN", "Porto", "2020-01-01", invalid_at="2999-01-01"), source="user")
+    memory.add_facts(state("Dana", "LIVES_IN", "Oslo", "2023-01-01"))
+    rule = memory.add_fact(
+        triple("Dana", "LIVES_NEAR", "work", valid_at="2021-01-01"), source="approved_rule"
+    )
+    memory.post(f"/v1/facts/{rule['uuid']}/revoke")
+    assert set(recall(memory, "Where does Dana live?")["system_prompt"].splitlines()[1:]) == {
+        '- [user, from 2020-01-01, until 2999-01-01, disputed] "Dana lives in Porto."',
+        '- [observation, from 2023-01-01, disputed] "Dana lives in Oslo."',
+        '- [revoked rule, from 2021-01-01] "Dana lives near work."',
+    }
+
+
+@pytest.mark.parametrize("crowd", [120, 420])
+def test_a_filter_never_hides_a_match(memory, crowd):
+    memory.add_facts(*(triple("Acme", "SENT_INVOICE", f"N{n}") for n in range(crowd)), session_id="crowd")
+    rng, placed = random.Random(crowd), {}
+    for number in range(8):
+        tags, session = rng.sample("abc", rng.randint(1, 2)), rng.choice("xyz")
+        fact = triple("Acme", "ONCE_DISPUTED_AN_OLD_INVOICE_WITH", f"Clerk {number}")
+        placed[memory.add_fact(fact, tags=tags, session_id=session)["uuid"]] = set(tags), session
+
+    for _ in range(12):
+        tags, sessions = rng.sample("abc", rng.randint(0, 2)), rng.sample("xyz", rng.randint(0, 2))
+        mode, quantifier = rng.choice([("all", all), ("any", any)])
+        sessions = sessions or ([] if tags else ["x"])
+        tagged = {uuid for uuid, (own, _) in placed.items() if not tags or quantifier(t in own for t in tags)}
+        found = recall(memory, "Acme sent invoice", tags=tags, tag_mode=mode, session_ids=sessions)["facts"]
+        assert {f["uuid"] for f in found} == {u for u in tagged if not sessions or placed[u][1] in sessions}
+        if tags:
+            body = {"tags": tags, "tag_mode": mode, "recipe": rng.choice(["hybrid", "rrf", "mmr"])}
+            edges = memory.post("/v1/graph/search", query="Acme sent invoice", **body)["edges"]
+            assert {fact["uuid"] for fact in edges} == tagged
+
+
+def test_session_scope_keeps_the_sessions_facts_and_approved_ones(memory):
+    mine = memory.add_fact(triple("Acme", "PAYS_BY", "cheque"), session_id="mine")
+    memory.add_fact(triple("Acme", "PAYS_BY", "card"), session_id="other")
+    rule = memory.add_fact(triple("Acme", "MUST_PAY_BY", "Friday"), source="approved_rule")
+    assert texts(recall(memory, "How does Acme pay?", session_id="mine")["facts"]) == texts([rule, mine])
+    assert len(recall(memory, "How does Acme pay?", session_id="mine", scope="group")["facts"]) == 3
+
+
+def test_groups_give_one_joint_result(new_memory, service):
+    first, second = new_memory(), new_memory()
+    first.add_fact(triple("Acme", "PAYS_BY", "cheque"))
+    second.add_fact(triple("Acme", "MUST_PAY_BY", "Friday"), source="approved_rule")
+    body = {"query": "How does Acme pay?", "group_ids": [first.group_id, second.group_id]}
+    with service.client() as admin:
+        for path, field in (("/v1/recall", "facts"), ("/v1/recall", "facts"), ("/v1/graph/search", "edges")):
+            found = ok(admin.post(path, json=body))
+            assert [fact["group_id"] for fact in found[field]] == [second.group_id, first.group_id]
+            assert {node["group_id"] for node in found["nodes"]} == set(body["group_ids"])
+
+
+def recall_with_outcome(memory, **options):
+    response = memory.http.post("/v1/recall", json={"query": "Acme pays", "limit": 50, **options})
+    return ok(response), response.headers["x-cache"]
+
+
+def test_the_cache_never_serves_a_deleted_revoked_or_ended_fact(memory):
+    rng, held = random.Random(3), {}
+    for step in range(30):
+        move = rng.choice(["add", "add", "approve", "revoke", "invalidate", "delete"]) if held else "add"
+        uuid = rng.choice(sorted(held, key=lambda uuid: held[uuid][0])) if held else None
+        if step == 20:
+            memory.delete("/v1/group")
+            held = {}
+        elif move == "add":
+            source = rng.choice(["observation", "approved_rule"])
+            fact = memory.add_fact(triple("Acme", "PAYS", f"bill {step}"), source=source)
+            held[fact["uuid"]] = step, fact["approved"]
+        elif move == "delete":
+            memory.delete(f"/v1/facts/{uuid}")
+            del held[uuid]
+        else:
+            memory.post(f"/v1/facts/{uuid}/{move}")
+            held[uuid] = held[uuid][0], move == "approve"
+            if move == "invalidate":
+                del held[uuid]
+        (first, _), (second, outcome) = recall_with_outcome(memory), recall_with_outcome(memory)
+        assert {f["uuid"]: f["approved"] for f in first["facts"]} == {u: item[1] for u, item in held.items()}
+        assert (second, outcome) == (first, "hit")
+
+
+def test_a_cached_fact_gives_way_when_it_ends(memory):
+    euros = memory.add_fact(state("Acme", "PAYS_IN", "euros", "2020-01-01"))
+    soon = (datetime.now(UTC) + timedelta(seconds=2)).isoformat()
+    memory.add_fact(state("Acme", "PAYS_IN", "yen", soon))
+
+    def has_changed():
+        began = datetime.now(UTC)
+        found = texts(recall_with_outcome(memory, cache={"ttl_seconds": 600})[0]["facts"])
+        assert found == ["Acme pays in yen."] or (found == texts([euros]) and began.isoformat() < soon)
+        return found != texts([euros])
+
+    wait_until(has_changed, pause_seconds=0.2)
+
+
+def test_a_ttl_of_zero_bypasses_the_cache(memory):
+    outcomes = [recall_with_outcome(memory, cache={"ttl_seconds": ttl})[1] for ttl in (0, 600, 600, 0)]
+    assert outcomes == ["bypass", "miss", "hit", "bypass"]
+
+
+@pytest.mark.parametrize(
+    ("body", "named"),
+    [
+        ({"scope": "session"}, "session_id"),
+        ({"token_budget": 0}, "token_budget"),
+        ({"min_similarity": 2}, "min_similarity"),
+        ({"scoring": {"similarity_weight": 0, "confidence_weight": 0}}, "similarity_weight"),
+        ({"cache": {"ttl_seconds": -1}}, "ttl_seconds"),
+    ],
+)
+def test_bad_input_is_named(memory, body, named):
+    assert named in refused(
+        memory.http.post("/v1/recall", json={"query": "x", **body}), 422, "invalid_request"
+    )
+
+
+def test_context_draws_on_every_tier_and_cuts_rules_last(modelled, llm):
+    llm.script_facts()
+    facts = modelled.add_facts(*COMPANY)
+    rule = modelled.add_fact(
+        said("Dana must sign off billing changes.", "Dana", "SIGNS", "billing service"),
+        source="approved_rule",
+    )
+    message = modelled.add_fact(
+        triple("Eve", "SAYS", "hello"), kind="message", speaker="Eve", session_id="chat"
+    )
+    ask(modelled, "Who owns the billing service?", session_id="chat")
+    (turn,) = modelled.get("/v1/sessions/chat")["turns"]
+
+    def sections(budget):
+        context = modelled.post(
+            "/v1/context", query="Where does she work?", token_budget=budget, session_id="chat"
+        )
+        return {section["name"]: section["uuids"] for section in context["sections"]}
+
+    assert sections(2_000)["recent_turns"] == [*message["episode_uuids"], turn["uuid"]]
+    assert sections(2_000)["facts"][0] == facts[1]["uuid"]
+    assert sections(45) == {"approved_rules": [rule["uuid"]]}
