@@ -7,9 +7,18 @@ from fastapi import FastAPI
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
 
 from app.api.services import Services
 from app.mcp.server import create_server
+
+
+class _ObservedRoute(Route):
+    """Names itself to the request log and metrics, as FastAPI's routes do."""
+
+    async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope["route"] = self
+        await super().handle(scope, receive, send)
 
 
 async def mount_mcp(app: FastAPI, services: Services, stack: AsyncExitStack) -> None:
@@ -23,4 +32,4 @@ async def mount_mcp(app: FastAPI, services: Services, stack: AsyncExitStack) -> 
         max_request_body_size=sys.maxsize,  # The auth middleware applies the service's own limit.
     )
     await stack.enter_async_context(manager.run())
-    app.router.routes.append(Route("/mcp", StreamableHTTPASGIApp(manager), methods=["POST"]))
+    app.router.routes.append(_ObservedRoute("/mcp", StreamableHTTPASGIApp(manager), methods=["POST"]))

@@ -66,10 +66,11 @@ async def second_hop(
         return []
     if reached.onward_facts**2 > limit * graph.state.fact_count:
         return await _sweep(graph, walk, reached, approved, after, limit)
+    # A condition on `n.seq` itself would use its index, whose scan follows only one direction.
     query = (
-        f"{_reached(walk)} MATCH (a)-[n:RELATES_TO]-(b) WITH n, b WHERE n.seq > $after"
+        f"{_reached(walk)} MATCH (a)-[n:RELATES_TO]-(b) WITH n, b, n.seq AS seq WHERE seq > $after"
         f" AND n.approved = $approved AND {_related(walk)} AND {_beyond_seeds(walk, 'b')}"
-        " WITH DISTINCT n.seq AS seq ORDER BY seq LIMIT $limit RETURN toJSON(collect(seq))"
+        " WITH DISTINCT seq ORDER BY seq LIMIT $limit RETURN toJSON(collect(seq))"
     )
     rows = await graph.read(query, after=after, approved=approved, limit=limit, **_params(walk))
     return sorted(orjson.loads(rows[0][0])) if rows else []
