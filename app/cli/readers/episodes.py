@@ -1,0 +1,84 @@
+"""Entries as request bodies: checked against the API's limits, and named by what they say."""
+
+import hashlib
+import json
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, ValidationError
+
+from app.api.schemas.common import Content, Identifier, Label, Name, Relation, Tags
+from app.cli.readers.reading import ID_PREFIX, Choices, Entry, Unreadable
+from app.domain.authority import Source
+from app.domain.names import tag_name
+
+STANDARD_INPUT = "standard input"
+
+_Labels = Annotated[list[Label], Field(max_length=20)]
+
+
+class _Reference(BaseModel):
+    system: Identifier = Field(max_length=200)
+    id: Identifier = Field(max_length=300)
+
+
+class _Limits(BaseModel):
+    """The API's field types. Its request models would import the whole service."""
+
+    content: Content
+    speaker: Name | None = None
+    session_id: Identifier | None = None
+    tags: Tags | None = None
+    subject: Name | None = None
+    relation: Relation | None = None
+    object: Name | None = None
+    subject_labels: _Labels | None = None
+    object_labels: _Labels | None = None
+    external_refs: Annotated[list[_Reference], Field(max_length=50)] | None = None
+
+
+def origin_of(path: Path | None) -> str:
+    """A file's name may hold bytes that are not text."""
+    return STANDARD_INPUT if path is None else os.fsencode(path.resolve()).decode(errors="replace")
+
+
+def to_episode(entry: Entry, path: Path | None, choices: Choices) -> dict[str, Any]:
+    """Its id leaves out the file and the place in it, so moving either stores nothing twice."""
+    said = _present(
+        entry.episode
+        | {
+            "name": None,
+            "source": entry.episode.get("source") or choices.source or Source.OBSERVATION,
+            "tags": sorted({tag_name(tag) for tag in (*(entry.episode.get("tags") or ()), *choices.tags)}),
+            "session_id": choices.session_id or entry.episode.get("session_id"),
+        }
+    )
+    digest = hashlib.sha256(json.dumps([said, entry.context], sort_keys=True).encode()).hexdigest()
+    origin = origin_of(path)
+    found_in = {
+        "external_id": ID_PREFIX + digest[:32],
+        "name": entry.episode.get("name") or Path(origin).name,
+        "source_description": origin,
+    }
+    if path is not None and entry.conversation is not None:
+        suffix = f"-{entry.conversation + 1}" if entry.conversation else ""
+        found_in["session_id"] = Path(origin).stem + suffix
+    episode = found_in | said
+    _check(episode, entry.place)
+    return episode
+
+
+def _present(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value}
+
+
+def _check(episode: dict[str, Any], place: str) -> None:
+    (fact,) = episode.get("external_facts", [{}])
+    try:
+        _Limits.model_validate(episode | fact)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise Unreadable(
+            f"{place}: {first['loc'][0]}: {first['msg'].removeprefix('Value error, ')}"
+        ) from None

@@ -1,0 +1,164 @@
+"""`ingest`: files into memory."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import UTC, tzinfo
+from pathlib import Path
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo
+
+import typer
+
+from app.cli.readers.columns import FIELDS
+from app.cli.readers.reading import Choices, DateOrder, DateSystem, Document, Format
+from app.cli.remote.connection import connected
+from app.cli.remote.options import DEFAULT_URL, AsJson, Group, Key, Url
+from app.cli.remote.output import counted, say, show_json, warn
+from app.cli.remote.storing import Outcome, Storing
+from app.domain.authority import Source
+
+commands = typer.Typer()
+
+_SHOWN_FAILURES = 3
+_NOT_PREVIEWED = ("content", "external_facts", "external_id", "kind", "name", "source_description")
+
+
+def _reading(*names: str, help: str, **more: Any) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel="Reading", **more)
+
+
+@commands.command()
+def ingest(
+    paths: Annotated[
+        list[Path] | None, typer.Argument(help="Files, folders, or - for standard input.")
+    ] = None,
+    source: Annotated[Source | None, typer.Option(help="The authority of what names none.")] = None,
+    tags: Annotated[list[str] | None, typer.Option("--tag", "-t", help="Tag everything. Repeatable.")] = None,
+    session: Annotated[str | None, typer.Option(help="Put everything in this session.")] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Delete what the files held and no longer do.")
+    ] = False,
+    wait: Annotated[bool, typer.Option(help="Wait until the facts can be searched.")] = True,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print what would be stored.")] = False,
+    format_: Annotated[Format | None, _reading("--format", help="In place of the file's ending.")] = None,
+    encoding: Annotated[str | None, _reading(help="Such as cp1251 or shift_jis.")] = None,
+    date_order: Annotated[DateOrder | None, _reading(help="For dates such as 03/04/2025.")] = None,
+    date_system: Annotated[DateSystem | None, _reading(help="For day numbers such as 45720.")] = None,
+    timezone: Annotated[str, _reading(help="For times without a zone, such as Europe/Paris.")] = "UTC",
+    columns: Annotated[
+        list[str] | None,
+        _reading("--column", metavar="FIELD=HEADER", help="What a column holds. Repeatable."),
+    ] = None,
+    sheet: Annotated[str | None, _reading(help="Only this sheet of a workbook.")] = None,
+    as_json: AsJson = False,
+    url: Url = DEFAULT_URL,
+    key: Key = None,
+    group: Group = None,
+) -> None:
+    """Store text, Markdown, chat transcripts and tables. Running it again adds nothing twice."""
+    from app.cli.readers.files import read_paths  # Its libraries would slow every command's start.
+
+    choices = Choices(
+        format=format_,
+        encoding=_encoding(encoding),
+        date_order=date_order,
+        date_system=date_system,
+        timezone=_zone(timezone),
+        columns=_columns(columns or ()),
+        sheet=sheet,
+        source=source,
+        tags=tuple(tags or ()),
+        session_id=session,
+    )
+    documents = read_paths(_inputs(paths, replace, wait), choices)
+    if dry_run:
+        return _preview(list(documents), as_json)
+    with connected(url, key, group) as api:
+        storing = Storing(api, list(documents))
+        storing.check_credential(must_read=replace)
+        storing.send()
+        if wait:
+            storing.wait()
+        if replace:
+            storing.remove_stale()
+    _report(storing.outcomes, as_json)
+
+
+def _inputs(paths: list[Path] | None, replace: bool, wait: bool) -> list[Path]:
+    if not paths and sys.stdin.isatty():
+        raise typer.BadParameter("Name a file or a folder, or pipe text in.")
+    paths = paths or [Path("-")]
+    if replace and Path("-") in paths:
+        raise typer.BadParameter("--replace needs files: standard input has no earlier version.")
+    if replace and not wait:
+        raise typer.BadParameter("--replace deletes the old once the new is done, so it has to wait.")
+    return paths
+
+
+def _encoding(name: str | None) -> str | None:
+    try:
+        " ".encode(name or "utf-8")
+    except (LookupError, ValueError):
+        raise typer.BadParameter("There is no such text encoding.", param_hint="--encoding") from None
+    return name
+
+
+def _zone(name: str) -> tzinfo:
+    try:
+        return UTC if name.upper() == "UTC" else ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise typer.BadParameter("Name a zone such as Europe/Paris.", param_hint="--timezone") from None
+
+
+def _columns(pairs: Sequence[str]) -> dict[str, str]:
+    split = [pair.partition("=") for pair in pairs]
+    if any(field not in FIELDS or not sign for field, sign, _ in split):
+        message = f"Write FIELD=HEADER, where FIELD is one of {', '.join(FIELDS)}."
+        raise typer.BadParameter(message, param_hint="--column")
+    return {field: header for field, _, header in split}
+
+
+def _preview(documents: Sequence[Document], as_json: bool) -> None:
+    if as_json:
+        files = [
+            {"file": d.label, "notes": d.notes, "error": d.error, "episodes": d.episodes} for d in documents
+        ]
+        show_json({"files": files})
+    for document in documents:
+        if document.episodes and not as_json:
+            say(f"{document.label}: {counted(len(document.episodes), 'episode')}")
+            for episode in document.episodes:
+                fields = episode | episode.get("external_facts", [{}])[0]
+                details = (
+                    f"{name}={value}" for name, value in sorted(fields.items()) if name not in _NOT_PREVIEWED
+                )
+                say(f"  {episode['content']}")
+                say(f"      {', '.join(details)}")
+        _remark(document.label, document.notes, document.error)
+    if any(document.error for document in documents):
+        raise typer.Exit(1)
+
+
+def _report(outcomes: Sequence[Outcome], as_json: bool) -> None:
+    if as_json:
+        show_json({"files": [asdict(outcome) for outcome in outcomes]})
+    for outcome in outcomes:
+        if (outcome.added or outcome.already_stored) and not as_json:
+            others = {"already stored": outcome.already_stored, "removed": outcome.removed}
+            counts = "".join(f", {count:,} {what}" for what, count in others.items() if count)
+            say(f"{outcome.file}: {counted(outcome.added, 'episode')} added{counts}")
+        _remark(outcome.file, outcome.notes, outcome.error)
+        if outcome.failed_jobs:
+            causes = " ".join(list(dict.fromkeys(outcome.failed_jobs.values()))[:_SHOWN_FAILURES])
+            failed = counted(len(outcome.failed_jobs), "job")
+            warn(f"memory-sidecar: {outcome.file}: {failed} failed. {causes} `jobs retry --all` tries again.")
+    if any(outcome.error or outcome.failed_jobs for outcome in outcomes):
+        raise typer.Exit(1)
+
+
+def _remark(file: str, notes: Sequence[str], error: str | None) -> None:
+    for note in notes:
+        warn(f"note: {file}: {note}")
+    if error:
+        warn(f"memory-sidecar: {file}: {error}.")

@@ -1,0 +1,46 @@
+"""Waits for jobs, and shows how far they are."""
+
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from rich.progress import MofNCompleteColumn
+
+from app.cli.remote.api import Api, Refusal
+from app.cli.remote.output import progress
+
+_CHECKPOINTS = 50
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.05, 1.0
+_PENDING = ("queued", "running")
+
+
+def failures_among(api: Api, uuids: Sequence[str]) -> dict[str, str]:
+    """Once all have finished: the error of each job that failed."""
+    if not uuids:
+        return {}
+    own, step = set(uuids), max(1, len(uuids) // _CHECKPOINTS)
+    with progress(MofNCompleteColumn()) as bar:
+        task = bar.add_task("Processing", total=len(uuids))
+        # Jobs run in order, so a few of them show the progress of all.
+        for position in range(step, len(uuids) + 1, step):
+            _wait_while(partial(_is_pending, api, uuids[position - 1]))
+            bar.update(task, completed=position)
+        # One that is being tried again may finish after those behind it.
+        _wait_while(lambda: any(j["uuid"] in own for s in _PENDING for j in api.items("/v1/jobs", status=s)))
+    return {job["uuid"]: job["error"] for job in api.items("/v1/jobs", status="failed") if job["uuid"] in own}
+
+
+def _is_pending(api: Api, uuid: str) -> bool:
+    try:
+        return api.get(f"/v1/jobs/{uuid}")["status"] in _PENDING
+    except Refusal as refusal:
+        if refusal.code == "not_found":  # It was deleted, or is another agent's.
+            return False
+        raise
+
+
+def _wait_while(is_busy: Callable[[], bool]) -> None:
+    pause = _FIRST_PAUSE_SECONDS
+    while is_busy():
+        time.sleep(pause)
+        pause = min(pause * 1.5, _LONGEST_PAUSE_SECONDS)
