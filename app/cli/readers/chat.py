@@ -92,6 +92,8 @@ def _entries(
         if not content:
             left_out["turns without text"] += 1
             continue
+        if speaker is None:
+            raise Unreadable(f"{place}: it has no role or speaker to say who speaks. {_OTHER_JSON}")
         session_id = _scalar(_first(turn, _SESSION)) or conversation.session_id
         episode = {
             "content": content,

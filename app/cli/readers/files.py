@@ -67,6 +67,8 @@ def _document(path: Path | None, choices: Choices) -> Document:
         document.episodes = [to_episode(entry, path, choices) for entry in reading.entries]
     except OSError as error:
         document.error = error.strerror or str(error)
+    except RecursionError:
+        document.error = "it is nested too deeply"
     except Unreadable as error:
         document.error = str(error)
     return document

@@ -1,9 +1,9 @@
 """Calls to the service, which wait when it asks them to."""
 
 import json
-import time
 from collections.abc import Iterable, Iterator, Mapping
 from http import HTTPStatus
+from time import sleep
 from typing import Any
 
 import httpx
@@ -66,7 +66,7 @@ class Api:
                 raise refusal
             pause = max(pause, _SHORTEST_PAUSE_SECONDS)
             warn(f"{refusal.detail} Trying again in {pause:g} s.")
-            time.sleep(pause)
+            sleep(pause)
             waited += pause
 
 

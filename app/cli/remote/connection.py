@@ -24,7 +24,7 @@ _ADVICE = {
 def connected(url: str, key: str | None, group: str | None = None) -> Iterator[Api]:
     """Whatever goes wrong inside ends the command with one line."""
     address = _address(url)
-    is_local = _is_loopback(address.host)
+    is_local = is_loopback(address.host)
     headers = _headers(key or (_admin_key() if is_local else None), group)
     shown = address.copy_with(userinfo=b"")
     try:
@@ -53,7 +53,7 @@ def _address(url: str) -> httpx.URL:
     fail("The service's URL must be like http://127.0.0.1:8000.")
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:

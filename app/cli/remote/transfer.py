@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Annotated, Any
+from typing import IO, Annotated
 
 import httpx
 import typer
@@ -24,6 +24,7 @@ commands = typer.Typer()
 _STANDARD = Path("-")
 _CHUNK_BYTES = 2**18
 _LAST_LINE_BYTES = 2**16
+_SHOWN_KINDS = {"episode": "episodes", "entity": "entities", "fact": "facts"}
 
 
 @commands.command()
@@ -41,8 +42,11 @@ def export(
         closing(api.send("GET", "/v1/export", stream=True)) as response,
     ):
         counts = _copy_export(response, destination)
-    if file != _STANDARD:
-        _report(f"Exported to {file}", counts, as_json)
+    if file == _STANDARD:
+        return None
+    if as_json:
+        return show_json({"file": str(file), "counts": counts})
+    say(f"Exported to {file} ({_listed(counts)}).")
 
 
 @commands.command("import")
@@ -53,16 +57,19 @@ def import_(
     key: Key = None,
     group: Group = None,
 ) -> None:
-    """Read an export into a group: all of it, or nothing."""
+    """Read an export into an empty group: all of it, or nothing."""
     with connected(url, key, group) as api, _rereadable(file) as source, progress(DownloadColumn()) as bar:
         task = bar.add_task("Importing", total=source.seek(0, 2))
         chunks = _Chunks(source, lambda position: bar.update(task, completed=position))
-        counts = api.upload("/v1/import", chunks, "application/x-ndjson")
-    _report(f"Imported {file}", counts, as_json)
+        result = api.upload("/v1/import", chunks, "application/x-ndjson")
+    if as_json:
+        return show_json(result)
+    counts = {kind: result[f"{kind}_count"] for kind in _SHOWN_KINDS}
+    say(f"Imported into {result['group_id']} ({_listed(counts)}).")
 
 
-def _copy_export(response: httpx.Response, destination: IO[bytes]) -> dict[str, Any]:
-    """Returns the closing record."""
+def _copy_export(response: httpx.Response, destination: IO[bytes]) -> dict[str, int]:
+    """Returns the closing record's counts."""
     tail = b""
     with progress(DownloadColumn()) as bar:
         task = bar.add_task("Exporting", total=None)
@@ -76,7 +83,7 @@ def _copy_export(response: httpx.Response, destination: IO[bytes]) -> dict[str, 
         last = None
     if not isinstance(last, dict) or last.get("type") != "end":
         fail("The export broke off before its closing record. Run it again.")
-    return last
+    return dict(last["counts"])
 
 
 @contextmanager
@@ -124,8 +131,5 @@ class _Chunks:
             self.on_progress(self.source.tell())
 
 
-def _report(done: str, summary: dict[str, Any], as_json: bool) -> None:
-    if as_json:
-        return show_json(summary)
-    counts = summary.get("counts", summary)
-    say(f"{done}: {', '.join(f'{name} {n:,}' for name, n in counts.items() if isinstance(n, int))}")
+def _listed(counts: dict[str, int]) -> str:
+    return ", ".join(f"{plural}: {counts.get(kind, 0):,}" for kind, plural in _SHOWN_KINDS.items())
