@@ -12,6 +12,7 @@ from app.cli.readers.table import read_rows
 
 # NUL stands for no separator: in a table of one column, a comma is part of the text.
 _SEPARATORS = "\0,;\t|"
+_MAX_HEADER_CHARS = 10_000
 _EXCEL_HINT = re.compile(r'\A"?sep=.?"?$', re.IGNORECASE | re.MULTILINE)
 
 
@@ -31,7 +32,7 @@ def read_delimited(text: str, choices: Choices) -> Reading:
 
 def has_header(text: str, choices: Choices) -> bool:
     """Whether the first line names several of a table's columns."""
-    line, columns = text.lstrip().partition("\n")[0], Columns(choices.columns)
+    line, columns = text.lstrip()[:_MAX_HEADER_CHARS].partition("\n")[0], Columns(choices.columns)
     return any(_fit(line, separator, columns)[0] > 1 for separator in _SEPARATORS)
 
 

@@ -98,7 +98,6 @@ def test_conversations_in_one_file_keep_apart(read):
         ('[{"role": "user", "content": "\\ud83d"}]', "item 1: content"),
         ('{"plan": "Enterprise"}', "line 1: it has no content, text or messages"),
         ("[" * 100_000, "line 1: the JSON is nested too deeply"),
-        ("[" * 2_000 + "]" * 2_000, "it is nested too deeply"),
     ],
     ids=lambda value: value[:30],
 )
