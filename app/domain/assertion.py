@@ -68,6 +68,7 @@ def resolve_entity(draft: Draft, proposed: ProposedEntity) -> EntityRef:
     enriched = replace(
         known,
         labels=tuple(dict.fromkeys((*known.labels, *proposed.labels))),
+        ontology_labels=tuple(label for label in known.ontology_labels if label not in proposed.labels),
         summary=proposed.summary or known.summary,
         short_forms=tuple(dict.fromkeys((*known.short_forms, *proposed.short_forms))),
     )

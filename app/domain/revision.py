@@ -35,12 +35,16 @@ def resolve_conflict(draft: Draft, kept_uuid: str, dropped_uuid: str) -> None:
 
 def merge_entities(draft: Draft, merged: Entity, into: Entity, fact_uuids: Sequence[str]) -> None:
     """Moves the facts to `into`, which answers to both names from now on."""
+    own_labels = {
+        label for each in (into, merged) for label in each.labels if label not in each.ontology_labels
+    }
+    ontology_labels = dict.fromkeys((*into.ontology_labels, *merged.ontology_labels))
     draft.put_entity(
         replace(
             into,
             labels=tuple(dict.fromkeys((*into.labels, *merged.labels))),
             ontology_valid=into.ontology_valid or merged.ontology_valid,
-            ontology_labels=tuple(dict.fromkeys((*into.ontology_labels, *merged.ontology_labels))),
+            ontology_labels=tuple(label for label in ontology_labels if label not in own_labels),
             summary=into.summary or merged.summary,
             aliases=(*into.aliases, merged.name, *merged.aliases),
             short_forms=tuple(dict.fromkeys((*into.short_forms, *merged.short_forms))),

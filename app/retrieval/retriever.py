@@ -74,7 +74,7 @@ class Retriever:
         for graph in graphs:
             graph.require_embedder(self._embedder)
             ends = {end.uuid for hit in near for end in (hit.fact.source_entity, hit.fact.target_entity)}
-            terms = [*query.terms, *query.phrases]
+            terms = [list(query.phrases), *([term] for term in query.terms)]
             tagged = marks.tagged(wanted.tags, wanted.tag_mode)
             found = await entity_candidates(graph, query.vector, terms, ends, tagged, max(limit, 20))
             hits += [_entity_hit(query, *item) for item in found if wanted.admits_tags(item[0].tags)]

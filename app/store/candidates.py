@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import batched
 
 import orjson
 
@@ -13,10 +14,11 @@ from app.domain.vectors import Vector
 from app.store import marks
 from app.store.codec import ENTITY
 from app.store.graph import GroupGraph
-from app.store.lookup import ENTITIES, FACTS
+from app.store.lookup import ENTITIES, FACTS, branches
 
 # A term in more facts than this is common: it finds no candidates, and is scored from theirs.
 POSTINGS_LIMIT = 400
+_BRANCHES = 16
 _DISTANCE = "vec.cosineDistance(n.fact_embedding, vecf32($vector))"
 _COLLECT = (
     "RETURN string.join(collect(n.traits), ','), toJSON(collect(distance)),"
@@ -82,12 +84,11 @@ class Lanes:
         queries = [marks.all_of(terms, "terms") for terms in term_groups]
         queries += [marks.has(term, "approved_terms") for term in approved_terms]
         timed = "" if self._only.timed == "true" else f"WITH n WHERE {self._only.timed}"
-        cypher = (
-            f"UNWIND $queries AS q CALL {{ WITH q {FACTS.search} {timed} WITH n LIMIT {POSTINGS_LIMIT}"
-            " RETURN toJSON([collect(n.seq), collect(n.place)]) AS found } RETURN found"
-        )
-        narrowed = [marks.both(query, self._only.marked) for query in queries]
-        rows = await self._graph.read(cypher, queries=narrowed, **self._only.params)
+        rest = f"{timed} WITH n LIMIT {POSTINGS_LIMIT} RETURN toJSON([collect(n.seq), collect(n.place)]) AS found"
+        rows = []
+        for chunk in batched((marks.both(query, self._only.marked) for query in queries), _BRANCHES):
+            cypher = branches(FACTS, "queries", len(chunk), rest)
+            rows += await self._graph.read(cypher, queries=chunk, **self._only.params)
         found = [orjson.loads(lists) for (lists,) in rows] or [[[], []]] * len(queries)
         return [Postings(seqs, places, len(seqs) < POSTINGS_LIMIT) for seqs, places in found]
 
@@ -157,20 +158,20 @@ class Lanes:
 async def entity_candidates(
     graph: GroupGraph,
     vector: Vector,
-    terms: Sequence[str],
+    term_groups: Iterable[Sequence[str]],
     also_uuids: Iterable[str],
     marked: str,
     count: int,
 ) -> list[tuple[Entity, float]]:
-    """Entities with one of the terms in their name, and those listed, each with its name's cosine."""
-    distance = "vec.cosineDistance(n.name_embedding, vecf32($vector))"
-    cypher = (
-        f"CALL {{ UNWIND $queries AS q CALL {{ WITH q {ENTITIES.search} RETURN n LIMIT {POSTINGS_LIMIT} }}"
-        f" WITH DISTINCT n RETURN n, {distance} AS distance ORDER BY distance LIMIT $count"
-        " UNION UNWIND $uuids AS uuid MATCH (n:Entity) WHERE n.uuid = uuid"
-        f" RETURN n, {distance} AS distance }}"
-        " RETURN n.record, distance"
+    """Entities with a term of some group in their name, and those listed, each with its name's cosine."""
+    scored = (
+        "WITH DISTINCT n RETURN n.record, vec.cosineDistance(n.name_embedding, vecf32($vector)) AS distance"
     )
-    queries = [marks.both(marks.has(term, "terms"), marked) for term in terms]
-    rows = await graph.read(cypher, vector=vector, queries=queries, uuids=list(also_uuids), count=count)
-    return [(ENTITY.load(record), 1.0 - distance) for record, distance in rows]
+    listed = f"UNWIND $keys AS uuid MATCH (n:Entity) WHERE n.uuid = uuid {scored}"
+    rows = await graph.read_each(listed, also_uuids, vector=vector)
+    queries = [marks.both(marks.any_of(terms, "terms"), marked) for terms in term_groups if terms]
+    for chunk in batched(queries, _BRANCHES):
+        named = branches(ENTITIES, "queries", len(chunk), f"RETURN n LIMIT {POSTINGS_LIMIT}")
+        cypher = f"CALL {{ {named} }} {scored} ORDER BY distance LIMIT $count"
+        rows += await graph.read(cypher, vector=vector, queries=chunk, count=count)
+    return [(ENTITY.load(record), 1.0 - distance) for record, distance in dict(rows).items()]

@@ -98,9 +98,10 @@ async def disputed_page(graph: GroupGraph, after: int, limit: int) -> list[Track
 
 async def highest_authority(graph: GroupGraph, *, above: int) -> int:
     """The highest authority among the group's facts, or `above` if none exceeds it."""
-    ranks = range(above + 1, len(Source))
-    found = await lookup.counts(graph, FACTS, [marks.has(marks.authority(rank)) for rank in ranks], 1)
-    return max((rank for rank, count in zip(ranks, found, strict=False) if count), default=above)
+    for rank in range(len(Source) - 1, above, -1):
+        if await lookup.page_seqs(graph, FACTS, marks.has(marks.authority(rank)), -1, 1):
+            return rank
+    return above
 
 
 async def _tracked_marked(graph: GroupGraph, tokens: Iterable[str]) -> list[TrackedFact]:

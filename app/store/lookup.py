@@ -61,9 +61,20 @@ async def matching(graph: GroupGraph, kind: Kind, queries: Iterable[str], column
     return await by_key(graph, kind, "seq", await matching_seqs(graph, kind, queries), columns)
 
 
-async def counts(graph: GroupGraph, kind: Kind, queries: Sequence[str], at_most: int) -> list[int]:
-    query = f"UNWIND $keys AS q CALL {{ WITH q {kind.search} WITH n LIMIT $at_most RETURN count(n) AS found }} RETURN found"  # noqa: E501
-    return [found for (found,) in await graph.read_each(query, queries, at_most=at_most)]
+async def counts(graph: GroupGraph, kind: Kind, queries: Sequence[str], _at_most: int = 0) -> list[int]:
+    query = f"UNWIND $keys AS q CALL {{ WITH q {kind.search} RETURN count(n) AS found }} RETURN found"
+    return [found for (found,) in await graph.read_each(query, queries)]
+
+
+def branches(kind: Kind, name: str, count: int, rest: str) -> str:
+    """Runs `rest`, which may hold a LIMIT, on the matches of each of the `count` queries in `$name`.
+
+    Each gets its own branch. In a subquery under UNWIND, FalkorDB hands the matches that a LIMIT left
+    unread to the next query.
+    """
+    return " UNION ALL ".join(
+        f"UNWIND [${name}[{index}]] AS q {kind.search} {rest}" for index in range(count)
+    )
 
 
 async def page_seqs(

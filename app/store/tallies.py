@@ -55,9 +55,7 @@ async def recount(graph: GroupGraph, draft: Draft, fresh_episode_uuids: frozense
 
 
 async def _crossings(graph: GroupGraph, moves: Counter[Pair], queries: Mapping[Pair, str]) -> dict[Pair, int]:
-    # One more than the largest loss is enough to tell whether any fact remains.
-    enough = 1 - min([0, *moves.values()])
-    found = await lookup.counts(graph, FACTS, list(queries.values()), enough)
+    found = await lookup.counts(graph, FACTS, list(queries.values()))
     return structure.crossings(moves, Counter(dict(zip(queries, found, strict=False))))
 
 
