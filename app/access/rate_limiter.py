@@ -4,7 +4,7 @@ import math
 import time
 from collections import Counter
 
-from app.domain.errors import RateLimited
+from app.domain.errors import BackendUnavailable, RateLimited
 from app.domain.scope import Credential
 from app.store import shared_values
 from app.store.connection import Connection
@@ -21,6 +21,7 @@ class RateLimiter:
         self._lot = max(1, requests_per_minute // 100)
         self._window = 0
         self._in_hand: Counter[str] = Counter()
+        self._spent: set[str] = set()  # Refusing these costs the store nothing.
 
     async def admit(self, credential: Credential) -> None:
         bucket = credential.rate_bucket
@@ -28,15 +29,25 @@ class RateLimiter:
             return
         window, elapsed = divmod(time.time(), _WINDOW_SECONDS)
         if window != self._window:
-            self._window, self._in_hand = int(window), Counter()
-        in_hand = self._in_hand
-        if in_hand[bucket] <= 0:
-            name = f"{bucket}:{self._window}"
-            drawn = await shared_values.count_requests(self._connection, name, self._lot, 2 * _WINDOW_SECONDS)
-            in_hand[bucket] += max(0, min(self._lot, self._limit - (drawn - self._lot)))
+            self._window, self._in_hand, self._spent = int(window), Counter(), set()
+        in_hand, spent = self._in_hand, self._spent
+        if in_hand[bucket] <= 0 and bucket not in spent:
+            granted = await self._draw(f"{bucket}:{self._window}")
+            in_hand[bucket] += granted
+            if granted < self._lot:
+                spent.add(bucket)
         if in_hand[bucket] <= 0:
             raise RateLimited(
                 f"This credential may make {self._limit} requests a minute.",
                 retry_after_seconds=math.ceil(_WINDOW_SECONDS - elapsed),
             )
         in_hand[bucket] -= 1
+
+    async def _draw(self, window: str) -> int:
+        try:
+            drawn = await shared_values.count_requests(
+                self._connection, window, self._lot, 2 * _WINDOW_SECONDS
+            )
+        except BackendUnavailable:  # A store that refuses writes, or has lost one node, can still be read.
+            return self._lot
+        return max(0, min(self._lot, self._limit - (drawn - self._lot)))

@@ -22,6 +22,15 @@ def serve(
 
 
 @commands.command()
+def worker(host: str = "127.0.0.1", port: Annotated[int, typer.Option(min=1, max=65535)] = 8001) -> None:
+    """Run jobs only. The port answers /healthz, /readyz and /metrics."""
+    from app import main
+    from app.settings.loading import load_settings
+
+    main.work(load_settings(), host, port)
+
+
+@commands.command()
 def openapi() -> None:
     """Print the OpenAPI document."""
     from app.api.application import create_api

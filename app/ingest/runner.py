@@ -36,16 +36,34 @@ class JobRunner:
     def __init__(self, handlers: Mapping[str, JobHandler], metrics: Metrics) -> None:
         self._handlers = handlers
         self._metrics = metrics
+        # By group, the jobs that met an outage, as they were before that attempt.
+        self._postponed: dict[str, list[Job]] = {}
 
     async def run_next(self, graph: GroupGraph) -> bool:
         """False if no job was due."""
-        due = await jobs.next_due(graph, _BATCH_WEIGHT)
+        # The batch's size may be why the store gave up, so the next job goes alone.
+        limit = 1 if graph.group_id in self._postponed else _BATCH_WEIGHT
+        await self._take_back_attempts(graph)
+        due = await jobs.next_due(graph, limit)
         if not due:
             return False
-        tasks = await jobs.claim(graph, [job.uuid for job in self._batch(due)])
-        if tasks:
-            await self._run(graph, tasks)
+        batch = self._batch(due)
+        try:
+            if tasks := await jobs.claim(graph, [job.uuid for job in batch]):
+                await self._run(graph, tasks)
+        except BackendUnavailable:
+            self._postponed[graph.group_id] = batch
+            raise
         return True
+
+    async def _take_back_attempts(self, graph: GroupGraph) -> None:
+        """An outage is a postponement and not an attempt, which the store can be told only afterwards.
+
+        The claim or the commit may have gone through unseen. A job that is finished stays so.
+        """
+        if postponed := self._postponed.get(graph.group_id):
+            await jobs.requeue(graph, postponed)
+            self._postponed.pop(graph.group_id, None)
 
     def _batch(self, due: Sequence[jobs.DueJob]) -> list[Job]:
         batch, weight = [due[0].job], due[0].weight
@@ -70,8 +88,6 @@ class JobRunner:
             with self._metrics.job_seconds.labels(first.kind).time():
                 await self._handlers[first.kind].run(graph, tasks)
         except BackendUnavailable:
-            # An outage is a postponement and not an attempt, if the store lets us say so.
-            await jobs.requeue(graph, [replace(task.job, attempts=task.job.attempts - 1) for task in tasks])
             raise
         except ProviderUnavailable as error:
             for task in tasks:

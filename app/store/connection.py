@@ -1,115 +1,128 @@
-"""The link to FalkorDB's server, and the one place where its failures become ours."""
+"""The link to FalkorDB, be it one server, a primary that Sentinels name, or a cluster."""
 
 import asyncio
+import random
+from contextlib import suppress
+from functools import partial
 from typing import Any
-from urllib.parse import urlsplit
 
 from redis import exceptions
-from redis.asyncio import BlockingConnectionPool, Redis, RedisCluster
-from redis.asyncio.connection import AbstractConnection
-from redis.asyncio.retry import Retry
-from redis.backoff import NoBackoff
 
 from app.domain.errors import BackendUnavailable
+from app.store import replication
+from app.store.refusals import CommandRefused, is_passing, translated, unavailable
+from app.store.server import Server, Word
+from app.store.store_url import StoreUrl
+from app.store.topology import Informants, Topology, discover
 
-_MAX_CONNECTIONS = 64
-_CONNECT_TIMEOUT_SECONDS = 2.0
-_SCHEMES = {"falkor": "redis", "falkors": "rediss"}
+__all__ = ["CommandRefused", "Connection", "unavailable"]
 
-_OUTAGES = (
-    OSError,  # Includes TimeoutError.
-    exceptions.ConnectionError,
-    exceptions.TimeoutError,
-    exceptions.ReadOnlyError,
-    exceptions.OutOfMemoryError,
-    exceptions.ClusterError,
-    exceptions.RedisClusterException,
-)
-_OVERLOAD_MESSAGES = ("Query timed out", "Max pending queries", "MISCONF", "NOREPLICAS", "mem consumption")
-
-
-class CommandRefused(Exception):
-    """The server understood the command and said no. The message may quote tenant text: never log it."""
-
-
-def unavailable(cause: str) -> BackendUnavailable:
-    return BackendUnavailable(f"The memory store {cause}. Try again shortly.", retry_after_seconds=2)
+_REFRESH_SECONDS = 1.0
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.005, 0.1
+# Where a command names its key, if not right after its own name. With none, it goes to slot 0's primary.
+_KEY_POSITIONS = {"EVAL": 3, "MEMORY": 2, "GRAPH.MEMORY": 2}
+_KEYLESS = frozenset({"INFO", "CONFIG", "GRAPH.CONFIG", "MODULE", "CLUSTER"})
 
 
 class Connection:
-    """Connects on first use and after every outage. It never resends a command."""
+    """Connects on first use and after every outage. It resends only what a server says it did not run.
+
+    Every command goes to a primary. After `BackendUnavailable`, a write may or may not have happened.
+    """
 
     def __init__(self, url: str, *, read_timeout_seconds: float, write_timeout_seconds: float) -> None:
-        scheme = urlsplit(url).scheme
-        self._url = _SCHEMES.get(scheme, scheme) + url[len(scheme) :]
+        self._url = StoreUrl.parse(url)
         self.read_timeout_seconds = read_timeout_seconds
         self.write_timeout_seconds = write_timeout_seconds
-        self._client: Redis | RedisCluster | None = None
-        self._connecting = asyncio.Lock()
-        self._seen_run_ids: set[str] = set()
-        # Moves whenever a server may have restarted, and so may be rebuilding its indexes.
+        self._informants = Informants(self._url)
+        self._topology: Topology | None = None
+        self._discovering = asyncio.Lock()
+        self._follower: asyncio.Task[None] | None = None
+        self._servers: dict[str, Server] = {}
+        # Moves whenever a server may have restarted or taken over, and so may be building its indexes.
         self.generation = 0
 
-    async def call(self, *command: str | int | float, timeout_seconds: float | None = None) -> Any:
-        try:
-            async with asyncio.timeout(timeout_seconds or self.read_timeout_seconds):
-                client = self._client or await self._connect()
-                return await client.execute_command(*command)
-        except exceptions.AuthenticationError:
-            raise unavailable("refused this service's password") from None
-        except exceptions.OutOfMemoryError:
-            raise unavailable("is out of memory") from None
-        except _OUTAGES:
-            raise unavailable("is not answering") from None
-        except exceptions.ResponseError as error:
-            if any(message in str(error) for message in _OVERLOAD_MESSAGES):
-                raise unavailable("is overloaded") from None
-            raise CommandRefused(str(error)) from None
+    async def call(self, *command: Word, timeout_seconds: float | None = None) -> Any:
+        return await self._call(command, timeout_seconds or self.read_timeout_seconds, durably=False)
 
-    async def call_durably(self, *command: str | int | float) -> Any:
-        """For writes that a caller will be told are safe."""
-        return await self.call(*command, timeout_seconds=self.write_timeout_seconds)
+    async def call_durably(self, *command: Word) -> Any:
+        """For writes that a caller will be told are safe: it returns once the replicas have them too."""
+        return await self._call(command, self.write_timeout_seconds, durably=True)
 
-    async def docket_url(self) -> str:
-        await self.call("PING")
-        if isinstance(self._client, RedisCluster):
-            return self._url.replace("://", "+cluster://", 1)
-        return self._url
+    async def server_of(self, key: str) -> Server:
+        """The primary that holds the key now."""
+        with translated():
+            topology = self._topology or await self._discover()
+            return self._server_at(topology.primary_of(key))
 
     async def close(self) -> None:
-        if self._client is not None:
-            await self._client.aclose()
+        if self._follower is not None:
+            self._follower.cancel()
+        while self._servers:
+            await self._servers.popitem()[1].close()
+        await self._informants.close()
 
-    async def _connect(self) -> Redis | RedisCluster:
-        async with self._connecting:
-            if self._client is None:
-                options: dict[str, Any] = {
-                    "decode_responses": True,
-                    "protocol": 2,
-                    "retry": Retry(NoBackoff(), 0),
-                    "socket_timeout": None,
-                    "socket_connect_timeout": _CONNECT_TIMEOUT_SECONDS,
-                }
-                single = Redis.from_pool(
-                    BlockingConnectionPool.from_url(
-                        self._url,
-                        max_connections=_MAX_CONNECTIONS,
-                        timeout=None,
-                        redis_connect_func=self._on_connect,
-                        **options,
-                    )
-                )
-                if (await single.info("server")).get("redis_mode") == "cluster":
-                    await single.aclose()
-                    self._client = RedisCluster.from_url(self._url, **options)
-                else:
-                    self._client = single
-            return self._client
+    async def _call(self, command: tuple[Word, ...], seconds: float, *, durably: bool) -> Any:
+        loop = asyncio.get_running_loop()
+        stop_retrying_at, pause = loop.time() + self.read_timeout_seconds / 2, _FIRST_PAUSE_SECONDS
+        with translated():
+            async with asyncio.timeout(seconds) as deadline:
+                topology = self._topology or await self._discover()
+                while True:
+                    try:
+                        return await self._exchange(topology, command, deadline, durably)
+                    except exceptions.ResponseError as error:
+                        moved = isinstance(error, exceptions.MovedError)
+                        if not (moved or is_passing(error)) or loop.time() > stop_retrying_at:
+                            raise
+                        if moved:
+                            await self._refresh(topology)
+                    await asyncio.sleep(random.uniform(0, pause))
+                    pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
 
-    async def _on_connect(self, link: AbstractConnection) -> None:
-        await link.on_connect()
-        await link.send_command("INFO", "server")
-        run_id = str(await link.read_response()).partition("run_id:")[2][:40]
-        if run_id not in self._seen_run_ids:
-            self._seen_run_ids.add(run_id)
-            self.generation += 1
+    async def _exchange(
+        self, topology: Topology, command: tuple[Word, ...], deadline: asyncio.Timeout, durably: bool
+    ) -> Any:
+        address = topology.primary_of(_key_of(command))
+        async with self._server_at(address).session(deadline) as send:
+            reply = await send(*command)
+            if durably:
+                successors = partial(topology.successors, address, send)
+                await replication.confirm(send, successors, self.read_timeout_seconds)
+            return reply
+
+    def _server_at(self, address: str) -> Server:
+        if address not in self._servers:
+            url = self._url.of_server(address)
+            self._servers[address] = Server(url, self.read_timeout_seconds, self._move_generation)
+        return self._servers[address]
+
+    def _move_generation(self) -> None:
+        self.generation += 1
+
+    async def _discover(self) -> Topology:
+        async with asyncio.timeout(self.read_timeout_seconds), self._discovering:
+            if self._topology is None:
+                self._topology = await discover(self._url, self._informants)
+                self._follower = asyncio.create_task(self._follow(self._topology))
+            return self._topology
+
+    async def _follow(self, topology: Topology) -> None:
+        """A primary that is dead or paused cannot tell us of its successor."""
+        while True:
+            await asyncio.sleep(_REFRESH_SECONDS)
+            with suppress(BackendUnavailable, CommandRefused), translated():
+                async with asyncio.timeout(self.read_timeout_seconds):
+                    await self._refresh(topology)
+
+    async def _refresh(self, topology: Topology) -> None:
+        if await topology.refresh():  # A graph that moved with its slot builds its indexes again.
+            self._move_generation()
+        for replaced in [self._servers.pop(address) for address in self._servers.keys() - topology.primaries]:
+            await replaced.close()
+
+
+def _key_of(command: tuple[Word, ...]) -> str | None:
+    name = str(command[0])
+    position = _KEY_POSITIONS.get(name, 1)
+    return None if name in _KEYLESS or position >= len(command) else str(command[position])

@@ -140,4 +140,5 @@ class EmbeddedServer:
             self._release_child()
             await asyncio.sleep(delay)
             delay = min(delay * 2, _MAX_RESTART_DELAY_SECONDS)
-            self._process = self._spawn()
+            with suppress(OSError):  # Out of memory or of disk, say. The next round tries again.
+                self._process = self._spawn()

@@ -1,6 +1,8 @@
 """One group's graph, opened at a known revision."""
 
 import asyncio
+import math
+import sys
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from itertools import batched
@@ -17,6 +19,9 @@ MAX_ROWS = 5_000
 _KEYS_PER_QUERY = 500
 _INDEX_WAIT_SECONDS = 0.5
 _INDEX_POLL_SECONDS = 0.02
+_NO_SUCH_GRAPH = "Invalid graph operation on empty key"
+_DELETED_MEANWHILE = ("Encountered an empty key", "Encountered different graph value")
+_OVER_TIMEOUT_MAX = "The query TIMEOUT parameter value cannot exceed"
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +49,7 @@ class GraphClient:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
         self._indexed_in_generation: dict[str, int] = {}
+        self._timeout_max_ms = sys.maxsize
 
     async def read(self, name: str, query: str, params: Params) -> list[Any]:
         """The raw reply, from indexes that are known to be whole. A missing graph gives no rows."""
@@ -56,20 +62,42 @@ class GraphClient:
     async def read_unchecked(
         self, name: str, query: str, params: Params, generation: int | None = None
     ) -> list[Any]:
-        timeout_ms = int(self.connection.read_timeout_seconds * 1000)
         try:
-            command = ("GRAPH.RO_QUERY", name, with_params(query, params), "--compact", "TIMEOUT", timeout_ms)
-            return await self.connection.call(*command)  # type: ignore[no-any-return]
+            command = ("GRAPH.RO_QUERY", name, with_params(query, params))
+            return await self._run(self.connection.call, command, self.connection.read_timeout_seconds)
         except CommandRefused as error:
             restarted = generation is not None and generation != self.connection.generation
-            if restarted or "empty key" in str(error):
+            if restarted or str(error).startswith(_NO_SUCH_GRAPH):
                 return []
             raise
 
     async def write(self, name: str, query: str, params: Params) -> list[Row]:
-        return rows_of(
-            await self.connection.call_durably("GRAPH.QUERY", name, with_params(query, params), "--compact")
-        )
+        """No rows, and nothing written, if the graph was deleted while the query ran."""
+        try:
+            command = ("GRAPH.QUERY", name, with_params(query, params))
+            return rows_of(
+                await self._run(self.connection.call_durably, command, self.connection.write_timeout_seconds)
+            )
+        except CommandRefused as error:
+            if str(error).startswith(_DELETED_MEANWHILE):
+                return []
+            raise
+
+    async def _run(
+        self, call: Callable[..., Awaitable[list[Any]]], command: tuple[str, ...], seconds: float
+    ) -> list[Any]:
+        """Our timeout replaces the server's default, which is too short for a large commit."""
+        while True:
+            timeout_ms = min(math.ceil(seconds * 1000), self._timeout_max_ms)
+            try:
+                return await call(*command, "--compact", "TIMEOUT", timeout_ms)
+            except CommandRefused as error:
+                if not str(error).startswith(_OVER_TIMEOUT_MAX):
+                    raise
+                _, allowed_ms = await self.connection.call("GRAPH.CONFIG", "GET", "TIMEOUT_MAX")
+                if not 0 < allowed_ms < timeout_ms:
+                    raise unavailable("has nodes that differ in TIMEOUT_MAX") from None
+                self._timeout_max_ms = allowed_ms
 
     async def require_indexes(self, name: str) -> int:
         """After a restart the server answers while it rebuilds indexes, and full-text finds nothing."""

@@ -7,10 +7,13 @@ from contextlib import asynccontextmanager, suppress
 
 from app.domain.errors import BackendUnavailable
 from app.store.connection import Connection, unavailable
+from app.store.shared_values import ALLOW_OOM
 
 _LEASE_MS = 10_000
 _RENEW_SECONDS = 2.5
 _POLL_SECONDS = 0.02
+# Deleting a group takes a lease, and is how an operator makes room on a server that is out of memory.
+_TAKE = ALLOW_OOM + "return redis.call('SET', KEYS[1], ARGV[1], 'NX', 'PX', ARGV[2])"
 _IF_HELD = "if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call({}) end"
 _RENEW = _IF_HELD.format("'PEXPIRE', KEYS[1], ARGV[2]")
 _RELEASE = _IF_HELD.format("'DEL', KEYS[1]")
@@ -20,7 +23,7 @@ _RELEASE = _IF_HELD.format("'DEL', KEYS[1]")
 async def try_lease(connection: Connection, name: str) -> AsyncIterator[bool]:
     """Yields whether it was free. A lease saves work; guarded writes, not leases, keep data right."""
     key, token = f"memory:lease:{name}", secrets.token_hex(8)
-    if not await connection.call("SET", key, token, "NX", "PX", _LEASE_MS):
+    if not await connection.call("EVAL", _TAKE, 1, key, token, _LEASE_MS):
         yield False
         return
 

@@ -22,7 +22,8 @@ def start(core: Core, *, with_worker: bool) -> None:
     if not with_worker:
         return run_until_shutdown(core, core.delivery.run(None, 0))
     metrics = core.services[Metrics]
-    worker = Worker(core.groups, core.delivery, JobRunner(core.job_handlers, metrics), metrics)
+    runner = JobRunner(core.job_handlers, metrics)
+    worker = Worker(core.groups, core.delivery, runner, metrics, settings.worker_concurrency)
     run_until_shutdown(core, core.delivery.run(worker.take_turn, settings.worker_concurrency))
     run_until_shutdown(core, worker.sweep_forever())
     core.stack.push_async_callback(worker.drain, settings.shutdown_grace_seconds)
