@@ -1,0 +1,34 @@
+// Starts the console, and shows the screen that the session and the address call for.
+
+import { on } from "./core/events.js";
+import { route } from "./core/route.js";
+import { session } from "./core/session.js";
+import { createShell } from "./shell.js";
+import { focusStart } from "./ui/dom.js";
+import { listenForShortcuts } from "./ui/shortcuts.js";
+import { applyTheme } from "./ui/theme.js";
+import { groupsScreen } from "./views/groups.js";
+import { resumeSession, signInScreen } from "./views/sign-in.js";
+
+const root = document.getElementById("root");
+let lifetime = new AbortController();
+
+function screen(signal, problem) {
+  if (!session.credential) return signInScreen(problem);
+  if (!route.group) return groupsScreen(signal);
+  return createShell(signal);
+}
+
+function show(problem) {
+  lifetime.abort();
+  lifetime = new AbortController();
+  document.title = "Memory console";
+  root.replaceChildren(screen(lifetime.signal, problem));
+  focusStart(root);
+}
+
+applyTheme();
+listenForShortcuts();
+show(await resumeSession());
+on("session", show);
+on("route", (changed) => changed.group && show());

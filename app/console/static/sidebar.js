@@ -1,0 +1,91 @@
+// The group, the views with what awaits in each, and who is signed in.
+
+import { get } from "./core/api.js";
+import { on } from "./core/events.js";
+import { poll } from "./core/polling.js";
+import { go, href, route } from "./core/route.js";
+import { can, endSession, session } from "./core/session.js";
+import { count } from "./core/words.js";
+import { badge, iconButton } from "./ui/controls.js";
+import { fill, h } from "./ui/dom.js";
+import { icon } from "./ui/icons.js";
+import { showShortcuts } from "./ui/shortcuts.js";
+import { storedName } from "./ui/stored-text.js";
+import { swapTheme } from "./ui/theme.js";
+
+const COUNTED_CONFLICTS = 20;
+const REFRESH_MS = 10_000;
+
+export const brand = () => h("div.brand", null, h("img", { src: "icon.svg", alt: "" }), "Memory console");
+
+function conflictsBadge({ items, next_cursor }) {
+  const label = next_cursor ? `${items.length}+ conflicts` : count(items.length, "conflict");
+  return items.length > 0 && badge("warning", label);
+}
+
+function jobsBadge({ failed_jobs, pending_jobs }) {
+  if (failed_jobs) return badge("danger", `${failed_jobs} failed`);
+  return pending_jobs > 0 && badge("neutral", `${pending_jobs} pending`);
+}
+
+function watchCounts(slots, signal) {
+  let latest = 0;
+  async function read() {
+    const turn = ++latest;
+    const [group, conflicts] = await Promise.all([get("group"), get("conflicts", { limit: COUNTED_CONFLICTS })]);
+    if (turn !== latest) return;
+    fill(slots.size, `${count(group.fact_count, "fact")} · ${count(group.entity_count, "entity", "entities")}`);
+    fill(slots.review, conflictsBadge(conflicts));
+    fill(slots.jobs, jobsBadge(group));
+  }
+  const refresh = () => read().catch(() => {}); // The view reports an outage.
+  refresh();
+  on("written", refresh, signal);
+  poll(read, REFRESH_MS, signal);
+}
+
+function viewLinks(views, slots, signal) {
+  const link = ({ name, title, keys }) => {
+    const onclick = (event) => {
+      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      go(href(name, name === route.view ? route.params : {}));
+    };
+    return h("a", { href: href(name), onclick, "aria-keyshortcuts": keys }, icon(name), title, slots[name]);
+  };
+  const links = views.map(link);
+  const mark = () => views.forEach(({ name }, index) => (links[index].ariaCurrent = name === route.view ? "page" : null));
+  mark();
+  on("route", mark, signal);
+  return h("nav.views", { "aria-label": "Views" }, links);
+}
+
+function account() {
+  const { agent_id, scopes } = session.credential;
+  return h(
+    "div.account",
+    null,
+    h("div.who", null, h("strong", null, storedName(agent_id)), h("small", null, scopes.join(", "))),
+    h(
+      "div.tools",
+      null,
+      iconButton("keyboard", "Keyboard shortcuts", showShortcuts),
+      iconButton("theme", "Swap light and dark", swapTheme),
+      iconButton("leave", "Sign out", () => endSession()),
+    ),
+  );
+}
+
+export function sidebar(views, signal) {
+  const slots = { size: h("small"), review: h("span.tally"), jobs: h("span.tally") };
+  if (can("read")) watchCounts(slots, signal);
+  const group = h("span", null, h("strong", null, route.group), slots.size);
+  return h(
+    "header.sidebar",
+    null,
+    brand(),
+    h("a.group-switch", { href: "#/", title: "Switch group" }, group, icon("switch")),
+    viewLinks(views, slots, signal),
+    account(),
+  );
+}

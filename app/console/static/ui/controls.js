@@ -1,0 +1,59 @@
+// Buttons, fields and headings that every view shares.
+
+import { LAST_DAY } from "../core/time.js";
+import { h } from "./dom.js";
+import { icon } from "./icons.js";
+import { toastProblem } from "./toast.js";
+
+/** Ignores events until the last one's work is done. Disabling the control would drop its focus. */
+export function oneAtATime(work, onProblem = toastProblem) {
+  return async (event) => {
+    event.preventDefault();
+    const control = event.currentTarget;
+    if (control.ariaBusy) return;
+    control.ariaBusy = "true";
+    try {
+      await work();
+    } catch (problem) {
+      onProblem(problem);
+    } finally {
+      control.ariaBusy = null;
+    }
+  };
+}
+
+/** `key` presses it while the item around it has the focus. */
+export function button(label, work, { look = "plain", key, symbol } = {}) {
+  const attributes = { type: "button", onclick: oneAtATime(work), "aria-keyshortcuts": key };
+  return h(`button.button.${look}`, attributes, symbol && icon(symbol), label);
+}
+
+export function iconButton(symbol, label, onclick) {
+  return h("button.button.quiet.square", { type: "button", "aria-label": label, title: label, onclick }, icon(symbol));
+}
+
+export const submitButton = (label, look = "primary") => h(`button.button.${look}`, { type: "submit" }, label);
+
+export const field = (label, control) => h("label.field", null, h("span", null, label), control);
+
+export const checkField = (label, control) => h("label.check", null, control, label);
+
+export const dayInput = (value) => h("input", { type: "date", max: LAST_DAY, value });
+
+export const tagsInput = (value) => h("input", { value, placeholder: "Comma-separated" });
+
+export const select = (labels) =>
+  h("select", null, Object.entries(labels).map(([value, label]) => h("option", { value }, label)));
+
+export const badge = (tone, label, symbol) => h(`span.badge.${tone}`, null, symbol && icon(symbol), label);
+
+export function pageHeader(title, lead) {
+  return h("header.page-header", null, h("h1", { tabindex: -1 }, title), h("p", null, lead));
+}
+
+/** `labels` maps each tab's name to its label, and `address` gives its link. */
+export function tabs(name, labels, current, address) {
+  const link = ([tab, label]) =>
+    h("a", { href: address(tab), "aria-current": tab === current && "page" }, label);
+  return h("nav.tabs", { "aria-label": name }, Object.entries(labels).map(link));
+}

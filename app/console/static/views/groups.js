@@ -1,0 +1,44 @@
+// Picking a group.
+
+import { get } from "../core/api.js";
+import { go, href } from "../core/route.js";
+import { endSession, session } from "../core/session.js";
+import { brand } from "../sidebar.js";
+import { button, field, oneAtATime, submitButton } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { pagedList } from "../ui/paged-list.js";
+import { emptyState } from "../ui/states.js";
+
+function openById() {
+  const id = h("input", {
+    required: true,
+    pattern: "[A-Za-z0-9_\\-]{1,128}",
+    title: "Up to 128 letters, digits, hyphens and underscores",
+    placeholder: "New or existing",
+  });
+  const onsubmit = oneAtATime(() => go(href("", {}, id.value)));
+  return h("form.toolbar", { onsubmit }, field("Group id", id), submitButton("Open", "plain"));
+}
+
+export function groupsScreen(signal) {
+  const list = pagedList({
+    fetchPage: (cursor) => get("groups", { cursor }),
+    row: ({ group_id }) => h("a.choice", { href: href("", {}, group_id), "data-item": true }, group_id),
+    empty: emptyState("graph", "No group holds anything yet", "Name one below. It begins with the first thing you add."),
+    signal,
+  });
+  return h(
+    "main.gate",
+    null,
+    brand(),
+    h(
+      "div.card.stack",
+      null,
+      h("h1", { tabindex: -1 }, "Pick a group"),
+      h("p.muted", null, "Each group is a separate memory."),
+      h("div.group-list", null, list.element),
+      session.credential.groups.includes("*") && openById(),
+    ),
+    button("Sign out", () => endSession(), { look: "quiet" }),
+  );
+}

@@ -1,0 +1,101 @@
+// The group's jobs, kept current while the view is open.
+
+import { get, path } from "../core/api.js";
+import { poll } from "../core/polling.js";
+import { href, route } from "../core/route.js";
+import { can } from "../core/session.js";
+import { button, pageHeader, tabs } from "../ui/controls.js";
+import { fill, h } from "../ui/dom.js";
+import { removeItem, replaceItem } from "../ui/items.js";
+import { emptyState, errorState, loadingState } from "../ui/states.js";
+import { jobRow, STATUS_NAMES } from "./job-row.js";
+
+const TABS = { all: "All", ...STATUS_NAMES };
+// The API lists oldest first, so "All" asks by status: a failure is never buried under finished jobs.
+const STATUSES = Object.keys(STATUS_NAMES);
+const PAGE_SIZE = 20;
+const MOST_SHOWN = 1000;
+const REFRESH_MS = 2500;
+
+function noJobs(tab) {
+  if (tab === "all") return emptyState("jobs", "No jobs yet", "Each text that is added becomes a job, which turns it into facts.");
+  return emptyState("check", `No ${tab} jobs`, "This list updates by itself.");
+}
+
+async function contentOf(job) {
+  if (!can("read") || !job.episode_uuid) return null;
+  const episode = await get(path`episodes/${job.episode_uuid}`).catch(() => null); // It may have been deleted.
+  return episode?.content;
+}
+
+/** Draws only the rows that changed, so that a refresh leaves the focus where it is. */
+function jobRows(refresh) {
+  const element = h("div.rows");
+  const shown = new Map();
+
+  function place(job, content, index) {
+    const state = `${job.status} ${job.attempts} ${job.edges.length}`;
+    const before = shown.get(job.uuid);
+    const unchanged = before?.state === state;
+    const row = unchanged ? before.row : jobRow(job, { content, onChange: refresh, onDelete: refresh });
+    if (before && !unchanged) replaceItem(before.row, row);
+    shown.set(job.uuid, { state, row, content });
+    if (element.children[index] === row) return;
+    const focused = document.activeElement;
+    element.insertBefore(row, element.children[index] ?? null);
+    if (row.contains(focused)) focused.focus();
+  }
+
+  function show(jobs, contents) {
+    const listed = new Set(jobs.map((job) => job.uuid));
+    for (const [uuid, { row }] of shown) {
+      if (!listed.has(uuid) && shown.delete(uuid)) removeItem(row);
+    }
+    jobs.forEach((job, index) => place(job, contents[index], index));
+  }
+
+  const contents = (jobs) => Promise.all(jobs.map((job) => (shown.has(job.uuid) ? shown.get(job.uuid).content : contentOf(job))));
+  return { element, contents, show };
+}
+
+function jobList(tab, signal) {
+  const rows = jobRows(refresh);
+  const footer = h("div.list-footer", null, loadingState());
+  const empty = noJobs(tab);
+  const more = button("Show more", () => {
+    limit = Math.min(limit * 2, MOST_SHOWN);
+    return refresh();
+  });
+  let limit = PAGE_SIZE;
+  let latest = 0;
+
+  async function refresh() {
+    const turn = ++latest;
+    try {
+      const pages = await Promise.all((tab === "all" ? STATUSES : [tab]).map((status) => get("jobs", { status, limit })));
+      // A job that moved on between the requests is in two of the pages.
+      const jobs = [...new Map(pages.flatMap((page) => page.items).map((job) => [job.uuid, job])).values()];
+      const contents = await rows.contents(jobs);
+      if (turn !== latest) return;
+      rows.show(jobs, contents);
+      const ending = jobs.length ? limit < MOST_SHOWN && pages.some((page) => page.next_cursor) && more : empty;
+      if (footer.firstChild !== ending) fill(footer, ending);
+    } catch (problem) {
+      if (!footer.querySelector(".failure")) fill(footer, errorState(problem, refresh));
+    }
+  }
+
+  refresh().then(() => poll(refresh, REFRESH_MS, signal));
+  return h("div", null, rows.element, footer);
+}
+
+export function jobsView(signal) {
+  const tab = Object.hasOwn(TABS, route.params.status) ? route.params.status : "all";
+  return h(
+    "div.page",
+    null,
+    pageHeader("Jobs", "Text on its way to becoming facts. A failed job keeps its text until you retry or delete it."),
+    h("div.tab-bar", null, tabs("Status", TABS, tab, (status) => href("jobs", { status }))),
+    jobList(tab, signal),
+  );
+}

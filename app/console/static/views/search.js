@@ -1,0 +1,56 @@
+// Search Memory, as an agent would get it.
+
+import { ask } from "../core/api.js";
+import { remember, route } from "../core/route.js";
+import { endOfDay, formatDay } from "../core/time.js";
+import { count, splitTags } from "../core/words.js";
+import { listOfFacts } from "../facts/card.js";
+import { dayInput, field, pageHeader, submitButton, tagsInput } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { emptyState, load } from "../ui/states.js";
+
+const MOST_FACTS = 30;
+
+async function findings({ q, day, tags }, signal) {
+  if (!q) {
+    return emptyState("search", "Ask in your own words", "A question, a name or an invoice number all work. Relevant approved facts come first.");
+  }
+  const body = { query: q, max_facts: MOST_FACTS, tags: splitTags(tags), as_of: day ? endOfDay(day) : null };
+  const { facts } = await ask("facts/search", body);
+  const advice = day || tags ? "Try other words, or clear the date and the tags." : "Try other words, or a name.";
+  const empty = emptyState("search", "Nothing found", advice);
+  const found = facts.length === MOST_FACTS ? `The best ${MOST_FACTS} facts` : count(facts.length, "fact");
+  const when = day ? ` that held on ${formatDay(day)}` : "";
+  return [facts.length > 0 && h("p.hint", { role: "status" }, found, when), listOfFacts(facts, { empty, signal })];
+}
+
+export function searchView(signal) {
+  const query = h("input", {
+    type: "search",
+    value: route.params.q,
+    maxlength: 10_000,
+    placeholder: "What do we know about…",
+    "data-start": true,
+  });
+  const day = dayInput(route.params.day);
+  const tags = tagsInput(route.params.tags);
+  const results = h("div.stack");
+
+  function search(event) {
+    event?.preventDefault();
+    const params = { q: query.value.trim(), day: day.value, tags: tags.value };
+    remember(params);
+    load(results, () => findings(params, signal));
+  }
+
+  search();
+  day.addEventListener("change", search);
+  const fields = [field("Query", query), field("Held on", day), field("Tags", tags)];
+  return h(
+    "div.page",
+    null,
+    pageHeader("Search", "What an agent would be told, in the order it would be told."),
+    h("form.toolbar", { role: "search", onsubmit: search }, fields, submitButton("Search")),
+    results,
+  );
+}
