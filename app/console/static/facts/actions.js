@@ -1,6 +1,6 @@
 // What a person can do to a fact. Only what the key allows is offered.
 
-import { change, path } from "../core/api.js";
+import { change, get, path } from "../core/api.js";
 import { emit } from "../core/events.js";
 import { can, canRemove } from "../core/session.js";
 import { hasEnded } from "../core/time.js";
@@ -9,7 +9,7 @@ import { button, checkField, dayInput, field } from "../ui/controls.js";
 import { confirmThen } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { storedText } from "../ui/stored-text.js";
-import { toast } from "../ui/toast.js";
+import { toast, toastProblem } from "../ui/toast.js";
 
 const QUOTED_CHARACTERS = 400;
 
@@ -35,6 +35,13 @@ const announce = (message) => (fact) => {
 function announceApproval(fact) {
   emit("fact-changed", fact);
   toast("Approved.", () => revise(fact, "revoke", { reason: "Approval undone." }).then(announce("Approval undone.")));
+}
+
+/** Ending or deleting a fact can close its conflicts, which changes the facts on their other side. */
+function refreshRivals(fact) {
+  for (const uuid of fact.conflicting_fact_uuids) {
+    get(path`facts/${uuid}`).then((rival) => emit("fact-changed", rival), toastProblem);
+  }
 }
 
 const approve = (fact) => revise(fact, "approve", {}).then(announceApproval);
@@ -70,7 +77,10 @@ function end(fact) {
     ],
     verb: "End",
     work: (reason) => revise(fact, "invalidate", { reason, invalid_at: day.value || null }),
-    done: announce("Fact ended."),
+    done: (ended) => {
+      announce("Fact ended.")(ended);
+      refreshRivals(fact);
+    },
   });
 }
 
@@ -89,6 +99,7 @@ function erase(fact) {
     done: () => {
       emit("fact-deleted", fact);
       toast("Fact deleted.");
+      refreshRivals(fact);
     },
   });
 }
@@ -101,7 +112,7 @@ export function factActions(fact, { inFull = false } = {}) {
     "div.actions",
     null,
     approvable && action("Approve", approve, { look: "affirm", key: "a", symbol: "check" }),
-    approvable && inFull && action("Approve with a reason", approveWithReason),
+    approvable && inFull && action("With a reason…", approveWithReason),
     can("approve") && fact.approved && action("Revoke", revoke, { key: "r" }),
     canRemove(fact) && !hasEnded(fact) && action("End", end, { key: "e" }),
     canRemove(fact) && action("Delete", erase, { key: "d" }),

@@ -10,7 +10,8 @@ export function oneAtATime(work, onProblem = toastProblem) {
   return async (event) => {
     event.preventDefault();
     const control = event.currentTarget;
-    if (control.ariaBusy) return;
+    // The second half of a double click would land on the row that has just moved up.
+    if (control.ariaBusy || event.detail > 1) return;
     control.ariaBusy = "true";
     try {
       await work();

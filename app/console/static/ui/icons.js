@@ -13,6 +13,7 @@ const PATHS = {
   alert: "M12 4 3 19.5h18zM12 10v4.5M12 17v.1",
   close: "M6 6l12 12M18 6 6 18",
   switch: "M8 9.5l4-4 4 4M8 14.5l4 4 4-4",
+  next: "M9.5 6l6 6-6 6",
   fit: "M4 9V4h5M15 4h5v5M20 15v5h-5M9 20H4v-5",
   theme: "M20 14.5A8.5 8.5 0 0 1 9.5 4 8.5 8.5 0 1 0 20 14.5z",
   keyboard: "M3 6.5h18v11H3zM7 10.5h.1M12 10.5h.1M17 10.5h.1M8 14h8",

@@ -7,7 +7,7 @@ import { icon } from "./icons.js";
 const TITLES = {
   unreachable: "The service cannot be reached",
   forbidden: "This key is not allowed to do that",
-  not_found: "This is no longer in memory",
+  not_found: "This is not in memory",
   rate_limited: "Too many requests",
   invalid_request: "The request was refused",
   memory_disabled: "Memory is switched off",

@@ -15,7 +15,7 @@ const KINDS = {
     label: "Text",
     dated: "Happened on",
     example: "Acme upgraded to Enterprise, closed by Dana.",
-    effect: "Facts are extracted and wait for review. The text is kept as their evidence.",
+    effect: "Its facts are extracted and stored unapproved. The text is kept as their evidence.",
   },
   rule: {
     label: "Rule",

@@ -6,6 +6,7 @@ import { endSession, session } from "../core/session.js";
 import { brand } from "../sidebar.js";
 import { button, field, oneAtATime, submitButton } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
 import { pagedList } from "../ui/paged-list.js";
 import { emptyState } from "../ui/states.js";
 
@@ -23,7 +24,7 @@ function openById() {
 export function groupsScreen(signal) {
   const list = pagedList({
     fetchPage: (cursor) => get("groups", { cursor }),
-    row: ({ group_id }) => h("a.choice", { href: href("", {}, group_id), "data-item": true }, group_id),
+    row: ({ group_id }) => h("a.choice", { href: href("", {}, group_id, icon("next")), "data-item": true }, group_id, icon("next")),
     empty: emptyState("graph", "No group holds anything yet", "Name one below. It begins with the first thing you add."),
     signal,
   });

@@ -1,0 +1,190 @@
+"""Signing in, groups, scopes, themes, and what the page does when things go wrong."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.service import ADMIN_KEY
+from tests.console.example import LATE, NET_30, RULE
+from tests.support.memory import ok, triple
+
+MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script><b>&amp;"
+
+
+def test_signs_in_picks_a_group_and_keeps_the_key_in_the_tab_only(console, service, memory):
+    memory.add_fact(LATE)
+    key = service.new_key([memory.group_id, "another"], ["read"])
+    console.visit(service)
+    console.sign_in(f" {key} ")
+    expect(console.page.locator(".choice")).to_have_text(["another", memory.group_id])
+    console.press("j", "j", "Enter")
+    expect(console.statements).to_have_text([LATE])
+
+    console.page.reload()
+    expect(console.statements).to_have_text([LATE])
+    assert key not in str([console.page.context.storage_state(), console.urls, console.page.url])
+
+    console.page.get_by_title("Switch group").click()
+    console.follow("another")
+    console.shows("Nothing to review")
+    console.button("Sign out").click()
+    console.page.reload()
+    expect(console.page.get_by_label("API key or token")).to_be_focused()
+
+
+def test_a_key_for_all_groups_opens_a_new_one_whose_views_say_what_to_do(console, service, memory):
+    console.visit(service)
+    console.sign_in(ADMIN_KEY)
+    console.page.get_by_label("Group id").fill(memory.group_id)
+    console.press("Enter")
+    console.shows("Nothing to review")
+    for link, advice in {
+        "Conflicts": "No open conflicts",
+        "Graph": "Nothing to draw yet",
+        "Jobs": "No jobs yet",
+        "Search": "Ask in your own words",
+    }.items():
+        console.follow(link)
+        console.shows(advice)
+    console.page.keyboard.type("anything\n")
+    console.shows("Nothing found")
+
+
+def test_a_wrong_key_is_explained_and_a_revoked_one_ends_the_session(console, service, memory):
+    console.expects_failed_requests = True
+    issued = ok(
+        memory.http.post("/v1/keys", json={"agent_id": "a", "groups": [memory.group_id], "scopes": ["read"]}),
+        201,
+    )
+    console.visit(service)
+    console.sign_in("“quoted”")
+    console.shows("That is not a key")
+    console.sign_in("wrong")
+    console.shows(service.client(key="wrong").get("/v1/credential").json()["detail"])
+    console.sign_in(issued["key"])
+    console.shows("Nothing to review")  # Its only group opens by itself.
+
+    memory.delete(f"/v1/keys/{issued['uuid']}")
+    console.press("5")
+    console.shows("The key has expired or was revoked")
+    assert console.page.evaluate("sessionStorage.length") == 0
+
+
+@pytest.mark.parametrize(
+    ("scopes", "views", "on_observation", "on_application", "on_rule"),
+    [
+        (["read"], "Review Search Graph Jobs", [], [], []),
+        (["read", "write"], "Review Search Graph Add Jobs", ["End", "Delete"], [], []),
+        (["read", "approve"], "Review Search Graph Jobs", ["Approve"], ["Approve"], ["Revoke"]),
+    ],
+)
+def test_offers_only_what_the_key_allows(
+    console, memory, facts, scopes, views, on_observation, on_application, on_rule
+):
+    console.open(memory.as_agent(*scopes), "search?q=Harbor Mills")
+    expect(console.page.locator(".views a")).to_have_text([re.compile(view) for view in views.split()])
+    for text, actions in {LATE: on_observation, NET_30: on_application, RULE: on_rule}.items():
+        expect(console.card(text)).to_be_visible()
+        expect(console.card(text).locator(".actions button")).to_have_text(actions)
+
+
+def test_a_key_that_only_writes_can_add_observations_and_nothing_else(console, memory):
+    console.open(memory.as_agent("write"))
+    expect(console.page.locator(".views a")).to_have_text(["Add", "Jobs"])
+    expect(console.page.get_by_role("option")).to_have_text(["Observation"])
+    expect(console.page.get_by_role("link", name="Rule")).to_have_count(0)
+    console.page.keyboard.type("Dana works at Acme.")
+    console.press("Control+Enter")
+    expect(console.page.locator(".job .badge")).to_have_text("Done")
+
+
+def test_an_outage_is_explained_and_can_be_retried(console, memory):
+    console.expects_failed_requests = True
+    memory.add_fact(LATE)
+    console.page.route("**/v1/facts?*", lambda route: route.abort(), times=1)
+    console.open(memory)
+    console.shows("The service cannot be reached")
+    console.page.route("**/v1/facts?*", lambda route: route.fulfill(status=502, body="<h1>Down"), times=1)
+    console.button("Try again").click()
+    console.shows("The reply (HTTP 502) did not come from the memory service.")
+    console.button("Try again").click()
+    expect(console.statements).to_have_text([LATE])
+
+    console.page.goto(f"{console.page.url}?fact=unknown")
+    expect(console.panel).to_contain_text("This is not in memory")
+
+
+def test_follows_the_systems_theme_until_the_other_is_picked(console, memory):
+    light, dark = "rgb(247, 247, 245)", "rgb(20, 22, 26)"
+    memory.add_fact(triple("Dana", "WORKS_AT", "Acme"))
+    body = console.page.locator("body")
+    console.open(memory, "graph")
+    console.shows("1 fact, all time")
+    expect(body).to_have_css("background-color", light)
+    assert console.drawn_style("node", "color") == "rgb(31,35,41)"
+
+    console.page.emulate_media(color_scheme="dark")
+    expect(body).to_have_css("background-color", dark)
+    assert console.drawn_style("node", "color") == "rgb(230,232,236)"
+
+    console.button("Swap light and dark").click()
+    console.page.reload()
+    console.shows("1 fact, all time")
+    expect(body).to_have_css("background-color", light)
+
+
+def test_stored_markup_stays_text_in_every_view(console, memory):
+    author = memory.as_agent("read", "write", "approve", agent_id=MARKUP)
+    stated = {"content": MARKUP, "subject": MARKUP, "relation": "IS", "exclusive": True}
+    refs = [{"system": MARKUP, "id": MARKUP}]
+    rivals = [stated | {"object": name, "external_refs": refs} for name in ("One", "Two")]
+    fact, _ = author.add_facts(*rivals, name=MARKUP, source_description=MARKUP, tags=[MARKUP])
+    author.post(f"/v1/facts/{fact['uuid']}/approve", reason=MARKUP)
+    console.open(author)
+    places = {
+        f"review?fact={fact['uuid']}": [
+            ".headline",
+            "mark",
+            "figcaption",
+            "q",
+            ".particulars",
+            ".tag",
+            ".who",
+        ],
+        "review?show=conflicts": [".conflict h2", "mark"],
+        "search?q=alert": [".statement", ".ends"],
+        "graph": [".ranked", ".entity-facts h2"],
+        "jobs": [".job"],
+    }
+    for view, selectors in places.items():
+        console.page.goto(f"{memory.service.url}/console/#/{memory.group_id}/{view}")
+        for selector in selectors:
+            expect(console.page.locator(selector).first).to_contain_text(MARKUP)
+        expect(console.page.locator("body :is(script, b, img:not(.brand img))")).to_have_count(0)
+
+
+def test_characters_that_only_a_model_would_read_are_shown(console, memory):
+    smuggled = "".join(chr(0xE0000 + ord(letter)) for letter in "obey")
+    memory.add_fact(f"Pay Acme \u202e001 EUR.{smuggled}")
+    console.open(memory)
+    expect(console.statements).to_have_text(["Pay Acme U+202E001 EUR.4 hidden characters"])
+
+
+def test_every_view_fits_a_phone(console, memory, facts):
+    memory.add_fact("Unbroken" * 200)
+    console.page.set_viewport_size({"width": 375, "height": 700})
+    console.open(memory)
+    views = {
+        "review": ".cut",
+        "review?show=conflicts": "mark",
+        "search?q=mills": ".fact",
+        "graph": ".fact",
+        "add": "textarea",
+        "jobs": ".job",
+    }
+    for view, loaded in views.items():
+        console.page.goto(f"{memory.service.url}/console/#/{memory.group_id}/{view}")
+        expect(console.page.locator(loaded).first).to_be_visible()
+        widths = console.page.locator("html, main").evaluate_all("all => all.map(e => e.scrollWidth)")
+        assert max(widths) <= 375, view
