@@ -8,6 +8,7 @@ from hypothesis import settings
 pytest.register_assert_rewrite("tests.support")
 
 from benchmarks.service import Service  # noqa: E402
+from tests.support.falkordb_servers import apply_image_limits_if_asked  # noqa: E402
 from tests.support.memory import Memory  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -18,6 +19,7 @@ settings.load_profile("seeded")
 def service(tmp_path_factory):
     """Shared, with default settings. Tests keep apart by using their own groups."""
     with Service(tmp_path_factory.mktemp("service")) as running:
+        apply_image_limits_if_asked(running)
         yield running
 
 
