@@ -21,14 +21,20 @@ def is_name(name: str) -> bool:
 
 
 def steps(kind: Kind, by_uuid: Iterable[tuple[str, Attributes]]) -> list[Step]:
-    rows: defaultdict[str, list[object]] = defaultdict(list)
+    values: list[tuple[str, str, object]] = []
     for uuid, attributes in by_uuid:
-        rows[NAMES].append([uuid, list(attributes)])
-        for name, value in attributes.items():
-            if not is_name(name):
-                raise ValueError("An attribute's name cannot be quoted")
-            rows[name].append([uuid, value])
+        values += [(uuid, NAMES, list(attributes)), *((uuid, *item) for item in attributes.items())]
+    return value_steps(kind, values)
+
+
+def value_steps(kind: Kind, values: Iterable[tuple[str, str, object]]) -> list[Step]:
+    """Takes each element's uuid, a name and its value."""
+    rows: defaultdict[str, list[object]] = defaultdict(list)
+    for uuid, name, value in values:
+        if not is_name(name):
+            raise ValueError("An attribute's name cannot be quoted")
+        rows[name].append([uuid, value])
     return [
-        Step(f"MATCH {kind.pattern} WHERE n.uuid = row[0] SET n.`{name}` = row[1]", values)
-        for name, values in rows.items()
+        Step(f"MATCH {kind.pattern} WHERE n.uuid = row[0] SET n.`{name}` = row[1]", named)
+        for name, named in rows.items()
     ]

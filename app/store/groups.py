@@ -1,5 +1,6 @@
 """Opening, creating, growing and deleting groups, and the registry that lists them."""
 
+import asyncio
 import secrets
 import time
 from collections.abc import Iterable
@@ -7,7 +8,7 @@ from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import asdict, fields
 from functools import partial
 
-from app.domain.errors import Conflict
+from app.domain.errors import BackendUnavailable, Conflict
 from app.domain.scope import Scope
 from app.domain.vectors import EmbedderIdentity
 from app.store import indexes, schema
@@ -150,6 +151,20 @@ class Groups:
             for group_id in await self.group_ids():
                 await self.client.require_indexes(group_id)
             self._all_indexed_in_generation = generation
+
+    async def wait_until_loaded(self, seconds: float) -> None:
+        """A server that has just started answers nothing until it has read its data."""
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            with suppress(BackendUnavailable):
+                await self.connection.call("EXISTS", _REGISTRY)
+                return
+            await asyncio.sleep(0.2)
+        await self.connection.call("EXISTS", _REGISTRY)
+
+    async def wait_for_indexes(self, scope: Scope) -> None:
+        """However long they take. Requests wait only briefly, and then get a 503."""
+        await indexes.build(self.client, scope.group_id, ())
 
     def _lifecycle(self, scope: Scope) -> AbstractAsyncContextManager[None]:
         return lease(self.connection, f"lifecycle:{scope.group_id}")

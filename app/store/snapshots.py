@@ -74,7 +74,8 @@ _BY_UUID = "UNWIND $keys AS key MATCH {} WHERE n.uuid = key[0] RETURN n.uuid, n.
 _VECTOR_QUERIES = {
     "entity": _BY_UUID.format(ENTITIES.pattern, "name_embedding"),
     "fact": _BY_UUID.format(FACTS.pattern, "fact_embedding"),
-    "community": "MATCH (n:Community) WHERE [n.uuid, n.name, n.summary] IN $keys RETURN n.uuid, n.name_embedding",
+    "community": "MATCH (n:Community) WHERE [n.uuid, n.name, n.summary] IN $keys"
+    " RETURN n.uuid, n.name_embedding",
 }
 
 

@@ -1,7 +1,7 @@
-"""Export and import."""
+"""Export and import, and what the migration commands need."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 
 from app.domain.errors import BackendUnavailable
 from app.portability.exporter import Exporter
@@ -11,8 +11,14 @@ from app.store.connection import CommandRefused, Connection
 from app.store.snapshots import CommitHold
 from app.wiring.background import run_until_shutdown
 from app.wiring.core import Core
+from app.wiring.models import open_embedder
+from app.wiring.store import open_store
+from app.store.groups import Groups
+from app.providers.embedder import Embedder
+from app.settings.loading import Settings
 
 _SWEEP_SECONDS = 5.0
+_LOADING_SECONDS = 3600.0
 # The longest line is an unfinished job: its request's body, with the defaults written out.
 _LINE_HEADROOM_BYTES = 4 * 2**20
 
@@ -26,6 +32,17 @@ async def install(core: Core) -> None:
         Importer(core.groups, core.delivery, core.embedder, core.job_handlers, max_line_bytes),
     )
     run_until_shutdown(core, _remove_abandoned_imports(core.connection))
+
+
+async def open_for_migration(settings: Settings, stack: AsyncExitStack) -> tuple[Groups, Embedder]:
+    """Uses a running service's embedded store, or else starts it."""
+    connection = await open_store(settings, stack, may_attach=True)
+    embedder = await open_embedder(settings)
+    stack.push_async_callback(embedder.close)
+    groups = Groups(connection)
+    seconds = _LOADING_SECONDS if settings.falkordb_url is None else settings.store_write_timeout_seconds
+    await groups.wait_until_loaded(seconds)
+    return groups, embedder
 
 
 async def _remove_abandoned_imports(connection: Connection) -> None:

@@ -1,0 +1,141 @@
+"""Takes over a graph that stock Graphiti wrote, in place.
+
+Each batch is one statement that also marks its elements, so a second run goes on where the first stopped.
+The group answers 409 until the last step.
+"""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import asdict, dataclass, replace
+from itertools import batched
+
+from app.domain.errors import Conflict, NotFound
+from app.domain.records import Episode
+from app.domain.scope import Scope
+from app.portability import stock_records
+from app.portability.progress import Progress
+from app.portability.reembedder import Reembedder
+from app.providers.embedder import Embedder
+from app.store import draft_steps, entities, episodes, indexes, schema, stock, whole_communities
+from app.store.bulk import Filler, numbered_episode_properties
+from app.store.codec import entity_properties, fact_properties
+from app.store.graph import GroupGraph, GroupState
+from app.store.groups import CREATE_STATE, Groups, new_state
+from app.store.leases import lease
+from app.store.lookup import ENTITIES, EPISODES, FACTS, Kind
+from app.store.stock import COMMUNITIES, Element
+
+_BATCH = 200
+_STOCK_EMBEDDER = "of stock Graphiti"  # A graph does not say which it was, so every text is embedded again.
+
+type _Adoption = Callable[[Filler, Sequence[Element]], Awaitable[None]]
+
+
+@dataclass(frozen=True, slots=True)
+class Adopter:
+    groups: Groups
+    embedder: Embedder
+    progress: Progress
+
+    async def adopt(self, scope: Scope) -> GroupState | None:
+        """None if the group is ours already."""
+        async with lease(self.groups.connection, f"adoption:{scope.group_id}"):
+            graph = await self.groups.open_in_any_format(scope) or await self._begin(scope)
+            if graph.state.format != schema.BEING_ADOPTED:
+                return None
+            await self._adopt_records(Filler(graph))
+            await Reembedder(self.groups, self.embedder, self.progress).replace_vectors(scope, 0)
+            await self.groups.note_activity(scope)
+            filler = Filler(await self._reopen(scope))
+            await filler.commit([], {"format": schema.FORMAT_VERSION})
+            return filler.graph.state
+
+    async def _begin(self, scope: Scope) -> GroupGraph:
+        client, name = self.groups.client, scope.group_id
+        within = await stock.group_ids_within(client, name)
+        if within is None:
+            raise NotFound("The store has no graph of that name with Graphiti's entities or episodes.")
+        if len(within) > 1:
+            raise Conflict(
+                f"This graph holds several group ids ({', '.join(within)}). Adopting it would let each "
+                "read the others' facts. Give each its own graph first. Nothing was changed."
+            )
+        self.progress("Repairing indexes", 0, 1)
+        await stock.repair_indexes(client, name)
+        await stock.make_unique(client, name)
+        state = replace(new_state(self.embedder), format=schema.BEING_ADOPTED, embedder=_STOCK_EMBEDDER)
+        await client.write(name, CREATE_STATE, {"state": asdict(state)})
+        self.progress("Repairing indexes", 1, 1)
+        return await self._reopen(scope)
+
+    async def _adopt_records(self, filler: Filler) -> None:
+        graph = filler.graph
+        if max(await stock.count(graph, FACTS), await stock.count(graph, EPISODES)) > schema.SMALL_GROUP_LIMIT:
+            await indexes.build(graph.client, graph.group_id, indexes.growth_without_vectors())
+            await filler.commit([], {"grown": True})
+        stages: dict[str, tuple[Kind, _Adoption]] = {
+            "Adopting episodes": (EPISODES, _adopt_episodes),
+            "Adopting entities": (ENTITIES, _adopt_entities),
+            "Adopting facts": (FACTS, _adopt_facts),
+            "Adopting communities": (COMMUNITIES, _adopt_communities),
+        }
+        for stage, (kind, adopt) in stages.items():
+            uuids = await stock.unadopted(graph, kind)
+            for number, batch in enumerate(batched(uuids, _BATCH)):
+                self.progress(stage, number * _BATCH, len(uuids))
+                await adopt(filler, await stock.elements(graph, kind, batch))
+            self.progress(stage, len(uuids), len(uuids))
+
+    async def _reopen(self, scope: Scope) -> GroupGraph:
+        graph = await self.groups.open_in_any_format(scope)
+        if graph is None:
+            raise Conflict("The group was deleted meanwhile.")
+        return graph
+
+
+async def _adopt_episodes(filler: Filler, elements: Sequence[Element]) -> None:
+    """Their lists of facts start empty: stock's also name the facts that an episode only ended."""
+    draft, first = filler.new_draft(), filler.graph.state.next_job_seq
+    overlays = [
+        (element, numbered_episode_properties(stock_records.episode(draft, element, seq)))
+        for seq, element in enumerate(elements, first)
+    ]
+    await filler.commit(stock.overlay_steps(EPISODES, overlays), {"next_job_seq": first + len(elements)})
+
+
+async def _adopt_entities(filler: Filler, elements: Sequence[Element]) -> None:
+    draft = filler.new_draft()
+    overlays = [(item, entity_properties(draft.put_entity(stock_records.entity(draft, item)))) for item in elements]
+    labels = draft_steps.extended_node_labels(filler.graph.state.node_labels, draft.entities.edits())
+    update = {"next_entity_seq": draft.next_entity_seq, "node_labels": labels}
+    await filler.commit_entities(draft, stock.overlay_steps(ENTITIES, overlays), update)
+
+
+async def _adopt_facts(filler: Filler, elements: Sequence[Element]) -> None:
+    graph, draft = filler.graph, filler.new_draft()
+    draft.load_entities(await entities.by_uuid(graph, (uuid for item in elements for uuid in item.extra)))
+    cited = (uuid for item in elements for uuid in stock_records.cited_episodes(item))
+    stored = {episode.uuid: episode for episode in await episodes.by_uuid(graph, cited)}
+    stand_ins: list[Episode] = []
+    overlays = []
+    for element in elements:
+        sources = [stored[uuid] for uuid in stock_records.cited_episodes(element) if uuid in stored]
+        if not sources:
+            sources = [stock_records.stand_in_episode(draft, element, graph.state.next_job_seq + len(stand_ins))]
+            stand_ins += sources
+        fact = stock_records.fact(draft, element, sources)
+        draft.put_fact(fact)
+        overlays.append((element, fact_properties(fact)))
+    counts = await filler.recount(draft)
+    counts = replace(counts, mentions=await stock.without_stored_mentions(graph, counts.mentions))
+    steps = [stock.stand_in_step(stand_ins), *stock.overlay_steps(FACTS, overlays)]
+    update = {"next_fact_seq": draft.next_fact_seq, "next_job_seq": graph.state.next_job_seq + len(stand_ins)}
+    await filler.commit_facts(draft, counts, steps, update)
+
+
+async def _adopt_communities(filler: Filler, elements: Sequence[Element]) -> None:
+    draft, first = filler.new_draft(), await stock.adopted_count(filler.graph, COMMUNITIES)
+    overlays = [
+        (element, whole_communities.properties(stock_records.community(draft, element, rank)))
+        for rank, element in enumerate(elements, first)
+    ]
+    await filler.commit(stock.overlay_steps(COMMUNITIES, overlays))

@@ -1,0 +1,83 @@
+"""Moves a group to this process's embedder. After an interruption it goes on where it stopped."""
+
+import asyncio
+
+from app.domain.errors import Conflict, NotFound
+from app.domain.jobs import JobStatus
+from app.domain.scope import Scope
+from app.portability.progress import Progress
+from app.providers.embedder import Embedder
+from app.store import jobs, revectoring, whole_communities
+from app.store.cursors import START
+from app.store.graph import GroupGraph
+from app.store.groups import Groups
+from app.store.leases import lease
+
+_BATCH = 250
+# What `GroupGraph.require_embedder` tells a job that meets another embedder.
+_ADVICE = "`memory-sidecar reembed`"
+
+
+class Reembedder:
+    def __init__(self, groups: Groups, embedder: Embedder, progress: Progress) -> None:
+        self._groups = groups
+        self._embedder = embedder
+        self._progress = progress
+
+    async def move(self, scope: Scope, pause_seconds: float) -> bool:
+        """False if the group had this embedder already."""
+        graph = await self._groups.open(scope)
+        if graph is None:
+            raise NotFound("This group holds nothing.")
+        moves = (graph.state.embedder, graph.state.dimension) != (self._embedder.name, self._embedder.dimension)
+        if moves:
+            # With the workers' lease, the group's jobs wait instead of failing.
+            async with lease(self._groups.connection, f"jobs:{scope.group_id}"):
+                await self.replace_vectors(scope, pause_seconds)
+        await self._retry_refused_jobs(await self._open(scope))
+        return moves
+
+    async def replace_vectors(self, scope: Scope, pause_seconds: float) -> None:
+        """The pause lets searches that opened the group before it was marked come to their end."""
+        graph = await self._open(scope)
+        if not revectoring.is_under_way(graph, self._embedder):
+            await revectoring.begin(graph, self._embedder)
+            await asyncio.sleep(pause_seconds)
+            graph = await self._open(scope)
+            if not revectoring.is_under_way(graph, self._embedder):
+                raise Conflict("Another command is moving this group.")
+        await revectoring.drop_index(graph)
+        for stage, part in zip(("Embedding entities", "Embedding facts"), revectoring.PARTS, strict=True):
+            await self._replace_part(graph, stage, part)
+        async for rows in whole_communities.scan(graph):
+            found = list(map(whole_communities.record_of, rows))
+            vectors = await self._embedder.embed(list(map(whole_communities.text_of, found)))
+            await revectoring.store_communities(graph, list(zip(found, vectors, strict=True)))
+        self._progress("Indexing vectors", 0, 1)
+        await revectoring.finish(graph, self._embedder)
+        self._progress("Indexing vectors", 1, 1)
+
+    async def _replace_part(self, graph: GroupGraph, stage: str, part: revectoring.Part) -> None:
+        end = part.kind.next_seq(graph.state)
+        for start in range(await revectoring.position(graph, part), end, _BATCH):
+            self._progress(stage, start, end)
+            texts = await revectoring.texts(graph, part, start, start + _BATCH)
+            vectors = await self._embedder.embed(list(texts.values()))
+            await revectoring.store(graph, part, dict(zip(texts, vectors, strict=True)), start + _BATCH)
+        self._progress(stage, end, end)
+
+    async def _retry_refused_jobs(self, graph: GroupGraph) -> None:
+        """Those that failed only because their worker and the group had different embedders."""
+        after = START
+        while failed := await jobs.page(graph, JobStatus.FAILED, None, after, _BATCH):
+            after = failed[-1].seq
+            await self._groups.note_activity(graph.scope)
+            for job in failed:
+                if _ADVICE in (job.error or ""):
+                    await jobs.retry(graph, job)
+
+    async def _open(self, scope: Scope) -> GroupGraph:
+        graph = await self._groups.open_in_any_format(scope)
+        if graph is None:
+            raise Conflict("The group was deleted meanwhile.")
+        return graph
