@@ -18,7 +18,9 @@ commands = typer.Typer()
 type _Migration = Callable[[Groups, Embedder, Progress, Scope], Awaitable[str]]
 
 _Named = Annotated[list[str] | None, typer.Argument(metavar="GROUP...", help="The groups' ids.")]
-_NamedByOption = Annotated[list[str] | None, typer.Option("--group", "-g", help="A group's id, as an option.")]
+_NamedByOption = Annotated[
+    list[str] | None, typer.Option("--group", "-g", help="A group's id, as an option.")
+]
 
 
 @commands.command()
@@ -27,7 +29,8 @@ def reembed(
     more_ids: _NamedByOption = None,
     every_group: Annotated[bool, typer.Option("--all", help="Move every group.")] = False,
     pause_seconds: Annotated[
-        float, typer.Option(min=0, help="How long running searches get to end before a group's vectors change.")
+        float,
+        typer.Option(min=0, help="How long running searches get to end before a group's vectors change."),
     ] = 3.0,
 ) -> None:
     """Move groups to the embedder that MEMORY_EMBEDDING_* configures. Run it again to resume."""

@@ -69,7 +69,10 @@ class Adopter:
 
     async def _adopt_records(self, filler: Filler) -> None:
         graph = filler.graph
-        if max(await stock.count(graph, FACTS), await stock.count(graph, EPISODES)) > schema.SMALL_GROUP_LIMIT:
+        if (
+            max(await stock.count(graph, FACTS), await stock.count(graph, EPISODES))
+            > schema.SMALL_GROUP_LIMIT
+        ):
             await indexes.build(graph.client, graph.group_id, indexes.growth_without_vectors())
             await filler.commit([], {"grown": True})
         stages: dict[str, tuple[Kind, _Adoption]] = {
@@ -104,7 +107,9 @@ async def _adopt_episodes(filler: Filler, elements: Sequence[Element]) -> None:
 
 async def _adopt_entities(filler: Filler, elements: Sequence[Element]) -> None:
     draft = filler.new_draft()
-    overlays = [(item, entity_properties(draft.put_entity(stock_records.entity(draft, item)))) for item in elements]
+    overlays = [
+        (item, entity_properties(draft.put_entity(stock_records.entity(draft, item)))) for item in elements
+    ]
     labels = draft_steps.extended_node_labels(filler.graph.state.node_labels, draft.entities.edits())
     update = {"next_entity_seq": draft.next_entity_seq, "node_labels": labels}
     await filler.commit_entities(draft, stock.overlay_steps(ENTITIES, overlays), update)
@@ -120,7 +125,9 @@ async def _adopt_facts(filler: Filler, elements: Sequence[Element]) -> None:
     for element in elements:
         sources = [stored[uuid] for uuid in stock_records.cited_episodes(element) if uuid in stored]
         if not sources:
-            sources = [stock_records.stand_in_episode(draft, element, graph.state.next_job_seq + len(stand_ins))]
+            sources = [
+                stock_records.stand_in_episode(draft, element, graph.state.next_job_seq + len(stand_ins))
+            ]
             stand_ins += sources
         fact = stock_records.fact(draft, element, sources)
         draft.put_fact(fact)

@@ -29,7 +29,10 @@ class Reembedder:
         graph = await self._groups.open(scope)
         if graph is None:
             raise NotFound("This group holds nothing.")
-        moves = (graph.state.embedder, graph.state.dimension) != (self._embedder.name, self._embedder.dimension)
+        moves = (graph.state.embedder, graph.state.dimension) != (
+            self._embedder.name,
+            self._embedder.dimension,
+        )
         if moves:
             # With the workers' lease, the group's jobs wait instead of failing.
             async with lease(self._groups.connection, f"jobs:{scope.group_id}"):

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from app.domain.records import Episode
-from app.store.bulk import numbered_episode_properties
 from app.domain.structure import Pair
 from app.store import attributes, indexes, lookup, schema
+from app.store.bulk import numbered_episode_properties
 from app.store.codec import Properties
 from app.store.cypher import rows_of
 from app.store.graph import GraphClient, GroupGraph
@@ -19,8 +19,15 @@ _KINDS = (EPISODES, ENTITIES, FACTS, COMMUNITIES)
 _INDEXED = ("Entity", "Episodic", "Community", "RELATES_TO")
 _VECTORS = ["name_embedding", "fact_embedding"]
 _STORABLE = "['String', 'Integer', 'Float', 'Boolean', 'List']"
-_PROPERTIES = f"[key IN keys(n) WHERE typeOf(n[key]) IN {_STORABLE} AND NOT key IN {_VECTORS} | [key, n[key]]]"
-_EXTRA = {EPISODES: "[]", ENTITIES: "labels(n)", COMMUNITIES: "[]", FACTS: "[startNode(n).uuid, endNode(n).uuid]"}
+_PROPERTIES = (
+    f"[key IN keys(n) WHERE typeOf(n[key]) IN {_STORABLE} AND NOT key IN {_VECTORS} | [key, n[key]]]"
+)
+_EXTRA = {
+    EPISODES: "[]",
+    ENTITIES: "labels(n)",
+    COMMUNITIES: "[]",
+    FACTS: "[startNode(n).uuid, endNode(n).uuid]",
+}
 # Where a value of stock's goes when one of ours takes its place.
 KEPT_PREFIX = "stock_"
 
@@ -108,7 +115,7 @@ def overlay_steps(kind: Kind, overlays: Sequence[tuple[Element, Properties]]) ->
     rows, gained = [], []
     for element, ours in overlays:
         own, moved = _attributes(element.properties, ours)
-        cleared = {name: None for name in attributes.UNCODED.intersection(element.properties)}
+        cleared = dict.fromkeys(attributes.UNCODED.intersection(element.properties))
         rows.append(cleared | ours | {attributes.NAMES: [*own, *moved]})
         gained += [(element.uuid, name, value) for name, value in moved.items()]
     update = Step(f"MATCH {kind.pattern} WHERE n.uuid = row.uuid SET n += row", rows)

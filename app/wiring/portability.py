@@ -6,16 +6,16 @@ from contextlib import AsyncExitStack, suppress
 from app.domain.errors import BackendUnavailable
 from app.portability.exporter import Exporter
 from app.portability.importer import Importer
+from app.providers.embedder import Embedder
+from app.settings.loading import Settings
 from app.store import staging
 from app.store.connection import CommandRefused, Connection
+from app.store.groups import Groups
 from app.store.snapshots import CommitHold
 from app.wiring.background import run_until_shutdown
 from app.wiring.core import Core
 from app.wiring.models import open_embedder
 from app.wiring.store import open_store
-from app.store.groups import Groups
-from app.providers.embedder import Embedder
-from app.settings.loading import Settings
 
 _SWEEP_SECONDS = 5.0
 _LOADING_SECONDS = 3600.0
