@@ -1,6 +1,6 @@
 """Puts an export's records into a staged graph, checking each against those before it."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -59,7 +59,7 @@ class Loader:
         own: Numbered[Any] = [(number, self._as_ours(entry)) for number, entry in batch]
         if batch[0][1].type in _KINDS:
             await self._require_new(own)
-        adders = {
+        adders: dict[str, Callable[[Numbered[Any]], Awaitable[None]]] = {
             "episode": self._add_episodes,
             "job": self._add_jobs,
             "entity": self._add_entities,

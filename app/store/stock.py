@@ -67,7 +67,8 @@ async def make_unique(client: GraphClient, name: str) -> None:
         for kind in _KINDS
     ]
     statements.append(
-        "MATCH (p:Episodic)-[m:MENTIONS]->(n) WITH p, n, collect(m) AS twins UNWIND twins[1..] AS twin DELETE twin"
+        "MATCH (p:Episodic)-[m:MENTIONS]->(n) WITH p, n, collect(m) AS twins"
+        " UNWIND twins[1..] AS twin DELETE twin"
     )
     for statement in statements:
         await client.write(name, statement, {})

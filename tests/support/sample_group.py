@@ -3,10 +3,19 @@
 import hashlib
 import json
 
+from benchmarks.corpus import wait_for_jobs
 from tests.support.memory import ok, state, triple
 
 RULE = "Refunds above $500 need approval from Finance."
 NOTE = {"content": "Acme upgraded to Enterprise, closed by Dana.", "external_id": "crm-17", "tags": ["sales"]}
+ONTOLOGY = """@prefix : <urn:example:> .
+@prefix owl: <http://www.w3.org/2002/07/owl#> .
+@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+:Company a owl:Class .
+:ownedBy a owl:ObjectProperty .
+:Globex a :Company ; rdfs:label "Globex" ; :ownedBy :Hooli .
+:Hooli a :Company ; rdfs:label "Hooli" .
+"""
 QUERIES = ("Where does Dana live?", "refund approval", "東京", "Acme plan", "Will", "Who supplies paper?")
 
 
@@ -26,13 +35,19 @@ def fill(memory):
     memory.post(f"/v1/entities/{memory.entity('William')['uuid']}/merge", into=memory.entity("Will")["uuid"])
     erased = memory.add("Zed hid the key under the mat.", external_id="gone")
     memory.delete(f"/v1/episodes/{erased['episode_uuid']}")
+    assert memory.http.put(
+        "/v1/ontology", content=ONTOLOGY, headers={"Content-Type": "text/turtle"}
+    ).is_success
+    wait_for_jobs(memory.http)
+    assert memory.post("/v1/communities/build?wait=true")["status"] == "done"
 
 
 def everything(memory, queries=QUERIES):
     """With the group's id masked, so that a copy compares equal."""
-    lists = ("facts", "entities", "episodes", "jobs", "conflicts")
+    lists = ("facts", "entities", "episodes", "jobs", "conflicts", "tags", "communities")
     seen = {name: memory.all(f"/v1/{name}", limit=1000) for name in lists}
     seen["group"] = memory.get("/v1/group")
+    seen["ontology"] = memory.http.get("/v1/ontology").text
     seen["history"] = [memory.get(f"/v1/facts/{fact['uuid']}/history") for fact in seen["facts"][:30]]
     seen["search"] = {query: memory.search(query) for query in queries}
     seen["counts"] = memory.cypher(
