@@ -8,7 +8,7 @@ from benchmarks.service import Service
 from tests.support import migration
 from tests.support.memory import Memory, ok, refused, texts
 from tests.support.sample_group import RULE, copy, everything, export, upload
-from tests.support.word_embedder import WordEmbedder
+from tests.support.word_embedder import DIMENSION, WordEmbedder
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +19,7 @@ def words():
 
 @pytest.fixture(scope="module")
 def other_service(service, words, tmp_path_factory):
-    """On the same store, with the other embedder. It runs no jobs, since it would take those of every test."""
+    """On the same store, with the other embedder. It has no worker, which would take every test's jobs."""
     settings = words.settings | {"FALKORDB_URL": f"unix://{socket_path(service.data_dir)}"}
     with Service(tmp_path_factory.mktemp("words"), settings, ("serve", "--no-worker")) as running:
         yield running
@@ -74,14 +74,24 @@ def test_a_killed_move_refuses_searches_and_goes_on_where_it_stopped(
     for fact in (before["facts"][0], before["facts"][100], before["facts"][-1]):
         assert fact["fact"] in texts(new.search(fact["fact"]))
     assert everything(new, ()) == everything(fresh, ()) == before
-    for field, expected in (
-        ("fact", len(before["facts"])),
-        ("approved", sum(f["approved"] for f in before["facts"])),
-    ):
-        indexed = f"CALL db.idx.vector.queryRelationships('RELATES_TO', '{field}_embedding', 999, vecf32({[1] * 96}))"
-        assert new.cypher(f"{indexed} YIELD relationship RETURN count(relationship)") == [[expected]]
-    distances = f"MATCH (n) WHERE n:Entity OR n:Community RETURN count(vec.cosineDistance(n.name_embedding, vecf32({[1] * 96})))"  # noqa: E501
-    assert new.cypher(distances) == [[len(before["entities"]) + len(before["communities"])]]
+    assert vector_counts(new) == {
+        "fact": len(before["facts"]),
+        "approved": sum(fact["approved"] for fact in before["facts"]),
+        "name": len(before["entities"]) + len(before["communities"]),
+    }
+
+
+def vector_counts(memory):
+    """Of the other embedder's size."""
+    vector = f"vecf32({[1] * DIMENSION})"
+    counts = {}
+    for field in ("fact", "approved"):
+        indexed = f"CALL db.idx.vector.queryRelationships('RELATES_TO', '{field}_embedding', 999, {vector})"
+        ((counts[field],),) = memory.cypher(f"{indexed} YIELD relationship RETURN count(relationship)")
+    ((counts["name"],),) = memory.cypher(
+        f"MATCH (n) WHERE n:Entity OR n:Community RETURN count(vec.cosineDistance(n.name_embedding, {vector}))"
+    )
+    return counts
 
 
 def test_jobs_that_failed_on_the_wrong_embedder_run_after_the_move(service, other_service, memory):
