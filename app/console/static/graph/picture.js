@@ -8,7 +8,9 @@ import cytoscape from "../vendor/cytoscape-3.35.1.min.js";
 import { pictureStyle } from "./style.js";
 
 const LABEL_CHARACTERS = 26;
-const MARGIN = 36;
+const MARGIN = 24;
+// About the room that an entity needs for its name and the labels of its lines, in square pixels.
+const AREA_PER_ENTITY = 16_000;
 const FIRST_DISTANCE = 140;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 const LAYOUT = {
@@ -81,6 +83,7 @@ export class Picture {
 
   fit() {
     const cy = this.#cy;
+    this.#spread();
     cy.fit(undefined, MARGIN);
     if (cy.zoom() > 1.15) cy.zoom(1.15).center();
   }
@@ -88,6 +91,19 @@ export class Picture {
   zoom(factor) {
     const cy = this.#cy;
     cy.zoom({ level: cy.zoom() * factor, renderedPosition: { x: cy.width() / 2, y: cy.height() / 2 } });
+  }
+
+  /** Stretches the layout to the canvas's shape. A tall one on a wide canvas would shrink its labels. */
+  #spread() {
+    const cy = this.#cy;
+    const nodes = cy.nodes();
+    if (nodes.length < 4 || !cy.width() || !cy.height()) return;
+    const scale = Math.sqrt((nodes.length * AREA_PER_ENTITY) / (cy.width() * cy.height()));
+    const { x1, y1, w, h } = nodes.boundingBox({ includeLabels: false });
+    nodes.positions((node) => ({
+      x: ((node.position("x") - x1) / w) * cy.width() * scale,
+      y: ((node.position("y") - y1) / h) * cy.height() * scale,
+    }));
   }
 
   #node(entity, position) {
