@@ -40,7 +40,8 @@ def test_adds_a_rule_word_for_word_and_keeps_a_refused_one_in_the_form(console, 
     assert texts(memory.all("/v1/facts", approved=True)) == [rule]
 
 
-def test_watches_jobs_fail_then_retries_one_and_deletes_another(console, own_service):
+def test_watches_jobs_fail_then_retries_one_and_deletes_another(own_service, console):
+    # In this order, so that the page closes before the service that it polls.
     with ScriptedLlm() as llm:
         memory = Memory(own_service(LLM_BASE_URL=llm.base_url, LLM_MODEL="scripted", LLM_MODE="compact"), "a")
         console.open(memory, "jobs")

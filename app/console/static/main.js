@@ -29,6 +29,8 @@ function show(problem) {
 
 applyTheme();
 listenForShortcuts();
-show(await resumeSession());
+const problem = await resumeSession();
+// Before the first screen listens, so that a screen is gone before it could hear of another group.
 on("session", show);
 on("route", (changed) => changed.group && show());
+show(problem);

@@ -21,7 +21,7 @@ export function dateControl(onChange) {
   function describe(facts) {
     const changes = facts.flatMap((fact) => [fact.valid_at, fact.invalid_at]).filter(Boolean);
     const days = [Date.now(), ...changes].map(dayNumber);
-    slider.min = Math.min(...days);
+    slider.min = Math.min(...days) - (new Set(days).size === 1 ? 1 : 0); // A slider needs two ends.
     slider.max = Math.max(...days);
     slider.value = day.value ? dayNumber(day.value) : slider.max;
     slider.ariaValueText = day.value ? formatDay(day.value) : "All time";

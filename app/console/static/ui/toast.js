@@ -2,7 +2,7 @@
 
 import { fill, h } from "./dom.js";
 
-const SHOWN_MS = 8000;
+const SHOWN_MS = 12_000;
 const region = document.getElementById("toasts");
 let timer;
 
