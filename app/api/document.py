@@ -9,6 +9,7 @@ from fastapi.routing import RouteContext, iter_route_contexts
 
 from app.api.guards import Guard
 from app.api.problems import PROBLEM_JSON, Problem
+from app.api.type_names import name_inline_types
 from app.domain.scope import GROUP_ID
 
 _ERRORS = {
@@ -23,6 +24,7 @@ _ERRORS = {
     "501": ("NotConfigured", "`not_configured`: the request needs a model that this deployment lacks."),
     "503": ("Unavailable", "`memory_disabled`, `backend_unavailable` or `provider_unavailable`."),
 }
+_RETRY_AFTER = {"description": "The seconds to wait, if waiting can help.", "schema": {"type": "integer"}}
 _GROUP_HEADER = {
     "name": "X-Group-Id",
     "in": "header",
@@ -66,10 +68,13 @@ def build_document(app: FastAPI) -> dict[str, Any]:
         }
         for name, text in _ERRORS.values()
     }
+    for status in ("429", "503"):
+        components["responses"][_ERRORS[status][0]]["headers"] = {"Retry-After": _RETRY_AFTER}
     components["securitySchemes"] = {
         "bearer": {"type": "http", "scheme": "bearer", "description": "An API key or a JWT."}
     }
     document["paths"]["/readyz"]["get"]["responses"]["503"] = _error("503")
+    name_inline_types(document)
     return document
 
 
