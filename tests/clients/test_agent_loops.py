@@ -26,7 +26,7 @@ def llm(service, monkeypatch):
 
 
 def says(**message):
-    return Fault(body=json.dumps({"choices": [{"message": {"role": "assistant", **message}}]}))
+    return Fault(body=json.dumps({"choices": [{"message": {"role": "assistant", "content": "", **message}}]}))
 
 
 def calls(name, **arguments):

@@ -102,6 +102,12 @@ def test_the_python_client_moves_a_group_as_a_file(python_client, memory, new_me
     assert python_client(new_memory()).call("groups.import_group", body=exported).fact_count == 1
 
 
+def test_the_manuals_python_example_runs(python_client, memory, capsys):
+    (example,) = re.findall(r"```python\n(.*?)```", (PROJECT / "docs/clients.md").read_text(), re.DOTALL)
+    exec(example, {"url": memory.service.url, "key": ADMIN_KEY, "group": memory.group_id})
+    assert capsys.readouterr().out == "Dana manages Acme.\n"
+
+
 def test_generated_names_are_those_of_the_document(python_client, memory, clients):
     named = json.loads((clients / "openapi.json").read_text())["components"]["schemas"]
     assert set(python_client(memory).models.__all__) == set(named)

@@ -40,7 +40,7 @@ def read_markdown(text: str, choices: Choices) -> Reading:
     if front := _FRONT_MATTER.match(text):
         text = "\n" * front[0].count("\n") + text[front.end() :]
         notes.append("left out the front matter")
-    return Reading(list(_entries(list(_markdown_blocks(text)), choices)), notes)
+    return Reading(list(_entries(list(_markdown_blocks(text, notes)), choices)), notes)
 
 
 def _lines(text: str) -> list[str]:
@@ -62,7 +62,7 @@ def _begins_block(before: str, line: str) -> bool:
     return bool(_SENTENCE_END.search(before)) and not line[0].islower() and not _LEANS_BACK.match(line)
 
 
-def _markdown_blocks(text: str) -> Iterator[_Block]:
+def _markdown_blocks(text: str, notes: list[str]) -> Iterator[_Block]:
     lines, tokens = text.split("\n"), MarkdownIt().enable("table").disable("inline").parse(text)
     headings: dict[str, str] = {}
     for index, token in enumerate(tokens):
@@ -73,6 +73,10 @@ def _markdown_blocks(text: str) -> Iterator[_Block]:
         if token.type == "heading_open":
             headings = {tag: title for tag, title in headings.items() if tag < token.tag}
             headings[token.tag] = tokens[index + 1].content[:_MAX_HEADING_CHARS]
+            # A heading is three tokens. It is stored with the text below it, so without any it is lost.
+            below = tokens[index + 3 : index + 4]
+            if not below or (below[0].type == "heading_open" and below[0].tag <= token.tag):
+                notes.append(f"left out the heading in line {token.map[0] + 1}, which has no text below it")
         elif token.type != "hr" and not token.type.endswith("list_open") and not _COMMENT.fullmatch(source):
             yield _Block(token.map[0] + 1, source, is_item, tuple(headings.values()))
 
@@ -92,7 +96,7 @@ def _entries(blocks: list[_Block], choices: Choices) -> Iterator[Entry]:
 
 
 def _with_lead_ins(blocks: list[_Block]) -> Iterator[tuple[_Block, str]]:
-    """ "Never pay:" belongs to each item of the list below it, which would mislead without it."""
+    """A line such as "Never pay:" belongs to each item of the list below it, which misleads without it."""
     lead_in = ""
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         goes_on = following is not None and following.is_item and following.headings == block.headings

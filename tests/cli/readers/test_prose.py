@@ -73,3 +73,10 @@ def test_a_very_long_paragraph_is_cut_between_sentences_and_loses_nothing(read):
     assert max(map(len, pieces)) <= 20_000
     assert all(piece.endswith("paid.") for piece in pieces)
     assert " ".join(pieces) == text
+
+
+def test_what_markdown_leaves_out_is_reported(read):
+    assert read.document("a.md", f"{HANDBOOK}\n## Initech closed\n").notes == [
+        "left out the front matter",
+        "left out the heading in line 29, which has no text below it",
+    ]
