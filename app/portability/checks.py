@@ -17,6 +17,7 @@ from app.domain.jobs import EPISODE_JOB, JobStatus
 from app.domain.names import tag_name
 from app.domain.ontology import Ontology
 from app.domain.records import ExternalRef
+from app.store.schema import FIRST_SEQ
 
 _MAX_ID_CHARS = 512
 # Lists and exports step through every number below a group's counters.
@@ -27,8 +28,8 @@ _MAX_ATTEMPTS = 10**9
 
 def header_faults(header: Header) -> Iterator[str]:
     for name in ("next_job_seq", "next_entity_seq", "next_fact_seq"):
-        if not 0 <= getattr(header, name) <= _MAX_SEQ:
-            yield f"`{name}` is not between 0 and {_MAX_SEQ}"
+        if not FIRST_SEQ <= getattr(header, name) <= _MAX_SEQ:
+            yield f"`{name}` is not between {FIRST_SEQ} and {_MAX_SEQ}"
 
 
 def faults(entry: Entry) -> Iterator[str]:

@@ -70,10 +70,14 @@ class Exporter:
         spool.truncate()
         graph = await self._groups.open(scope)
         if graph is not None:
+            copied: Counter[str] = Counter()
             async for window in snapshots.undecoded(graph):
+                copied[window[0]] += len(window[1])
                 await asyncio.to_thread(spool.write, orjson.dumps(window, option=orjson.OPT_APPEND_NEWLINE))
                 await self._require_unchanged(graph)
             await self._require_unchanged(graph)
+            if (copied["entity"], copied["fact"]) != (graph.state.entity_count, graph.state.fact_count):
+                raise unavailable("has an index that lacks some of this group's records")
         spool.seek(0)
         return graph
 

@@ -29,6 +29,7 @@ from app.store.bulk import Filler
 from app.store.codec import Properties, entity_properties, episode_properties, fact_properties
 from app.store.commit import Plan
 from app.store.lookup import ENTITIES, EPISODES, FACTS, Kind
+from app.store.schema import FIRST_SEQ
 from app.store.snapshots import JOBS
 from app.store.statement import Step
 
@@ -105,8 +106,8 @@ class Loader:
             record = entry.record
             if record.uuid in taken:
                 raise refusal(number, f"an earlier {section} has the same `uuid`")
-            if not self._last_seqs.get(section, -1) < record.seq < kind.next_seq(graph.state):
-                raise refusal(number, f"`seq` must rise, and stay below the header's `{kind.next_seq_field}`")
+            if not self._last_seqs.get(section, FIRST_SEQ - 1) < record.seq < kind.next_seq(graph.state):
+                raise refusal(number, f"`seq` must rise from 1, and stay below the header's `{kind.next_seq_field}`")
             taken.add(record.uuid)
             self._last_seqs[section] = record.seq
 

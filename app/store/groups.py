@@ -40,9 +40,9 @@ def new_state(embedder: EmbedderIdentity) -> GroupState:
         grown=False,
         fact_count=0,
         entity_count=0,
-        next_fact_seq=0,
-        next_entity_seq=0,
-        next_job_seq=0,
+        next_fact_seq=schema.FIRST_SEQ,
+        next_entity_seq=schema.FIRST_SEQ,
+        next_job_seq=schema.FIRST_SEQ,
         node_labels=[],
         ontology="",
     )

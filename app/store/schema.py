@@ -4,6 +4,8 @@ import re
 
 FORMAT_VERSION = 1
 BEING_ADOPTED = 0  # The format of a stock graph until `adopt` has finished with it.
+# When FalkorDB loads a saved graph, it leaves the value 0 out of its range indexes.
+FIRST_SEQ = 1
 
 # An index costs about 0.13 MB and a vector index 1.7 MB, so a small group has only these, and is
 # scored exactly. Each label that stock Graphiti indexes has a full-text index with `group_id` among

@@ -20,6 +20,10 @@ def test_an_import_survives_a_crash_and_a_backup_and_a_killed_one_is_removed(
     key = first.new_key(["restored"], ["read", "write", "admin", "approve"])
     ok(upload(Memory(first, "restored", key), exported))  # The limit on bodies is not for imports.
 
+    with store_client(first) as store:  # From here on, a start loads the graph whole instead of replaying it.
+        store.bgrewriteaof()
+        wait_until(lambda: not store.info("persistence")["aof_rewrite_in_progress"])
+
     def killed_midway():
         yield exported[:-10]
         with store_client(first) as store:

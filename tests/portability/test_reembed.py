@@ -65,7 +65,7 @@ def test_a_killed_move_refuses_searches_and_goes_on_where_it_stopped(
     output = migration.run(service, *command, **words.settings)
     assert "Embedding facts" in output
     assert "now uses words (96 dimensions)" in output
-    left = len(before["facts"]) - 250 + len(before["communities"])
+    left = len(before["facts"]) - 249 + len(before["communities"])
     assert len(words.embedded) == 1 + left  # One text measures the dimension.
 
     assert "reembed" in refused(search(old), 409, "conflict")
@@ -89,7 +89,8 @@ def vector_counts(memory):
         indexed = f"CALL db.idx.vector.queryRelationships('RELATES_TO', '{field}_embedding', 999, {vector})"
         ((counts[field],),) = memory.cypher(f"{indexed} YIELD relationship RETURN count(relationship)")
     ((counts["name"],),) = memory.cypher(
-        f"MATCH (n) WHERE n:Entity OR n:Community RETURN count(vec.cosineDistance(n.name_embedding, {vector}))"
+        "MATCH (n) WHERE n:Entity OR n:Community"
+        f" RETURN count(vec.cosineDistance(n.name_embedding, {vector}))"
     )
     return counts
 

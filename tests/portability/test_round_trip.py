@@ -37,6 +37,7 @@ def test_the_copy_can_be_changed_down_to_nothing_and_restored_again(sample, expo
     memory.post(f"/v1/conflicts/{conflict['uuid']}/resolve", keep=memory.search("Dana Bergen")[0]["uuid"])
     memory.add_fact(triple("dana", "KNOWS", "william"))
     assert len(memory.all("/v1/entities")) == len(sample.all("/v1/entities"))
+    memory.delete("/v1/ontology")
     for episode in memory.all("/v1/episodes"):
         memory.delete(f"/v1/episodes/{episode['uuid']}")
     assert memory.cypher("MATCH (n) WHERE NOT n:MemoryJob AND NOT n:MemoryGroup RETURN labels(n)") == []

@@ -47,7 +47,7 @@ def everything(memory, queries=QUERIES):
     lists = ("facts", "entities", "episodes", "jobs", "conflicts", "tags", "communities")
     seen = {name: memory.all(f"/v1/{name}", limit=1000) for name in lists}
     seen["group"] = memory.get("/v1/group")
-    seen["ontology"] = memory.http.get("/v1/ontology").text
+    seen["ontology"] = memory.http.get("/v1/ontology").json()
     seen["history"] = [memory.get(f"/v1/facts/{fact['uuid']}/history") for fact in seen["facts"][:30]]
     seen["search"] = {query: memory.search(query) for query in queries}
     seen["counts"] = memory.cypher(
