@@ -1,7 +1,7 @@
 """What the graph tools ask for and measure."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple, Self
@@ -70,7 +70,9 @@ class Histogram:
         self.total = sum(counts.values())
 
     @classmethod
-    def joined(cls, histograms: Iterable[Self]) -> Self:
+    def joined(cls, histograms: Sequence[Self]) -> Self:
+        if len(histograms) == 1:
+            return histograms[0]
         return cls(sum((Counter(histogram.counts) for histogram in histograms), Counter[int]()))
 
     def share_below(self, value: int) -> float:

@@ -48,7 +48,7 @@ class Profiler:
         if not (wanted := set(keys)):
             return {}
         per_group = [await self.histograms(graph) for graph in graphs]
-        joint = {metric: Histogram.joined(group[metric] for group in per_group) for metric in Metric}
+        joint = {metric: Histogram.joined([group[metric] for group in per_group]) for metric in Metric}
         among = PercentileScope([scope.group_id for scope in scopes], joint[Metric.RELATION_COUNT].total)
 
         @cache

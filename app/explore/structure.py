@@ -68,7 +68,7 @@ class Ranker:
         found: list[Standing] = []
         for graph in graphs:
             histograms = await self._profiler.histograms(graph)
-            found += await rankings.top(graph, metric, top_k, wanted, histograms[metric])
+            found += await rankings.top(graph, metric, top_k, wanted, histograms[metric].cutoff(top_k))
         return sorted(found, key=lambda one: (-one.value, one.name, one.group_id))[:top_k]
 
 

@@ -93,4 +93,5 @@ async def run_bridge(url: str, key: str, group_id: str | None) -> None:
             on_list_prompts=relay.list_prompts,
             on_get_prompt=relay.get_prompt,
         )
-        await server.run(*streams, server.create_initialization_options())
+        incoming, outgoing = streams
+        await server.run(incoming, outgoing, server.create_initialization_options())

@@ -65,13 +65,13 @@ async def histograms(graph: GroupGraph) -> dict[Metric, Histogram]:
 
 
 async def top(
-    graph: GroupGraph, metric: Metric, top_k: int, wanted: RankingFilter, histogram: Histogram
+    graph: GroupGraph, metric: Metric, top_k: int, wanted: RankingFilter, cutoff: int
 ) -> list[Standing]:
-    """Highest first, ties by name. `histogram` is the group's own, for this metric."""
+    """Highest first, ties by name. `cutoff` is the lowest value in the group's unfiltered top k."""
     rows = await graph.read(
-        _over_facts(metric, wanted) if wanted.relations else _over_tallies(graph, metric, wanted),
+        _over_facts(metric, wanted) if wanted.relations else _over_tallies(graph, metric, wanted, cutoff),
         top_k=top_k,
-        cutoff=histogram.cutoff(top_k),
+        cutoff=cutoff,
         minimum=wanted.minimum_relation_count,
         labels=wanted.labels,
         relations=marks.any_of(map(marks.relation, wanted.relations)),
@@ -87,16 +87,18 @@ def _over_facts(metric: Metric, wanted: RankingFilter) -> str:
     )
 
 
-def _over_tallies(graph: GroupGraph, metric: Metric, wanted: RankingFilter) -> str:
+def _over_tallies(graph: GroupGraph, metric: Metric, wanted: RankingFilter, cutoff: int) -> str:
     if wanted.labels:
         found = (
             f"{_labelled(graph, wanted.labels)} MATCH (t:MemoryTally) WHERE t.uuid = uuid"
-            " WITH t WHERE t.relation_count >= $minimum"
+            " WITH t, t.relation_count AS facts WHERE facts >= $minimum"
         )
     elif wanted.minimum_relation_count:
         found = "MATCH (t:MemoryTally) WHERE t.relation_count >= $minimum"
-    else:
+    elif cutoff:
         found = f"MATCH (t:MemoryTally) WHERE t.{metric} >= $cutoff"
+    else:  # An index that was loaded from a snapshot lacks the value 0.
+        found = "MATCH (t:MemoryTally)"
     return f"{found} RETURN t.uuid, t.name AS name, t.{metric} AS value {_BEST}"
 
 
