@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from app.domain.names import collapse_spacing
 from app.domain.ordering import approved_facts_first
@@ -35,16 +36,24 @@ class Description:
         return f"{self.name}: {self.summary}"
 
 
-def describe(central: Sequence[Fact]) -> Description:
+def describe(central: Sequence[Fact], now: datetime) -> Description:
     """Names the ends that recur most in the facts, which come most central first, and quotes the first."""
     ends = Counter(end.name for fact in central for end in (fact.source_entity, fact.target_entity))
     name = ", ".join(name for name, _ in ends.most_common(_NAMED_MEMBERS))
-    first, *rest = dict.fromkeys(collapse_spacing(fact.fact) for fact in approved_facts_first(central))
+    first, *rest = statements(central, now)
     summary = _clipped(first, MAX_SUMMARY_CHARS)
     for text in rest[: _QUOTED_FACTS - 1]:
         if len(summary) + len(text) < MAX_SUMMARY_CHARS:
             summary += f" {text}"
     return Description(_clipped(name, MAX_NAME_CHARS), summary, tuple(fact.uuid for fact in central))
+
+
+def statements(central: Sequence[Fact], now: datetime) -> list[str]:
+    """The facts that hold. Ended ones stand in only where there is no other, and say so."""
+    ordered = approved_facts_first(central)
+    texts = [fact.fact for fact in ordered if not fact.has_ended(now)]
+    texts = texts or [f"No longer holds: {fact.fact}" for fact in ordered]
+    return list(dict.fromkeys(map(collapse_spacing, texts)))
 
 
 def _clipped(text: str, limit: int) -> str:

@@ -59,24 +59,33 @@ async def page(graph: GroupGraph, after: int, limit: int) -> list[tuple[int, Com
     return [(row[0], _community(row[1:])) for row in await graph.read(query, after=after, limit=limit)]
 
 
-async def sources_around(graph: GroupGraph, entity_uuids: Iterable[str]) -> dict[str, list[str] | None]:
-    """The communities of these entities, each with the facts behind its words, if those are known."""
+async def described_by(graph: GroupGraph, fact_uuids: Iterable[str]) -> dict[str, list[str]]:
+    """The communities whose words draw on one of the facts, each with all the facts that they draw on."""
+    query = (
+        "UNWIND $keys AS q CALL db.idx.fulltext.queryNodes('Community', q) YIELD node AS c"
+        " WITH DISTINCT c RETURN c.uuid, c.fact_uuids"
+    )
+    return dict(await graph.read_each(query, (marks.has(_source_term(u), "terms") for u in fact_uuids)))
+
+
+async def untraceable_around(graph: GroupGraph, entity_uuids: Iterable[str]) -> set[str]:
+    """These entities' communities that stock Graphiti built, which may quote anything about a member."""
     query = (
         "UNWIND $keys AS uuid MATCH (n:Entity) WHERE n.uuid = uuid WITH n"
-        " MATCH (n)<-[:HAS_MEMBER]-(c) WITH DISTINCT c RETURN c.uuid, c.fact_uuids"
+        " MATCH (n)<-[:HAS_MEMBER]-(c) WHERE c.fact_uuids IS NULL RETURN DISTINCT c.uuid"
     )
-    return dict(await graph.read_each(query, entity_uuids))
+    return {uuid for (uuid,) in await graph.read_each(query, entity_uuids)}
 
 
 async def link_windows(graph: GroupGraph, now: datetime) -> list[str]:
-    """Every fact as five integers: its seq, its ends' seqs, whether it is approved and whether it has ended.
+    """Every fact as four integers: its seq, its ends' seqs and whether it has ended.
 
     They come as JSON arrays, which cost the event loop nothing to receive.
     """
     query = (
         f"MATCH {FACTS.pattern} WHERE n.seq >= $start AND n.seq < $stop"
         " RETURN toJSON(collect([n.seq, startNode(n).seq, endNode(n).seq,"
-        " CASE WHEN n.approved THEN 1 ELSE 0 END, CASE WHEN n.invalid_us <= $now THEN 1 ELSE 0 END]))"
+        " CASE WHEN n.invalid_us <= $now THEN 1 ELSE 0 END]))"
     )
     return [
         window
@@ -107,9 +116,9 @@ def replacement_steps(
 
 
 def revision_steps(revised: Mapping[str, Description | None], vectors: Mapping[str, Vector]) -> list[Step]:
-    """None removes the community."""
+    """None removes the community. One without a vector is left out of searches until the next build."""
     rows = [
-        {"uuid": uuid, "words": _words(description), "vector": vectors[description.text]}
+        {"uuid": uuid, "words": _words(description), "vector": vectors.get(description.text)}
         for uuid, description in revised.items()
         if description is not None
     ]
@@ -130,8 +139,13 @@ def _words(description: Description) -> dict[str, object]:
         "name": description.name,
         "summary": description.summary,
         "fact_uuids": description.fact_uuids,
-        "terms": " ".join(map(marks.term, words)),
+        "terms": " ".join([*map(marks.term, words), *map(_source_term, description.fact_uuids)]),
     }
+
+
+def _source_term(fact_uuid: str) -> str:
+    """No word holds a space, so no query can contain this term."""
+    return marks.term(f"fact {fact_uuid}")
 
 
 def _community(row: Row) -> Community:

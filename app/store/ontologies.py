@@ -9,7 +9,7 @@ from app.domain.ontology import StoredOntology
 from app.domain.records import Episode
 from app.domain.tracked_fact import TrackedFact
 from app.store import facts, lookup, marks
-from app.store.codec import Json, episode_properties
+from app.store.codec import EPISODE, Json, episode_properties
 from app.store.commit import Plan
 from app.store.graph import GroupGraph
 from app.store.lookup import FACTS
@@ -55,8 +55,10 @@ def episodes_step(episodes: Sequence[Episode]) -> Step:
     return Step(cypher, [list(map(episode_properties, episodes))] if episodes else [], exact=False)
 
 
-async def stored_episodes(graph: GroupGraph, uuids: Iterable[str]) -> set[str]:
-    return {uuid for (uuid,) in await lookup.by_key(graph, lookup.EPISODES, "uuid", uuids, "n.uuid")}
+async def episode_headers(graph: GroupGraph, uuids: Iterable[str]) -> dict[str, Episode]:
+    """Without their content and facts."""
+    rows = await lookup.by_key(graph, lookup.EPISODES, "uuid", uuids, "n.uuid, n.record")
+    return {uuid: EPISODE.load(record) for uuid, record in rows}
 
 
 async def highest_authority(graph: GroupGraph, episode_uuids: Collection[str]) -> int:

@@ -2,8 +2,26 @@
 
 from app.domain.draft import Draft
 from app.domain.records import new_uuid
-from app.store import marks
+from app.domain.tags import TagUse
+from app.store import lookup, marks
+from app.store.graph import GroupGraph
 from app.store.statement import Step
+
+
+async def page(graph: GroupGraph, after: str, limit: int) -> list[TagUse]:
+    """By name, which has no index and so compares truly."""
+    query = (
+        "MATCH (s:NodeSet) WHERE s.name > $after WITH s ORDER BY s.name LIMIT $limit"
+        " RETURN s.uuid, s.name, indegree(s)"
+    )
+    rows = await graph.read(query, after=after, limit=limit)
+    tagged = [marks.has(marks.tag(name)) for _, name, _ in rows]
+    entities = await lookup.counts(graph, lookup.ENTITIES, tagged, graph.state.entity_count)
+    facts = await lookup.counts(graph, lookup.FACTS, tagged, graph.state.fact_count)
+    return [
+        TagUse(uuid, name, max(links - entity_count, 0), entity_count, fact_count)
+        for (uuid, name, links), entity_count, fact_count in zip(rows, entities, facts, strict=False)
+    ]
 
 
 def link_steps(draft: Draft) -> list[Step]:

@@ -1,7 +1,37 @@
-"""Wiring."""
+"""Tags, ontologies and communities."""
 
+from app.domain.communities import COMMUNITIES_JOB
+from app.domain.ontology import ONTOLOGY_JOB
+from app.ingest.episode_jobs import EpisodeJobs
+from app.ingest.intake import Intake
+from app.ingest.job_board import JobBoard
+from app.organising.active_ontologies import ActiveOntologies
+from app.organising.catalogue import Catalogue
+from app.organising.child_process import ChildProcesses
+from app.organising.community_jobs import CommunityJobs
+from app.organising.community_upkeep import CommunityUpkeep
+from app.organising.enrichment import Enrichment
+from app.organising.ontologies import Ontologies
+from app.organising.ontology_jobs import OntologyJobs
 from app.wiring.core import Core
 
 
 async def install(core: Core) -> None:
-    """Adds the services."""
+    children, active = ChildProcesses(), ActiveOntologies()
+    core.job_handlers[ONTOLOGY_JOB] = ontology_jobs = OntologyJobs(core.committer, active)
+    core.job_handlers[COMMUNITIES_JOB] = CommunityJobs(core.committer, core.embedder, core.model, children)
+    # Enrichment can remove facts, so it comes before whatever follows removals.
+    core.committer.observers[:0] = [Enrichment(active), CommunityUpkeep(core.embedder)]
+    core.services[EpisodeJobs].vocabulary_of = active.vocabulary
+    core.services.add(
+        Catalogue(core.groups, core.cursors),
+        Ontologies(
+            groups=core.groups,
+            committer=core.committer,
+            embedder=core.embedder,
+            children=children,
+            work=ontology_jobs,
+            intake=core.services[Intake],
+            board=core.services[JobBoard],
+        ),
+    )

@@ -1,0 +1,12 @@
+"""A tag, and how much carries it."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class TagUse:
+    uuid: str
+    name: str
+    episode_count: int
+    entity_count: int
+    fact_count: int

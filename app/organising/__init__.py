@@ -1,0 +1,1 @@
+"""Tags, ontologies and communities."""

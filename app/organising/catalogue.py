@@ -1,0 +1,31 @@
+"""Listing a group's tags and communities."""
+
+from app.domain.communities import Community
+from app.domain.records import Page
+from app.domain.scope import Scope
+from app.domain.tags import TagUse
+from app.store import communities, tags
+from app.store.cursors import START, Cursors
+from app.store.groups import Groups
+
+
+class Catalogue:
+    def __init__(self, groups: Groups, cursors: Cursors) -> None:
+        self._groups = groups
+        self._cursors = cursors
+
+    async def tags(self, scope: Scope, limit: int, cursor: str | None) -> Page[TagUse]:
+        graph = await self._groups.open(scope)
+        request = ["tags", scope.group_id, graph and graph.state.epoch]
+        (after,) = await self._cursors.position(request, cursor, [""])
+        found = [] if graph is None else await tags.page(graph, after, limit + 1)
+        following = await self._cursors.issue(request, [found[limit - 1].name]) if found[limit:] else None
+        return Page(items=found[:limit], next_cursor=following)
+
+    async def communities(self, scope: Scope, limit: int, cursor: str | None) -> Page[Community]:
+        graph = await self._groups.open(scope)
+        request = ["communities", scope.group_id, graph and graph.state.epoch]
+        (after,) = await self._cursors.position(request, cursor, [START])
+        found = [] if graph is None else await communities.page(graph, after, limit + 1)
+        following = await self._cursors.issue(request, [found[limit - 1][0]]) if found[limit:] else None
+        return Page(items=[community for _, community in found[:limit]], next_cursor=following)

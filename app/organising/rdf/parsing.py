@@ -1,0 +1,115 @@
+"""Text in any RDF format to triples, or to the line at which it is broken."""
+
+import re
+import traceback
+from bisect import bisect_left
+
+from rdflib import Dataset, Graph
+from rdflib.plugins.parsers.notation3 import BadSyntax
+
+from app.domain.errors import InvalidRequest
+from app.organising.rdf.decoding import BrokenOntology, line_at
+from app.organising.rdf.screening import screen_json_ld, screen_xml
+
+MEDIA_TYPES = {
+    "turtle": "text/turtle",
+    "trig": "application/trig",
+    "nquads": "application/n-quads",
+    "n3": "text/n3",
+    "xml": "application/rdf+xml",
+    "trix": "application/trix",
+    "json-ld": "application/ld+json",
+    "hext": "application/hex+x-ndjson",
+}
+# Relative names would otherwise be resolved against the working directory.
+_BASE = "https://ontology.invalid/"
+_XML = re.compile(r"\s*<(\?xml|!--|!DOCTYPE|[\w.:-]+\s)")
+_XML_DECLARATION = re.compile(r"\s*<\?xml\s[^>]*\?>")
+_TRIX = re.compile(r"<(\w+:)?TriX[\s>]", re.IGNORECASE)
+_JSON_LD = re.compile(r'\s*(\[\s*)?\{\s*["}]')
+_HEXTUPLES = re.compile(r'\s*\[\s*"')
+_SAX_POSITION = re.compile(r"\S*?:(\d+):\d+: (.*)", re.DOTALL)
+
+
+def parse(text: str) -> tuple[Graph, str]:
+    """The triples of all its graphs, and its media type.
+
+    The text itself tells the format: clients often send a wrong Content-Type, or none.
+    """
+    if _XML.match(text):
+        # The text is decoded by now, so the declaration's encoding no longer applies.
+        declaration = _XML_DECLARATION.match(text)
+        text = "\n" * declaration[0].count("\n") + text[declaration.end() :] if declaration else text
+        screen_xml(text)
+        return _first_that_reads(text, "trix" if _TRIX.search(text) else "xml")
+    if _HEXTUPLES.match(text):
+        return _first_that_reads(text, "hext")
+    if _JSON_LD.match(text):
+        screen_json_ld(text)
+        return _first_that_reads(text, "json-ld")
+    return _first_that_reads(text, "turtle", "trig", "nquads", "n3")  # N-Triples is Turtle.
+
+
+def _first_that_reads(text: str, *formats: str) -> tuple[Graph, str]:
+    errors = []
+    for name in formats:
+        try:
+            return _triples(text, name), MEDIA_TYPES[name]
+        except Exception as error:  # rdflib's parsers raise whatever they trip over.
+            errors.append(_explained(error, text, name))
+    # The format that read furthest is the one that was meant.
+    raise max(errors, key=lambda error: getattr(error, "line", 0))
+
+
+def _triples(text: str, name: str) -> Graph:
+    dataset = Dataset()
+    dataset.parse(data=text, format=name, publicID=_BASE)
+    merged = Graph()
+    for graph in dataset.graphs():
+        if type(graph) is Graph:  # What an N3 formula quotes is not asserted.
+            merged += graph
+    return merged
+
+
+def _explained(error: Exception, text: str, name: str) -> InvalidRequest:
+    if name in ("nquads", "hext"):
+        return BrokenOntology.at(_first_bad_line(text, name), f"this is not valid {MEDIA_TYPES[name]}.")
+    if name == "json-ld":
+        return InvalidRequest(f"The ontology is valid JSON, but not JSON-LD: {str(error)[:200]}")
+    if name in ("xml", "trix"):
+        position = _SAX_POSITION.match(str(error))
+        line, reason = (int(position[1]), position[2]) if position else (_sax_line(error), str(error))
+        return BrokenOntology.at(line, reason)
+    reason = str(error._why) if isinstance(error, BadSyntax) else "this statement is incomplete or malformed."
+    return BrokenOntology.at(line_at(text, min(_turtle_offset(error), len(text.rstrip()))), reason)
+
+
+def _turtle_offset(error: Exception) -> int:
+    """How far the parser had come. Its own line count runs ahead when it backtracks."""
+    offsets = [error._i] if isinstance(error, BadSyntax) else []
+    frames = (frame.f_locals for frame, _ in traceback.walk_tb(error.__traceback__))
+    offsets += [local.get(name) for local in frames if "argstr" in local for name in ("i", "j")]
+    return max((offset for offset in offsets if isinstance(offset, int)), default=0)
+
+
+def _sax_line(error: Exception) -> int:
+    owners = (frame.f_locals.get("self") for frame, _ in traceback.walk_tb(error.__traceback__))
+    readers = (owner for owner in owners if hasattr(owner, "getLineNumber"))
+    return next((int(reader.getLineNumber()) for reader in readers), 1)
+
+
+def _first_bad_line(text: str, name: str) -> int:
+    """For the formats with one statement to a line, whose errors do not say which."""
+    lines = text.split("\n")
+    sound = 0
+
+    def breaks_by(index: int) -> bool:
+        nonlocal sound
+        try:
+            _triples("\n".join(lines[sound : index + 1]) + "\n", name)
+        except Exception:
+            return True
+        sound = index + 1
+        return False
+
+    return min(bisect_left(range(len(lines)), True, key=breaks_by) + 1, len(lines))
