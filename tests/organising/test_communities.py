@@ -109,7 +109,7 @@ def test_one_that_stock_graphiti_built_goes_with_any_deletion_around_it(memory):
             "GRAPH.QUERY",
             memory.group_id,
             "MATCH (n:Entity {name: 'Dana'}) CREATE (:Community"
-            " {uuid: 'c', group_id: n.group_id, name: 'Staff', summary: 'Dana is at Acme'})-[:HAS_MEMBER]->(n)",
+            " {uuid: 'c', group_id: n.group_id, name: 'Staff', summary: 'At Acme'})-[:HAS_MEMBER]->(n)",
         )
     assert [community["name"] for community in memory.all("/v1/communities")] == ["Staff"]
     memory.delete(f"/v1/facts/{fact['uuid']}")

@@ -16,6 +16,8 @@ from app.organising.rdf.decoding import decode
 from app.organising.rdf.parsing import parse
 from tests.support.ontologies import CARS, PREFIXES
 
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:rdflib")  # Of its own calls.
+
 FORMATS = ["turtle", "nt", "n3", "nquads", "trig", "xml", "pretty-xml", "trix", "json-ld", "hext"]
 RDF_XML = '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:e="https://example.org/">'
 
