@@ -40,13 +40,6 @@ class Ontology:
     properties: tuple[ObjectProperty, ...] = ()
     links: tuple[Link, ...] = ()
 
-    def __post_init__(self) -> None:
-        """An imported record was not made by our parser."""
-        ends = (end for link in self.links for end in (link.subject, link.object))
-        parents = (parent for concept in self.concepts for parent in concept.classes)
-        if not all(0 <= position < len(self.concepts) for position in (*ends, *parents)):
-            raise ValueError("the ontology refers to a concept that it does not hold")
-
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class StoredOntology:

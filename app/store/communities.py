@@ -65,7 +65,8 @@ async def described_by(graph: GroupGraph, fact_uuids: Iterable[str]) -> dict[str
         "UNWIND $keys AS q CALL db.idx.fulltext.queryNodes('Community', q) YIELD node AS c"
         " WITH DISTINCT c RETURN c.uuid, c.fact_uuids"
     )
-    return dict(await graph.read_each(query, (marks.has(_source_term(u), "terms") for u in fact_uuids)))
+    rows = await graph.read_each(query, (marks.has(_source_term(uuid), "terms") for uuid in fact_uuids))
+    return {row[0]: row[1] for row in rows}
 
 
 async def untraceable_around(graph: GroupGraph, entity_uuids: Iterable[str]) -> set[str]:

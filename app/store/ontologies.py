@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Collection, Iterable, Sequence
 from hashlib import blake2b
+from itertools import batched
 
 from app.domain.authority import Source
 from app.domain.ontology import StoredOntology
@@ -16,6 +17,7 @@ from app.store.lookup import FACTS
 from app.store.statement import Step
 
 ONTOLOGY = Json(StoredOntology)
+_BRANCHES = 16
 
 
 async def load(graph: GroupGraph) -> StoredOntology | None:
@@ -64,24 +66,31 @@ async def episode_headers(graph: GroupGraph, uuids: Iterable[str]) -> dict[str, 
 async def highest_authority(graph: GroupGraph, episode_uuids: Collection[str]) -> int:
     """Among the facts that the episodes support."""
     supported = marks.any_of(map(marks.episode, episode_uuids))
-    ranks = range(len(Source) if supported else 0)
-    queries = [marks.both(supported, marks.has(marks.authority(rank))) for rank in ranks]
-    found = await lookup.counts(graph, FACTS, queries, 1)
-    return max((rank for rank, count in zip(ranks, found, strict=False) if count), default=0)
+    for rank in range(len(Source) - 1 if supported else 0, 0, -1):
+        if await lookup.page_seqs(
+            graph, FACTS, marks.both(supported, marks.has(marks.authority(rank))), -1, 1
+        ):
+            return rank
+    return 0
 
 
 async def mentioned(
     graph: GroupGraph, entity_uuids: Iterable[str], own_episodes: Iterable[str], ignored_facts: Iterable[str]
 ) -> set[str]:
     """The entities with a fact that has evidence outside the ontology's own episodes."""
-    query = (
-        f"UNWIND $keys AS entity CALL {{ WITH entity WITH entity[1] AS q {FACTS.search} WITH n"
-        " WHERE any(uuid IN n.episodes WHERE NOT uuid IN $own) AND NOT n.uuid IN $ignored"
-        " RETURN n.seq AS seq LIMIT 1 } RETURN entity[0]"
+    first = (
+        "WITH n WHERE any(uuid IN n.episodes WHERE NOT uuid IN $own) AND NOT n.uuid IN $ignored"
+        " WITH n LIMIT 1 RETURN count(n) AS found"
     )
-    keys = ([uuid, marks.has(marks.end(uuid))] for uuid in entity_uuids)
-    rows = await graph.read_each(query, keys, own=list(own_episodes), ignored=list(ignored_facts))
-    return {uuid for (uuid,) in rows}
+    known = {"own": list(own_episodes), "ignored": list(ignored_facts)}
+    uuids = set()
+    for chunk in batched(entity_uuids, _BRANCHES):
+        queries = [marks.has(marks.end(uuid)) for uuid in chunk]
+        rows = await graph.read(
+            lookup.branches(FACTS, "queries", len(chunk), first), queries=queries, **known
+        )
+        uuids |= {uuid for uuid, (found,) in zip(chunk, rows, strict=False) if found}
+    return uuids
 
 
 async def facts_of(

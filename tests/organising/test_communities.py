@@ -91,6 +91,16 @@ def test_deleted_text_leaves_with_its_record(memory, deleted):
     assert memory.all("/v1/communities") == []
 
 
+def test_deleted_text_leaves_an_imported_community_too(memory, new_memory):
+    *_, secret = memory.add_facts(*PAIR, triple("Dana", "HIDES", "Zanzibar"))
+    build(memory)
+    copy = new_memory()
+    copy.http.post("/v1/import", content=memory.http.get("/v1/export").content).raise_for_status()
+    assert "zanzibar" in stored_text(copy)
+    copy.delete(f"/v1/facts/{secret['uuid']}")
+    assert "zanzibar" not in stored_text(copy)
+
+
 def test_descriptions_follow_endings_and_merges(memory):
     memory.add_facts(state("Dana", "WORKS_AT", "Acme", "2020-01-01"), triple("Ali", "KNOWS", "Kim"))
     build(memory)

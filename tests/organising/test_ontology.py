@@ -64,6 +64,13 @@ def test_relations_follow_what_is_mentioned(memory):
     assert names(memory) == stated(memory) == []
 
 
+def test_one_busy_entity_does_not_make_the_next_count_as_mentioned(memory):
+    memory.add_facts(*(triple(f"Guest {n}", "VISITED", "Nordwagen") for n in range(5)))
+    put(memory)
+    put(memory)
+    assert stated(memory) == NORDWAGEN
+
+
 def test_a_deleted_fact_or_evidence_stays_away_until_the_next_upload(memory):
     put(memory)
     memory.add_fact(VISIT)

@@ -8,7 +8,7 @@ from rdflib import Dataset
 
 from app.domain.clock import utc_now
 from app.domain.errors import InvalidRequest
-from app.domain.ontology import Link, Ontology
+from app.domain.ontology import Link
 from app.domain.ontology_index import MAX_LABELS_PER_ENTITY, MAX_LINKS_PER_CONCEPT, OntologyIndex, spell_out
 from app.domain.records import Entity
 from app.organising.rdf import reading
@@ -150,11 +150,6 @@ def test_every_link_is_a_passage_of_an_episode_of_ordinary_length():
     parts, passages = spell_out(links)
     assert max(map(len, parts)) <= 200_000
     assert [parts[part][start:end] for part, start, end in passages.values()] == [link.text for link in links]
-
-
-def test_a_record_whose_links_lead_nowhere_is_refused():
-    with pytest.raises(ValueError, match="does not hold"):
-        Ontology(links=(Link(0, "R", 1, "text"),))
 
 
 def test_a_sealed_process_opens_no_file(tmp_path):

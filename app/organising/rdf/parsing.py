@@ -86,7 +86,7 @@ def _explained(error: Exception, text: str, name: str) -> InvalidRequest:
 
 def _turtle_offset(error: Exception) -> int:
     """How far the parser had come. Its own line count runs ahead when it backtracks."""
-    offsets = [error._i] if isinstance(error, BadSyntax) else []
+    offsets: list[object] = [error._i] if isinstance(error, BadSyntax) else []
     frames = (frame.f_locals for frame, _ in traceback.walk_tb(error.__traceback__))
     offsets += [local.get(name) for local in frames if "argstr" in local for name in ("i", "j")]
     return max((offset for offset in offsets if isinstance(offset, int)), default=0)
@@ -94,8 +94,8 @@ def _turtle_offset(error: Exception) -> int:
 
 def _sax_line(error: Exception) -> int:
     owners = (frame.f_locals.get("self") for frame, _ in traceback.walk_tb(error.__traceback__))
-    readers = (owner for owner in owners if hasattr(owner, "getLineNumber"))
-    return next((int(reader.getLineNumber()) for reader in readers), 1)
+    getters = (getattr(owner, "getLineNumber", None) for owner in owners)
+    return next((int(line_number()) for line_number in getters if line_number), 1)
 
 
 def _first_bad_line(text: str, name: str) -> int:
