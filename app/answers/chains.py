@@ -1,13 +1,14 @@
 """Chains of facts that answer a question together, found by a beam search from the best single facts."""
 
+import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from app.answers.question import Question, Reading, content_terms
 from app.domain.records import EntityRef, Fact
 from app.providers.embedder import Embedder
 
-MAX_LENGTH = 3
+_MAX_LENGTH = 3
 _SEEDS = 20
 _BEAM = 4
 _BRANCHES = 4
@@ -15,6 +16,10 @@ _COVERAGE_WEIGHT = 0.5
 # A further fact must add this much to the score to be worth following.
 _HOP_COST = 0.03
 _MAX_EMBEDDED_CHARS = 400
+# Chains this far below the best of their length are not followed.
+_BEAM_MARGIN = 0.25
+# The floor rises for a fact with no word of the question, and again if memory knows none of its names.
+_DOUBT = 0.12
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +28,9 @@ class Chain:
 
     facts: tuple[Fact, ...]
     covered: frozenset[str]  # The question's terms that they have.
+    similarity: float
     score: float
+    gained: bool = True  # Whether each further fact brought it closer to the question.
 
     @property
     def uuids(self) -> frozenset[str]:
@@ -43,27 +50,31 @@ class ChainSearch:
         hits = await self.reading.facts(question.query, _SEEDS, any_time=any_time)
         if anchors := [entity.uuid for entity in ([question.about] if question.about else question.named)]:
             hits += await self.reading.facts(question.query, _SEEDS, touching=anchors, any_time=any_time)
-        chains = []
-        for hit in {hit.fact.uuid: hit for hit in hits}.values():
-            covered = question.covered_by(hit.fact)
-            relevant = hit.similarity >= self.min_similarity or question.coverage(covered) > 0.5
-            if relevant and self._is_on_topic(hit.fact, covered):
-                chains.append(self._chain((hit.fact,), covered, hit.similarity))
-        return _best_first(chains)
+        chains = [self._chain((hit.fact,), question.covered_by(hit.fact), hit.similarity) for hit in hits]
+        names = question.proper_terms
+        about_a_stranger = bool(names) and not any(chain.covered & names for chain in chains)
+        floor = self.min_similarity + _DOUBT * about_a_stranger
+        return _best_first([c for c in chains if self._is_relevant(c, floor) and self._is_on_topic(c)])
 
     async def all(self) -> list[Chain]:
         """Single facts and longer chains, best first."""
         found = frontier = await self.singles()
-        for _ in range(MAX_LENGTH - 1):
+        for _ in range(_MAX_LENGTH - 1):
             open_ended = [chain for chain in frontier if self._can_go_on(chain)][:_BEAM]
-            frontier = _best_first([longer for chain in open_ended for longer in await self._extended(chain)])
+            beam = (chain for chain in open_ended if chain.score >= frontier[0].score - _BEAM_MARGIN)
+            extensions = await asyncio.gather(*map(self._extended, beam))
+            frontier = _best_first([longer for chains in extensions for longer in chains])
             found = found + frontier
         return _best_first(found)
 
-    def _is_on_topic(self, fact: Fact, covered: frozenset[str]) -> bool:
+    def _is_relevant(self, single: Chain, floor: float) -> bool:
+        floor += 0 if single.covered or single.facts[0].approved else _DOUBT
+        return single.similarity >= floor or self.question.coverage(single.covered) > 0.5
+
+    def _is_on_topic(self, single: Chain) -> bool:
         """A follow-up about one person is not answered with the same words about another."""
-        about = self.question.about
-        if about is None or about.uuid in fact.end_uuids or content_terms(about.name) <= covered:
+        about, (fact,) = self.question.about, single.facts
+        if about is None or about.uuid in fact.end_uuids or content_terms(about.name) <= single.covered:
             return True
         return fact.approved and any(entity.uuid in fact.end_uuids for entity in self.question.named)
 
@@ -93,12 +104,15 @@ class ChainSearch:
             facts = (*chain.facts, hit.fact)
             vector = await self.embedder.embed_query(" ".join(f.fact[:_MAX_EMBEDDED_CHARS] for f in facts))
             covered = chain.covered | question.covered_by(hit.fact)
-            longer.append(self._chain(facts, covered, float(vector @ question.query.vector)))
+            # More text dilutes a cosine, which says nothing against a fact that has a missing word.
+            least = chain.similarity if covered > chain.covered else -1.0
+            extension = self._chain(facts, covered, max(least, float(vector @ question.query.vector)))
+            longer.append(replace(extension, gained=chain.gained and extension.score > chain.score))
         return longer
 
     def _chain(self, facts: tuple[Fact, ...], covered: frozenset[str], similarity: float) -> Chain:
         score = similarity + _COVERAGE_WEIGHT * self.question.coverage(covered) - _HOP_COST * (len(facts) - 1)
-        return Chain(facts, covered, score)
+        return Chain(facts, covered, similarity, score)
 
 
 def _best_first(chains: Sequence[Chain]) -> list[Chain]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from app.answers import follow_ups
 from app.answers.budget import Counter, Section, fit
-from app.answers.question import Reading
+from app.answers.question import Reading, clears_floor, content_terms
 from app.answers.quoting import MAX_TURN_CHARS, episode_line, fact_line, shortened, summary_line, turn_line
 from app.answers.topics import matching_communities
 from app.domain.clock import utc_now
@@ -113,7 +113,8 @@ class ContextBuilder:
     async def _from_graph(self, reading: Reading, query: Query) -> dict[Tier, list[_Entry]]:
         graphs, wanted = [reading.graph], reading.wanted
         found = await self.retriever.facts(graphs, query, _MAX_RULES + _MAX_FACTS, wanted)
-        relevant = (hit for hit in found if hit.fact.approved or hit.similarity >= self.min_similarity)
+        asked = content_terms(query.text)
+        relevant = (h for h in found if h.fact.approved or clears_floor(h, asked, self.min_similarity))
         hits = approved_first(relevant, lambda hit: hit.fact)
         lines = [(hit.fact.approved, _Entry(hit.fact.uuid, fact_line(hit.fact, reading.now))) for hit in hits]
         near = await self.retriever.entities(graphs, query, 3 * _MAX_ENTITIES, wanted, hits[:_MAX_FACTS])

@@ -18,6 +18,8 @@ _MAX_QUOTED_CHAINS = 5
 _MAX_QUOTED_RULES = 5
 # How far below the best a match may score and still be quoted.
 _QUOTED_MARGIN = 0.07
+# The same for what a model is shown. Small models are led astray by facts that are merely nearby.
+_SHOWN_MARGIN = 0.2
 _MAX_FACT_CHARS = 1_500
 _PASSAGE_MARGIN_CHARS = 250
 _NEIGHBOURING_FACTS = 25
@@ -37,9 +39,15 @@ async def gather(search: ChainSearch, query_type: QueryType) -> list[Ground]:
     chains = await (search.all() if query_type is QueryType.GRAPH else search.singles())
     found = approved_facts_first(_facts_of(chains))
     # The best are never crowded out by rules, nor the rules by them.
-    best = {fact.uuid for fact in _facts_of(_best(chains) + _beyond_the_question(search.question, chains))}
+    quoted = [
+        *_best(chains),
+        *_beyond_the_question(search.question, chains),
+        *_sequel(search.question, chains),
+    ]
+    best = {fact.uuid for fact in _facts_of(quoted)}
     best.update(fact.uuid for fact in _matching_rules(chains)[:_MAX_QUOTED_RULES])
-    spare = {fact.uuid for fact in _facts_of(chains)[:_MAX_GROUNDS]}
+    close = (chain for chain in chains if chain.gained and chain.score >= chains[0].score - _SHOWN_MARGIN)
+    spare = {fact.uuid for fact in _facts_of(close)[:_MAX_GROUNDS]}
     kept = [fact for fact in found if fact.uuid in best or fact.uuid in spare]
     if query_type is QueryType.RAG:
         return await _passages(search.reading, kept, best)
@@ -77,6 +85,15 @@ def _beyond_the_question(question: Question, chains: Sequence[Chain]) -> list[Ch
     singles = (chain for chain in chains[1:] if len(chain.facts) == 1)
     subject = chains[0].facts[0].source_entity
     return [c for c in singles if asked and asked <= c.covered and c.facts[0].source_entity == subject][:2]
+
+
+def _sequel(question: Question, chains: Sequence[Chain]) -> list[Chain]:
+    """If the best chain leaves part of the question open, what memory says of the entity where it ends."""
+    if not chains or len(chains[0].facts) == 1 or chains[0].covered == question.terms:
+        return []
+    best = chains[0].facts
+    longer = (chain for chain in chains if chain.facts[:-1] == best)
+    return [chain for chain in longer if chain.facts[-1].source_entity == best[-1].target_entity][:1]
 
 
 def _fact_ground(reading: Reading, fact: Fact, among_best: bool) -> Ground:

@@ -21,12 +21,24 @@ _LOOKS_BACK = re.compile(
 _ASKS_FOR_NOW = re.compile(r"\b(?:now|current(?:ly)?|today|still)\b", re.IGNORECASE)
 # The stemmer keeps "owner" apart from "owns".
 _ROLE_ENDINGS = ("r", "er", "or", "ee", "ership")
+_INNER_CAPITALISED = re.compile(r"(?<=\w )[A-Z]\w+")
 _NAME_WEIGHT = 2
 _MAX_NAMED = 8
+_MAX_READ_CHARS = 5_000
 
 
 def content_terms(text: str) -> frozenset[str]:
     return frozenset(query_terms(text))
+
+
+def clears_floor(hit: Hit, asked: frozenset[str], min_similarity: float) -> bool:
+    """A lone name has a low cosine even with a sentence that holds it, so having every word is enough too."""
+    return hit.similarity >= min_similarity or (bool(asked) and asked <= _terms_of(hit.fact))
+
+
+def _terms_of(fact: Fact) -> frozenset[str]:
+    ends = content_terms(fact.source_entity.name) | content_terms(fact.target_entity.name)
+    return ends.union(text_terms(f"{fact.fact[:_MAX_READ_CHARS]} {fact.relation.replace('_', ' ').lower()}"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,10 +51,15 @@ class Question:
     about: Entity | None  # Whom a follow-up is about.
     looks_back: bool  # Whether ended facts can answer it.
 
+    @property
+    def proper_terms(self) -> frozenset[str]:
+        """Those that look like names, whether memory knows them or not. Dates match without their words."""
+        words = () if self.query.period else _INNER_CAPITALISED.findall(self.text)
+        return content_terms(" ".join(words)) & self.terms
+
     def covered_by(self, fact: Fact) -> frozenset[str]:
         """The question's terms that the fact has."""
-        own = set(text_terms(f"{fact.fact} {fact.relation.replace('_', ' ').lower()}"))
-        own |= content_terms(fact.source_entity.name) | content_terms(fact.target_entity.name)
+        own = _terms_of(fact)
         return frozenset(term for term in self.terms if own & _forms(term))
 
     def coverage(self, covered: frozenset[str]) -> float:

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Literal
 
 from app.answers.budget import Counter, Prompt, Section, fit
+from app.answers.question import clears_floor, content_terms
 from app.answers.quoting import fact_line
 from app.answers.recall_cache import Choice, RecallCache, cache_key
 from app.answers.topics import entities_at
@@ -84,13 +85,16 @@ class Recall:
     async def _rank(
         self, graphs: Sequence[GroupGraph], request: RecallRequest, now: datetime
     ) -> list[Recalled]:
-        floor = self.default_min_similarity if request.min_similarity is None else request.min_similarity
         query = await self.retriever.analyse(request.query)
         wanted = replace(request.wanted, as_of=now)
         hits = await self.retriever.facts(graphs, query, request.limit + _SPARE_CANDIDATES, wanted)
-        scored = [_blend(hit.fact, hit.similarity, request) for hit in hits]
-        relevant = sorted((item for item in scored if item.similarity >= floor), key=lambda item: -item.score)
-        return approved_first(relevant, lambda item: item.fact)
+        if request.min_similarity is None:
+            asked = content_terms(request.query)
+            hits = [hit for hit in hits if clears_floor(hit, asked, self.default_min_similarity)]
+        else:
+            hits = [hit for hit in hits if hit.similarity >= request.min_similarity]
+        scored = (_blend(hit.fact, hit.similarity, request) for hit in hits)
+        return approved_first(sorted(scored, key=lambda item: -item.score), lambda item: item.fact)
 
 
 def _blend(fact: Fact, similarity: float, request: RecallRequest) -> Recalled:

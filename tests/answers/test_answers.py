@@ -29,8 +29,15 @@ def test_graph_completion_follows_two_hops(company):
     assert (answer["generated"], answer["group_id"]) == (False, company.group_id)
 
 
-def test_graph_completion_follows_three_hops(company):
-    answer = converse(company, "Where is the company that the manager of the ledger works at based?")
+@pytest.mark.parametrize(
+    "query",
+    [
+        "Where is the company that the manager of the ledger works at based?",
+        "Which city does the manager of the ledger work in?",
+    ],
+)
+def test_graph_completion_follows_three_hops(company, query):
+    answer = converse(company, query)
     assert all(name in answer for name in ("Priya", "Norwell", "Osaka")), answer
 
 
@@ -60,8 +67,12 @@ def test_rag_completion_quotes_the_passage_and_cites_its_episode(memory):
 
 @pytest.mark.parametrize("query_type", TYPES)
 def test_it_says_so_when_memory_holds_nothing_relevant(company, memory, query_type):
-    for group in (company, memory):
-        answer = ask(group, "How deep is the Mariana Trench?", query_type=query_type)
+    for group, query in (
+        (company, "How deep is the Mariana Trench?"),
+        (company, "Who is the CEO of Microsoft?"),
+        (memory, TWO_HOPS),
+    ):
+        answer = ask(group, query, query_type=query_type)
         assert (answer["answer"], answer["citations"], answer["generated"]) == (NOTHING_RELEVANT, [], False)
 
 
@@ -128,7 +139,9 @@ def test_the_model_is_shown_the_chain_and_can_cite_only_what_it_was_shown(modell
     answer = ask(modelled, TWO_HOPS)
     assert (answer["answer"], answer["generated"]) == ("Lisbon.", True)
     assert cited(answer) == [uuids[OWNERSHIP["content"]], uuids[WORKPLACE["content"]]]
-    assert '"Dana works in Lisbon."' in llm.asked("GroundedAnswer")[0].prompt
+    (request,) = llm.asked("GroundedAnswer")
+    assert '"Dana works in Lisbon."' in request.prompt
+    assert "cello" not in request.prompt
 
 
 def test_an_answer_without_numbers_cites_what_it_took_words_from(modelled, llm):

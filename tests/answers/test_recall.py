@@ -94,6 +94,15 @@ def test_no_match_is_empty(memory):
     assert recall(memory, "How deep is the Mariana Trench?") == empty
 
 
+def test_the_default_floor_spares_a_fact_with_every_word_of_the_query(memory):
+    fact = memory.add_fact(
+        "Acme Corp upgraded to Enterprise on a 2-year term after a long trial, closed by Dana."
+    )
+    (found,) = recall(memory, "Dana")["facts"]
+    assert (found["uuid"], found["similarity"] < 0.3) == (fact["uuid"], True)
+    assert recall(memory, "Dana", min_similarity=0.3)["facts"] == []
+
+
 def test_the_blend_orders_each_tier(memory):
     rule, close, sure = memory.add_facts(
         triple("Acme", "PAYS_BY", "cheque", confidence=0.1),

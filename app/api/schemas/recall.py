@@ -50,7 +50,8 @@ class RecallInput(TaggedQuery):
 
     limit: int = Field(10, ge=1, le=50)
     min_similarity: float | None = Field(None, ge=-1, le=1)
-    """The lowest cosine between the query and a fact. The deployment sets the default."""
+    """The lowest cosine between the query and a fact. Left out, the deployment's floor applies,
+    which spares facts that have every word of the query."""
     token_budget: TokenBudget = 1200
     scope: Literal["session", "group"] | None = None
     """`session`, the default when one is named, keeps the facts with evidence in it, and approved ones."""
