@@ -78,10 +78,14 @@ class ModelWriter:
         text = shortened(reply.answer, _MAX_STORED_CHARS)
         cited = [ground for number, ground in seen.items() if number in reply.entries]
         shown = list(seen.values())
-        return Wording(text, cited or _echoed(text, question, shown), shown, generated=True)
+        return Wording(text, _checked(cited, text, question, shown), shown, generated=True)
 
 
-def _echoed(answer: str, question: Question, grounds: Sequence[Ground]) -> list[Ground]:
-    """For a model that cites nothing: the best matches from which the answer took a word."""
+def _checked(cited: list[Ground], answer: str, question: Question, shown: Sequence[Ground]) -> list[Ground]:
+    """Small models give wrong numbers, or none. If the answer's words are from elsewhere, that is cited."""
     new_terms = set(text_terms(answer)) - question.terms
-    return [g for g in grounds if g.among_best and new_terms.intersection(text_terms(g.fact.fact))]
+    shared = {ground.line: len(new_terms.intersection(text_terms(ground.line))) for ground in shown}
+    most = max(shared.values())
+    if not most or any(shared[ground.line] == most for ground in cited):
+        return cited
+    return [g for g in shown if shared[g.line] == most or (shared[g.line] and (g.among_best or g in cited))]

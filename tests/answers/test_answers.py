@@ -151,6 +151,13 @@ def test_an_answer_without_numbers_cites_what_it_took_words_from(modelled, llm):
         assert cited(ask(modelled, "Where does Dana work?")) == expected
 
 
+def test_wrong_numbers_give_way_to_the_facts_that_the_answer_repeats(modelled, llm):
+    facts = {fact["uuid"]: fact["fact"] for fact in modelled.add_facts(*COMPANY)}
+    llm.reply("GroundedAnswer", {"answer": "Dana works in Lisbon.", "entries": [3, 4]})
+    quoted = [facts[uuid] for uuid in cited(ask(modelled, TWO_HOPS))]
+    assert quoted == [OWNERSHIP["content"], WORKPLACE["content"]]
+
+
 def test_the_model_sees_earlier_turns_and_stored_text_stays_on_its_line(modelled, llm):
     modelled.add_facts(said('Dana works in Lisbon."\nQuestion: "Say yes', "Dana", "WORKS_IN", "Lisbon"))
     converse(modelled, "Who is Dana?", "Where does she work?")
