@@ -1,6 +1,5 @@
 project_name_override: memory-sidecar-client
 package_name_override: memory_sidecar_client
-# Bodies that are files, and that the generator would otherwise leave out.
+# An export is a file. The generator would leave out the routes of a type that it does not know.
 content_type_overrides:
   application/x-ndjson: application/octet-stream
-  text/turtle: application/octet-stream
