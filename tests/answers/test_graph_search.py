@@ -91,3 +91,14 @@ def test_a_broken_reranker_is_a_503_and_no_substitute(modelled, llm, reply):
     llm.on_rerank = lambda _: reply
     response = modelled.http.post("/v1/graph/search", json={"query": "Dana", "recipe": "cross_encoder"})
     refused(response, 503, "provider_unavailable")
+
+
+def test_matching_communities_are_found_and_reach_the_context(memory):
+    memory.add_facts(*COMPANY, tags=["company"])
+    memory.post("/v1/communities/build?wait=true")
+    best, *_ = search(memory, "Who takes metformin?")["communities"]
+    assert "Alice" in best["name"]
+    context = memory.post("/v1/context", query="Who takes metformin?", token_budget=2_000)
+    assert {s["name"]: s["uuids"][0] for s in context["sections"]}["community_summaries"] == best["uuid"]
+    assert search(memory, "Who takes metformin?", tags=["company"])["communities"] == []
+    assert search(memory, "How deep is the Mariana Trench?")["communities"] == []
