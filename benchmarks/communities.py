@@ -37,7 +37,8 @@ def run(service: Service, sizes: Sequence[int] = (10_000, 100_000)) -> list[str]
             busy = [ms for _, searches in rounds for ms in searches]
             lines.append(
                 f"| {size:,} | {_community_count(client):,} | {seconds[-1]:.2f} s | {len(busy):,}"
-                f" | {statistics.median(busy):.1f} ms | {max(busy):.0f} ms | {statistics.median(idle):.1f} ms |"
+                f" | {statistics.median(busy):.1f} ms | {max(busy):.0f} ms"
+                f" | {statistics.median(idle):.1f} ms |"
             )
     verdict = (
         f"{sizes[-1] / sizes[0]:.0f} times the facts take {seconds[-1] / seconds[0]:.1f} times as long"

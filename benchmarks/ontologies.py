@@ -102,8 +102,9 @@ def _on_a_large_group(service: Service, size: int) -> str:
         if _fact_count(client) != before or _enriched(client)[0]:
             raise RuntimeError("A deleted ontology left something behind")
     return (
-        f"In a group of {size:,} facts, an ontology of {len(names):,} individuals enriched {enriched:,} entities"
-        f" and added {added:,} facts in {applying:.1f} s. Deleting it took them back in {deleting:.1f} s."
+        f"In a group of {size:,} facts, an ontology of {len(names):,} individuals"
+        f" enriched {enriched:,} entities and added {added:,} facts in {applying:.1f} s."
+        f" Deleting it took them back in {deleting:.1f} s."
     )
 
 

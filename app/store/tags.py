@@ -16,8 +16,8 @@ async def page(graph: GroupGraph, after: str, limit: int) -> list[TagUse]:
     )
     rows = await graph.read(query, after=after, limit=limit)
     tagged = [marks.has(marks.tag(name)) for _, name, _ in rows]
-    entities = await lookup.counts(graph, lookup.ENTITIES, tagged, graph.state.entity_count)
-    facts = await lookup.counts(graph, lookup.FACTS, tagged, graph.state.fact_count)
+    entities = await lookup.counts(graph, lookup.ENTITIES, tagged)
+    facts = await lookup.counts(graph, lookup.FACTS, tagged)
     return [
         TagUse(uuid, name, max(links - entity_count, 0), entity_count, fact_count)
         for (uuid, name, links), entity_count, fact_count in zip(rows, entities, facts, strict=False)
