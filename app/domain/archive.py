@@ -94,9 +94,10 @@ class Closing:
     sha256: str
 
 
-type NumberedEntry = EpisodeEntry | JobEntry | EntityEntry | FactEntry  # Those with a `seq`.
-type Entry = NumberedEntry | CommunityEntry | OntologyEntry
-type Line = Header | Entry | Closing
+# Plain unions: pydantic finds no discriminator through nested `type` aliases.
+NumberedEntry = EpisodeEntry | JobEntry | EntityEntry | FactEntry  # Those with a `seq`.
+Entry = NumberedEntry | CommunityEntry | OntologyEntry
+Line = Header | Entry | Closing
 
 # A record refers only to those of earlier sections, and facts to each other.
 SECTIONS = ("episode", "job", "entity", "fact", "community", "ontology")
