@@ -39,7 +39,10 @@ class ExportReader:
         self.counts = Counter(dict.fromkeys(archive.SECTIONS, 0))
 
     async def header(self) -> Header:
-        number, text = await anext(self._lines, (1, b""))
+        try:
+            number, text = await anext(self._lines)  # With a default, it is a SystemError in Python 3.12.1.
+        except StopAsyncIteration:
+            raise refusal(1, "the body is empty; send the file that GET /v1/export gave") from None
         _require_our_format(number, text)
         header = lines.load(number, text)
         if not isinstance(header, Header):
@@ -122,8 +125,6 @@ class ExportReader:
 
 def _require_our_format(number: int, text: bytes) -> None:
     """Before the header's other fields, which another version may have changed."""
-    if not text:
-        raise refusal(number, "the body is empty; send the file that GET /v1/export gave")
     for start, cause in _OTHER_FORMS.items():
         if text.startswith(start):
             raise refusal(number, cause)
