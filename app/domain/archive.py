@@ -63,6 +63,20 @@ class FactEntry:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class StoredTag:
+    uuid: str
+    group_id: str
+    name: str
+    created_at: datetime
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TagEntry:
+    type: Literal["tag"] = "tag"
+    record: StoredTag
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class StoredCommunity:
     uuid: str
     group_id: str
@@ -96,8 +110,8 @@ class Closing:
 
 # Plain unions: pydantic finds no discriminator through nested `type` aliases.
 NumberedEntry = EpisodeEntry | JobEntry | EntityEntry | FactEntry  # Those with a `seq`.
-Entry = NumberedEntry | CommunityEntry | OntologyEntry
+Entry = NumberedEntry | TagEntry | CommunityEntry | OntologyEntry
 Line = Header | Entry | Closing
 
 # A record refers only to those of earlier sections, and facts to each other.
-SECTIONS = ("episode", "job", "entity", "fact", "community", "ontology")
+SECTIONS = ("episode", "job", "entity", "fact", "tag", "community", "ontology")

@@ -11,6 +11,7 @@ from app.domain.archive import (
     Header,
     JobEntry,
     OntologyEntry,
+    TagEntry,
 )
 from app.domain.authority import Source, authority_of
 from app.domain.jobs import EPISODE_JOB, JobStatus
@@ -38,6 +39,8 @@ def faults(entry: Entry) -> Iterator[str]:
     match entry:
         case OntologyEntry():
             yield from _ontology_faults(entry.record.ontology)
+        case TagEntry():
+            yield from _tag_faults((entry.record.name,))
         case CommunityEntry(record=community):
             if len(set(community.member_uuids)) < len(community.member_uuids):
                 yield "`member_uuids` must be distinct"

@@ -14,6 +14,7 @@ from app.domain.archive import (
     JobEntry,
     NumberedEntry,
     OntologyEntry,
+    TagEntry,
 )
 from app.domain.draft import Draft
 from app.domain.errors import Forbidden
@@ -24,7 +25,7 @@ from app.portability import checks, lines
 from app.portability.lines import refusal
 from app.portability.reader import Numbered
 from app.providers.embedder import Embedder
-from app.store import attributes, bulk, episodes, lookup, ontologies, whole_communities
+from app.store import attributes, bulk, episodes, lookup, ontologies, whole_communities, whole_tags
 from app.store.bulk import Filler
 from app.store.codec import Properties, entity_properties, episode_properties, fact_properties
 from app.store.commit import Plan
@@ -65,6 +66,7 @@ class Loader:
             "job": self._add_jobs,
             "entity": self._add_entities,
             "fact": self._add_facts,
+            "tag": self._add_tags,
             "community": self._add_communities,
             "ontology": self._add_ontology,
         }
@@ -74,6 +76,7 @@ class Loader:
         for number in self._unanswered.values():
             raise refusal(number, "`disputes` names a fact that is missing or does not name this one")
         await self._filler.link_episode_tags()
+        await self._filler.commit([whole_tags.UNUSED_STEP])
 
     def _admit(self, number: int, entry: Entry) -> None:
         for fault in checks.faults(entry):
@@ -107,7 +110,9 @@ class Loader:
             if record.uuid in taken:
                 raise refusal(number, f"an earlier {section} has the same `uuid`")
             if not self._last_seqs.get(section, FIRST_SEQ - 1) < record.seq < kind.next_seq(graph.state):
-                raise refusal(number, f"`seq` must rise from 1, and stay below the header's `{kind.next_seq_field}`")
+                raise refusal(
+                    number, f"`seq` must rise from 1, and stay below the header's `{kind.next_seq_field}`"
+                )
             taken.add(record.uuid)
             self._last_seqs[section] = record.seq
 
@@ -146,6 +151,9 @@ class Loader:
         kept = self._attribute_steps(FACTS, batch, fact_properties)
         vectors = await self._vectors((number, e.record.text, e.vector) for number, e in batch)
         await self._filler.add_facts(draft, vectors, kept)
+
+    async def _add_tags(self, batch: Numbered[TagEntry]) -> None:
+        await self._filler.commit([whole_tags.naming_step(entry.record for _, entry in batch)])
 
     async def _add_communities(self, batch: Numbered[CommunityEntry]) -> None:
         for number, entry in batch:

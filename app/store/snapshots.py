@@ -19,10 +19,11 @@ from app.domain.archive import (
     FactEntry,
     JobEntry,
     OntologyEntry,
+    TagEntry,
 )
 from app.domain.jobs import JobStatus
 from app.domain.vectors import Vector
-from app.store import attributes, jobs, leases, lookup, ontologies, whole_communities
+from app.store import attributes, jobs, leases, lookup, ontologies, whole_communities, whole_tags
 from app.store.codec import ENTITY, EPISODE_COLUMNS, ORDER, TRACKED_FACT, episode_of
 from app.store.commit import Plan
 from app.store.connection import Connection, unavailable
@@ -87,6 +88,8 @@ async def undecoded(graph: GroupGraph) -> AsyncIterator[tuple[str, list[Row]]]:
             graph, section.kind, f"n.seq AS seq, {section.columns}", window=section.window
         ):
             yield name, [row[1:] for row in rows if row[0] < end]
+    async for rows in whole_tags.scan(graph):
+        yield "tag", rows
     async for rows in whole_communities.scan(graph):
         yield "community", rows
     if (ontology := await ontologies.load(graph)) is not None:
@@ -94,6 +97,8 @@ async def undecoded(graph: GroupGraph) -> AsyncIterator[tuple[str, list[Row]]]:
 
 
 def decoded(section: str, rows: Sequence[Row]) -> list[Entry]:
+    if section == "tag":
+        return [TagEntry(record=whole_tags.record_of(row)) for row in rows]
     if section == "community":
         return [CommunityEntry(record=whole_communities.record_of(row)) for row in rows]
     if section == "ontology":
