@@ -16,7 +16,6 @@ from app.domain.archive import (
 from app.domain.authority import Source, authority_of
 from app.domain.jobs import EPISODE_JOB, JobStatus
 from app.domain.names import tag_name
-from app.domain.ontology import Ontology
 from app.domain.records import ExternalRef
 from app.store.schema import FIRST_SEQ
 
@@ -37,8 +36,6 @@ def faults(entry: Entry) -> Iterator[str]:
     if not isinstance(entry, OntologyEntry):
         yield from id_faults("uuid", entry.record.uuid)
     match entry:
-        case OntologyEntry():
-            yield from _ontology_faults(entry.record.ontology)
         case TagEntry():
             yield from _tag_faults((entry.record.name,))
         case CommunityEntry(record=community):
@@ -76,13 +73,6 @@ def _place_faults(name: str, place: int | None) -> Iterator[str]:
 def _ref_faults(refs: Iterable[ExternalRef]) -> Iterator[str]:
     if not all(ref.system and ref.id for ref in refs):
         yield "an external ref needs its `system` and `id`"
-
-
-def _ontology_faults(ontology: Ontology) -> Iterator[str]:
-    named = [position for concept in ontology.concepts for position in concept.classes]
-    named += [position for link in ontology.links for position in (link.subject, link.object)]
-    if not all(0 <= position < len(ontology.concepts) for position in named):
-        yield "a class or a link names a concept that the ontology lacks"
 
 
 def _job_faults(entry: JobEntry) -> Iterator[str]:
