@@ -42,7 +42,7 @@ def _rewrite_log(service):
 
 
 def _anonymous(member):
-    return member.replace(uid=0, gid=0, uname="", gname="")
+    return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
 
 if __name__ == "__main__":
