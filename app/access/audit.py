@@ -97,6 +97,13 @@ class GroupAudit:
         yield
         await self._record(scope, AuditAction.GROUP_DELETED)
 
+    @asynccontextmanager
+    async def around_import(self, scope: Scope) -> AsyncIterator[None]:
+        """An import brings approvals that no commit has seen."""
+        await self._record(scope, AuditAction.IMPORT_STARTED)
+        yield
+        await self._record(scope, AuditAction.IMPORTED)
+
     async def _record(self, scope: Scope, action: AuditAction) -> None:
         event = audit_event(action, scope.credential.actor)
         await self._trail(scope).append([audit.entry_of(event)])

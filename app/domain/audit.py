@@ -25,6 +25,8 @@ class AuditAction(StrEnum):
     EPISODES_DELETED = "episodes_deleted"
     GROUP_DELETION_STARTED = "group_deletion_started"
     GROUP_DELETED = "group_deleted"
+    IMPORT_STARTED = "import_started"
+    IMPORTED = "imported"
     KEY_CREATED = "key_created"
     KEY_REVOKED = "key_revoked"
 

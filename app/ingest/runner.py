@@ -15,6 +15,7 @@ from app.store import jobs
 from app.store.graph import GroupGraph
 from app.telemetry.logs import describe
 from app.telemetry.metrics import Metrics
+from app.telemetry.tracing import span
 
 log = structlog.get_logger()
 
@@ -85,7 +86,10 @@ class JobRunner:
         if first.attempts_since_retry > _MAX_ATTEMPTS:
             return await self._fail(graph, replace(first, error="The job was interrupted too many times."))
         try:
-            with self._metrics.job_seconds.labels(first.kind).time():
+            with (
+                span("job batch", kind=first.kind, jobs=len(tasks)),
+                self._metrics.job_seconds.labels(first.kind).time(),
+            ):
                 await self._handlers[first.kind].run(graph, tasks)
         except BackendUnavailable:
             raise

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Collection
 from dataclasses import dataclass, replace
 
+from app.access.audit import GroupAudit
 from app.domain.archive import Header
 from app.domain.errors import Conflict
 from app.domain.scope import Scope
@@ -39,12 +40,14 @@ class Importer:
         groups: Groups,
         delivery: Delivery,
         embedder: Embedder,
+        audit: GroupAudit,
         job_kinds: Collection[str],
         max_line_bytes: int,
     ) -> None:
         self._groups = groups
         self._delivery = delivery
         self._embedder = embedder
+        self._audit = audit
         self._job_kinds = job_kinds
         self._max_line_bytes = max_line_bytes
 
@@ -66,8 +69,10 @@ class Importer:
             await loader.finish()
             if state.grown:
                 await indexes.build(graph.client, graph.name, schema.growth_indexes(state.dimension))
-            if reader.counts.total() and not await self._groups.install(scope, graph.name):
-                raise Conflict(_OCCUPIED)
+            if reader.counts.total():
+                async with self._audit.around_import(scope):
+                    if not await self._groups.install(scope, graph.name):
+                        raise Conflict(_OCCUPIED)
         await self._delivery.wake(scope.group_id)
         return Imported(
             group_id=scope.group_id,

@@ -14,6 +14,7 @@ from app.store.refusals import CommandRefused, is_passing, translated, unavailab
 from app.store.server import Server, Word
 from app.store.store_url import StoreUrl
 from app.store.topology import Informants, Topology, discover
+from app.telemetry.tracing import inner_span
 
 __all__ = ["CommandRefused", "Connection", "unavailable"]
 
@@ -55,6 +56,19 @@ class Connection:
             topology = self._topology or await self._discover()
             return self._server_at(topology.primary_of(key))
 
+    async def primaries(self) -> list[str]:
+        with translated():
+            return sorted((self._topology or await self._discover()).primaries)
+
+    async def call_primary(self, address: str, *command: Word) -> Any:
+        """For what concerns one server and no key."""
+        with translated():
+            async with (
+                asyncio.timeout(self.read_timeout_seconds) as deadline,
+                self._server_at(address).session(deadline) as send,
+            ):
+                return await send(*command)
+
     async def close(self) -> None:
         if self._follower is not None:
             self._follower.cancel()
@@ -65,7 +79,7 @@ class Connection:
     async def _call(self, command: tuple[Word, ...], seconds: float, *, durably: bool) -> Any:
         loop = asyncio.get_running_loop()
         stop_retrying_at, pause = loop.time() + self.read_timeout_seconds / 2, _FIRST_PAUSE_SECONDS
-        with translated():
+        with inner_span("store", command=str(command[0])), translated():
             async with asyncio.timeout(seconds) as deadline:
                 topology = self._topology or await self._discover()
                 while True:

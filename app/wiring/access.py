@@ -1,4 +1,4 @@
-"""Credentials and limits."""
+"""Credentials, limits and the audit trails."""
 
 import os
 import secrets
@@ -6,6 +6,7 @@ from datetime import timedelta
 
 import structlog
 
+from app.access.audit import GroupAudit
 from app.access.authenticator import Authenticator
 from app.access.keys import KEY_PREFIX, Keys
 from app.access.rate_limiter import RateLimiter
@@ -21,15 +22,16 @@ ADMIN_KEY_FILE = "admin.key"
 
 
 def install(core: Core) -> None:
-    settings, store = core.settings, KeyStore(core.connection, audit_retention(core.settings))
+    settings, store = core.settings, KeyStore(core.connection, _audit_retention(core.settings))
     core.services.add(
         Authenticator(_admin_key(settings), store, _token_verifier(settings)),
+        GroupAudit(core.groups, core.cursors, _audit_retention(settings)),
         Keys(store, core.cursors),
         RateLimiter(core.connection, settings.rate_limit_per_minute),
     )
 
 
-def audit_retention(settings: Settings) -> Retention:
+def _audit_retention(settings: Settings) -> Retention:
     return Retention(settings.audit_max_events, timedelta(days=settings.audit_retention_days))
 
 

@@ -6,6 +6,8 @@ import tempfile
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from app.access.scopes import service_scope
@@ -26,7 +28,7 @@ async def check_store(settings: Settings, embedder: EmbedderIdentity | None) -> 
     async with AsyncExitStack() as stack:
         try:
             connection = await open_store(_sparing_data_dir(settings, stack), stack, may_attach=True)
-            for finding in await _check_servers(connection):
+            async for finding in _check_servers(connection):
                 yield finding
             await _wait_for_data(Groups(connection))
             async for finding in _check_groups(Groups(connection), embedder):
@@ -58,10 +60,12 @@ def _sparing_data_dir(settings: Settings, stack: AsyncExitStack) -> Settings:
     return settings.model_copy(update={"data_dir": Path(stack.enter_context(tempfile.TemporaryDirectory()))})
 
 
-async def _check_servers(connection: Connection) -> list[Finding]:
-    return await inspect_server(
-        connection.call, connection.read_timeout_seconds, connection.write_timeout_seconds
-    )
+async def _check_servers(connection: Connection) -> AsyncIterator[Finding]:
+    addresses = await connection.primaries()
+    limits = (connection.read_timeout_seconds, connection.write_timeout_seconds)
+    for address in addresses:
+        for finding in await inspect_server(partial(connection.call_primary, address), *limits):
+            yield replace(finding, message=f"{address}: {finding.message}") if addresses[1:] else finding
 
 
 async def _wait_for_data(groups: Groups) -> None:

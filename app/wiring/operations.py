@@ -9,7 +9,6 @@ from app.curation.eraser import Eraser
 from app.settings.strays import stray_variables
 from app.telemetry import tracing
 from app.telemetry.metrics import Metrics
-from app.wiring.access import audit_retention
 from app.wiring.core import Core
 
 log = structlog.get_logger()
@@ -23,7 +22,6 @@ async def install(core: Core) -> None:
     core.services[Metrics].enabled.set(1)
     if settings.otlp_endpoint is not None:
         core.stack.enter_context(tracing.exporting(settings.otlp_endpoint, settings.trace_sample_ratio))
-    audit = GroupAudit(core.groups, core.cursors, audit_retention(settings))
-    core.services.add(audit)
+    audit = core.services[GroupAudit]
     core.committer.observers.append(audit)
     core.services[Eraser].group_witnesses.append(audit.around_group_deletion)

@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import AsyncExitStack, suppress
 
+from app.access.audit import GroupAudit
 from app.domain.errors import BackendUnavailable
 from app.portability.exporter import Exporter
 from app.portability.importer import Importer
@@ -29,7 +30,14 @@ async def install(core: Core) -> None:
     max_line_bytes = core.settings.max_body_bytes + _LINE_HEADROOM_BYTES
     core.services.add(
         Exporter(core.groups, hold, core.embedder),
-        Importer(core.groups, core.delivery, core.embedder, core.job_handlers, max_line_bytes),
+        Importer(
+            core.groups,
+            core.delivery,
+            core.embedder,
+            core.services[GroupAudit],
+            core.job_handlers,
+            max_line_bytes,
+        ),
     )
     run_until_shutdown(core, _remove_abandoned_imports(core.connection))
 

@@ -139,3 +139,12 @@ def test_a_trail_is_bounded_and_a_busy_group_spares_the_others(own_service):
         assert len(deeds(quiet)) == 1
         quiet.add_fact("Ship on Mondays.", source="approved_rule")
         assert store.zcard(trail) == 2
+
+
+def test_an_import_is_on_record_and_a_refused_one_is_not(memory, new_memory):
+    memory.add_fact("Pay in 30 days.", source="approved_rule")
+    export, copy = memory.http.get("/v1/export").content, new_memory()
+    headers = {"Content-Type": "application/x-ndjson"}
+    refused(copy.http.post("/v1/import", content=export[:-20], headers=headers), 422, "invalid_request")
+    copy.http.post("/v1/import", content=export, headers=headers).raise_for_status()
+    assert deeds(copy) == [("import_started", "admin", []), ("imported", "admin", [])]
