@@ -7,3 +7,4 @@ import os
 os.environ["GRAPHITI_TELEMETRY_ENABLED"] = "false"
 os.environ.setdefault("PYTHON_DOTENV_DISABLED", "1")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # ONNX Runtime would report its use to Microsoft.

@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+import sys
 import threading
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -201,3 +203,10 @@ def test_a_failed_span_has_no_message(told):
 def test_without_an_endpoint_no_span_is_made():
     with tracing.request_span(f"00-{TRACE_ID}-{CALLER_SPAN_ID}-01") as request, tracing.span("step") as step:
         assert not request.is_recording() and step is request
+
+
+def test_onnx_runtime_keeps_no_record_for_its_makers(tmp_path):
+    # Left alone, it stores a device id and a queue of events to upload under the home folder.
+    command = [sys.executable, "-c", "import app.providers.onnx_model"]
+    subprocess.run(command, cwd=ROOT, env={"HOME": str(tmp_path)}, check=True)
+    assert list(tmp_path.rglob("*")) == []
