@@ -22,6 +22,7 @@ def other_service(service, words, tmp_path_factory):
     """On the same store, with the other embedder. It has no worker, which would take every test's jobs."""
     settings = words.settings | {"FALKORDB_URL": f"unix://{socket_path(service.data_dir)}"}
     with Service(tmp_path_factory.mktemp("words"), settings, ("serve", "--no-worker")) as running:
+        running.data_dir = service.data_dir  # Where tests look for the store's socket.
         yield running
 
 
