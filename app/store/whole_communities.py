@@ -49,7 +49,8 @@ def text_of(community: StoredCommunity) -> str:
 
 
 def properties(community: StoredCommunity) -> Properties:
-    return communities._words(Description(community.name, community.summary, ())) | {
+    description = Description(community.name, community.summary, community.fact_uuids or ())
+    return communities._words(description) | {
         "uuid": community.uuid,
         "group_id": community.group_id,
         "created_at": community.created_at.isoformat(),
