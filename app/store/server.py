@@ -27,7 +27,7 @@ CLIENT_OPTIONS: dict[str, Any] = {
     "protocol": 2,
     "retry": Retry(NoBackoff(), 0),
     "socket_timeout": None,
-    "socket_connect_timeout": 2.0,
+    "socket_connect_timeout": 10.0,
 }
 
 

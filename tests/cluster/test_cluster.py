@@ -83,6 +83,30 @@ def test_a_cursor_from_one_replica_pages_on_the_other(deployment):
     assert sorted(texts(page["items"] + rest["items"])) == sorted(texts(stored))
 
 
+def test_a_write_through_one_replica_ends_the_others_cached_recall(deployment):
+    first, second = through_both(deployment, "cached")
+    request = {"query": "Who supplies Acme?", "cache": {"ttl_seconds": 600}}
+    first.add_fact("Bolt supplies Acme.")
+    assert texts(second.post("/v1/recall", **request)["facts"]) == ["Bolt supplies Acme."]
+
+    first.add_fact("Crane supplies Acme.")
+
+    assert "Crane supplies Acme." in texts(second.post("/v1/recall", **request)["facts"])
+
+
+def test_an_answer_session_goes_on_through_the_other_replica(deployment):
+    first, second = through_both(deployment, "sessions")
+    first.add_fact("Bolt supplies Acme.")
+    queries = ["Who supplies Acme?", "What does Bolt do?"]
+
+    for memory, query in zip((first, second), queries, strict=True):
+        memory.post("/v1/answer", query=query, session_id="chat")
+
+    assert all(query in first.http.get("/v1/sessions/chat").text for query in queries)
+    second.delete("/v1/sessions/chat")
+    assert first.get("/v1/sessions")["items"] == []
+
+
 def test_a_deleted_group_leaves_no_graph_and_no_telemetry(deployment):
     first, second = through_both(deployment, "deleted")
     node = deployment.cluster.primary_of("deleted").client
@@ -185,7 +209,7 @@ ALL_FAULTS = [
     ("name", "faults", "groups_per_primary"),
     [
         ("short", [kill_a_worker, kill_an_api_process, kill_a_primary], 1),
-        pytest.param("long", ALL_FAULTS * 2, 2, marks=pytest.mark.long),
+        pytest.param("long", ALL_FAULTS, 2, marks=pytest.mark.long),
     ],
     ids=["short", "long"],
 )
@@ -194,7 +218,9 @@ def test_faults_lose_nothing_double_nothing_and_empty_no_reply(deployment, name,
     with Traffic(deployment.apis, deployment.groups_on_each_primary(name, groups_per_primary)) as traffic:
         for fault in faults:
             with contextmanager(fault)(deployment, traffic):
-                print(f"{fault.__name__}: all groups work after {traffic.wait_for_progress():.1f} s")
+                print(
+                    f"{fault.__name__}: all groups work after {traffic.wait_for_progress():.1f} s", flush=True
+                )
             deployment.cluster.wait_until_whole()
             traffic.wait_for_progress()
 

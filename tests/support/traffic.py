@@ -13,7 +13,7 @@ from benchmarks.service import wait_until
 from tests.support.memory import Memory, ok, triple
 
 _ANCHOR = "Quillon audits Zephyrine."
-_PAUSE_SECONDS = 0.11
+_PAUSE_SECONDS = 0.25
 
 
 class Traffic:

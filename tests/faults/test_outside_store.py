@@ -1,0 +1,116 @@
+"""One outside FalkorDB under the official image's limits. The tests share it and the service."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from benchmarks.service import Service, wait_until
+from tests.support.falkordb_servers import FalkorServer, eventually
+from tests.support.memory import Memory, ok, refused, texts, triple
+from tests.support.traffic import Traffic
+
+MAX_PENDING = 200
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    with FalkorServer(tmp_path_factory.mktemp("outside") / "store") as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def service(store, tmp_path_factory):
+    settings = {
+        "FALKORDB_URL": store.url,
+        "MAX_PENDING_JOBS": MAX_PENDING,
+        "STORE_READ_TIMEOUT_SECONDS": 4,
+        "SHUTDOWN_GRACE_SECONDS": 8,
+    }
+    with Service(tmp_path_factory.mktemp("service"), settings) as running:
+        yield running
+
+
+def hold_jobs(store, memory):
+    """As another worker would."""
+    store.client.set(f"memory:lease:jobs:{memory.group_id}", "elsewhere")
+    return lambda: store.client.delete(f"memory:lease:jobs:{memory.group_id}")
+
+
+def test_a_pause_and_filling_up_lose_and_double_nothing(store, service):
+    with Traffic([service], ["paused-1", "paused-2"]) as traffic:
+        with store.paused():
+            traffic.wait_for_503()
+            refused(service.client().get("/readyz"), 503, "backend_unavailable")
+            ok(service.client().get("/healthz"))
+        traffic.wait_for_progress()
+        with store.out_of_memory(headroom_bytes=100_000):
+            traffic.wait_for_503()
+        traffic.wait_for_progress()
+
+    print(traffic.assert_nothing_lost_doubled_or_wrong())
+
+
+def test_a_full_store_is_read_postpones_its_jobs_and_can_be_given_room(store, memory, new_memory):
+    reader, spare = memory.as_agent("read"), new_memory()
+    memory.add_fact("Acme is a customer.")
+    spare.add_fact("Bolt is a supplier.")
+    release = hold_jobs(store, memory)
+    job = ok(memory.http.post("/v1/episodes", json={"content": "Dana joined Acme."}), 202)
+
+    with store.out_of_memory():
+        release()
+        postponements = memory.service.log_path.read_text().count("jobs_postponed")
+        wait_until(lambda: memory.service.log_path.read_text().count("jobs_postponed") > postponements)
+        detail = refused(
+            memory.http.post("/v1/episodes", json={"content": "No."}), 503, "backend_unavailable"
+        )
+        assert "out of memory" in detail
+        assert texts(reader.search("customer")) == ["Acme is a customer."]
+        spare.delete("/v1/group")
+
+    wait_until(lambda: memory.get(f"/v1/jobs/{job['uuid']}")["status"] == "done")
+    assert memory.get(f"/v1/jobs/{job['uuid']}")["attempts"] == 1
+    assert not store.client.exists(spare.group_id)
+
+
+def test_a_full_queue_answers_429_and_only_to_its_own_group(store, memory, new_memory):
+    release = hold_jobs(store, memory)
+    episodes = [{"content": "Acme paid.", "external_id": str(number)} for number in range(MAX_PENDING)]
+    ok(memory.http.post("/v1/episodes/bulk", json={"episodes": episodes}), 202)
+
+    response = memory.http.post("/v1/episodes", json={"content": "One too many."})
+
+    assert "queue is full" in refused(response, 429, "rate_limited")
+    assert int(response.headers["retry-after"]) > 0
+    ok(memory.http.post("/v1/episodes", json=episodes[0]), 202)  # A retry needs no room.
+    new_memory().add_fact("Bolt is a supplier.")
+    release()
+    wait_until(lambda: memory.get("/v1/group")["pending_jobs"] == 0, 180)
+    ok(memory.http.post("/v1/episodes", json={"content": "There is room now."}), 202)
+
+
+def test_more_requests_than_the_server_queues_are_all_answered(store, memory):
+    memory.add_fact(triple("Acme", "BUYS_FROM", "Bolt"))
+    store.client.execute_command("GRAPH.CONFIG", "SET", "MAX_QUEUED_QUERIES", 1)
+    try:
+        with ThreadPoolExecutor(40) as pool:
+            counts = list(pool.map(lambda _: memory.get("/v1/group")["fact_count"], range(120)))
+    finally:
+        store.client.execute_command("GRAPH.CONFIG", "SET", "MAX_QUEUED_QUERIES", 25)
+
+    assert counts == [1] * 120
+
+
+def test_shutdown_answers_those_who_wait_and_leaves_their_jobs(store, service, memory):
+    """Last, since it stops the service."""
+    hold_jobs(store, memory)
+    with ThreadPoolExecutor(1) as pool:
+        waiting = pool.submit(memory.http.post, "/v1/episodes?wait=true", json={"content": "Acme paid."})
+        wait_until(lambda: Memory(service, memory.group_id).get("/v1/group")["pending_jobs"])
+
+        service.stop()
+
+    assert ok(waiting.result(), 202)["status"] == "queued"
+    assert service.process.returncode == 0
+    query = ("GRAPH.RO_QUERY", memory.group_id, "MATCH (j:MemoryJob) RETURN j.status")
+    assert eventually(lambda: store.client.execute_command(*query)[1], "the job") == [["queued"]]
