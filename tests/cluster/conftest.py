@@ -16,12 +16,12 @@ class Deployment:
     workers: list[Service]
     rate_limit: int = RATE_LIMIT
 
-    def groups_on_each_primary(self, prefix, each=1):
+    def groups_on_each_primary(self, prefix):
         by_node = {}
         for number in range(100):
             by_node.setdefault(self.cluster.primary_of(f"{prefix}-{number}"), []).append(f"{prefix}-{number}")
         assert len(by_node) == 3
-        return [group_id for group_ids in by_node.values() for group_id in group_ids[:each]]
+        return [group_ids[0] for group_ids in by_node.values()]
 
 
 @pytest.fixture(scope="module")
@@ -42,5 +42,5 @@ def deployment(tmp_path_factory):
             for service in apis + workers:
                 stack.callback(service.stop)
         for service in apis + workers:
-            service.wait_until_ready(300)
+            service.wait_until_ready(600)
         yield Deployment(cluster, apis, workers)

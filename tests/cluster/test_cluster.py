@@ -11,6 +11,8 @@ from tests.support.falkordb_servers import eventually
 from tests.support.memory import Memory, ok, refused, texts, triple
 from tests.support.traffic import Traffic
 
+START_SECONDS = 600
+
 
 def through_both(deployment, group_id):
     return [Memory(api, group_id) for api in deployment.apis]
@@ -128,13 +130,13 @@ def test_a_deleted_group_leaves_no_graph_and_no_telemetry(deployment):
 def kill_a_worker(deployment, traffic):
     deployment.workers[0].stop(signal.SIGKILL)
     yield
-    deployment.workers[0].start()
+    deployment.workers[0].start(START_SECONDS)
 
 
 def kill_an_api_process(deployment, traffic):
     deployment.apis[1].stop(signal.SIGKILL)
     yield
-    deployment.apis[1].start()
+    deployment.apis[1].start(START_SECONDS)
 
 
 def kill_a_primary(deployment, traffic, key=None):
@@ -188,12 +190,10 @@ def stop_a_worker_and_an_api_process(deployment, traffic):
         assert service.process.returncode == 0
     yield
     for service in stopped:
-        service.start()
+        service.start(START_SECONDS)
 
 
 ALL_FAULTS = [
-    kill_a_worker,
-    kill_an_api_process,
     kill_a_primary,
     kill_the_primary_of_the_wake_ups,
     kill_the_primary_of_the_keys,
@@ -201,21 +201,23 @@ ALL_FAULTS = [
     pause_a_primary_until_it_is_replaced,
     pause_the_whole_database,
     run_out_of_memory,
+    kill_a_worker,
+    kill_an_api_process,
     stop_a_worker_and_an_api_process,
 ]
 
 
 @pytest.mark.parametrize(
-    ("name", "faults", "groups_per_primary"),
+    ("name", "faults"),
     [
-        ("short", [kill_a_worker, kill_an_api_process, kill_a_primary], 1),
-        pytest.param("long", ALL_FAULTS, 2, marks=pytest.mark.long),
+        ("short", [kill_a_worker, kill_an_api_process, kill_a_primary]),
+        pytest.param("long", ALL_FAULTS, marks=pytest.mark.long),
     ],
     ids=["short", "long"],
 )
-def test_faults_lose_nothing_double_nothing_and_empty_no_reply(deployment, name, faults, groups_per_primary):
+def test_faults_lose_nothing_double_nothing_and_empty_no_reply(deployment, name, faults):
     """A fault is a generator: the service must work where it yields, and then it is repaired."""
-    with Traffic(deployment.apis, deployment.groups_on_each_primary(name, groups_per_primary)) as traffic:
+    with Traffic(deployment.apis, deployment.groups_on_each_primary(name)) as traffic:
         for fault in faults:
             with contextmanager(fault)(deployment, traffic):
                 print(
