@@ -9,6 +9,7 @@ import pytest
 
 from app.domain.errors import BackendUnavailable, StartupError
 from app.store.connection import Connection
+from app.store.cypher import rows_of
 from app.store.graph import GraphClient
 from app.store.store_url import StoreUrl
 from tests.support.falkordb_servers import PASSWORD_IN_URL, FalkorServer, Sentinel, eventually
@@ -136,6 +137,18 @@ async def test_a_write_gets_our_timeout_up_to_the_servers_maximum(tmp_path):
             store.client.execute_command("GRAPH.QUERY", "graph", SLOW_WRITE)
         async with connected(store.url, 30) as connection:
             assert await GraphClient(connection).write("graph", SLOW_WRITE, {}) == [[1]]
+
+
+async def test_queries_that_meet_a_full_queue_are_sent_again(tmp_path):
+    query = "UNWIND range(1, 20000) AS n RETURN count(n)"
+    with FalkorServer(tmp_path / "store", limits={"MAX_QUEUED_QUERIES": 1, "THREAD_COUNT": 1}) as store:
+        async with connected(store.url, 300) as connection:
+            client = GraphClient(connection)
+            await client.write("graph", "CREATE ()", {})
+            replies = await asyncio.gather(*(client.read_unchecked("graph", query, {}) for _ in range(20)))
+
+        assert [rows_of(reply) for reply in replies] == [[[20000]]] * 20
+        assert store.client.info("commandstats")["cmdstat_graph.RO_QUERY"]["calls"] > 20
 
 
 @pytest.mark.parametrize(

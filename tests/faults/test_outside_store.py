@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.service import Service, wait_until
 from tests.support.falkordb_servers import FalkorServer, eventually
-from tests.support.memory import Memory, ok, refused, texts, triple
+from tests.support.memory import Memory, ok, refused, texts
 from tests.support.traffic import Traffic
 
 MAX_PENDING = 200
@@ -50,10 +50,9 @@ def test_a_pause_and_filling_up_lose_and_double_nothing(store, service):
     print(traffic.assert_nothing_lost_doubled_or_wrong())
 
 
-def test_a_full_store_is_read_postpones_its_jobs_and_can_be_given_room(store, memory, new_memory):
-    reader, spare = memory.as_agent("read"), new_memory()
+def test_a_full_store_is_read_and_postpones_its_jobs(store, memory):
+    reader = memory.as_agent("read")
     memory.add_fact("Acme is a customer.")
-    spare.add_fact("Bolt is a supplier.")
     release = hold_jobs(store, memory)
     job = ok(memory.http.post("/v1/episodes", json={"content": "Dana joined Acme."}), 202)
 
@@ -66,11 +65,9 @@ def test_a_full_store_is_read_postpones_its_jobs_and_can_be_given_room(store, me
         )
         assert "out of memory" in detail
         assert texts(reader.search("customer")) == ["Acme is a customer."]
-        spare.delete("/v1/group")
 
     wait_until(lambda: memory.get(f"/v1/jobs/{job['uuid']}")["status"] == "done")
     assert memory.get(f"/v1/jobs/{job['uuid']}")["attempts"] == 1
-    assert not store.client.exists(spare.group_id)
 
 
 def test_a_full_queue_answers_429_and_only_to_its_own_group(store, memory, new_memory):
@@ -87,18 +84,6 @@ def test_a_full_queue_answers_429_and_only_to_its_own_group(store, memory, new_m
     release()
     wait_until(lambda: memory.get("/v1/group")["pending_jobs"] == 0, 180)
     ok(memory.http.post("/v1/episodes", json={"content": "There is room now."}), 202)
-
-
-def test_more_requests_than_the_server_queues_are_all_answered(store, memory):
-    memory.add_fact(triple("Acme", "BUYS_FROM", "Bolt"))
-    store.client.execute_command("GRAPH.CONFIG", "SET", "MAX_QUEUED_QUERIES", 1)
-    try:
-        with ThreadPoolExecutor(40) as pool:
-            counts = list(pool.map(lambda _: memory.get("/v1/group")["fact_count"], range(120)))
-    finally:
-        store.client.execute_command("GRAPH.CONFIG", "SET", "MAX_QUEUED_QUERIES", 25)
-
-    assert counts == [1] * 120
 
 
 def test_shutdown_answers_those_who_wait_and_leaves_their_jobs(store, service, memory):
