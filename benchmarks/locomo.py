@@ -44,7 +44,9 @@ class Conversation:
 def load_conversations(data: Path) -> list[Conversation]:
     paths = sorted((data / "locomo").glob("*.json"))
     if not paths:
-        raise SystemExit(f"{data / 'locomo'} holds no conversations. docs/benchmarks.md says where to get them.")
+        raise SystemExit(
+            f"{data / 'locomo'} holds no conversations. docs/benchmarks.md says where to get them."
+        )
     return [_conversation(path.stem, json.loads(path.read_text())) for path in paths]
 
 

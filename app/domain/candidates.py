@@ -10,12 +10,12 @@ class Traits(NamedTuple):
     seq: int
     approved: bool
     place: int | None
+    thread: int | None  # Equal for the facts of one session or document.
     text_digest: int
     length: int
     asks: bool
     said_at: int
-    period_start: int
-    period_end: int | None  # None unless the text names a period.
+    period: tuple[int, int] | None  # The time that the text talks about.
     subject: str  # The term that stands for its name.
     object: str
 
@@ -24,6 +24,8 @@ class Candidate(NamedTuple):
     traits: Traits
     similarity: float
     terms: frozenset[str]  # Those of the query's that the fact has.
+    term_count: int  # Of all its own.
+    sketch: str  # The signs of its vector, in hex.
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,7 +17,7 @@ _TOKEN = regex.compile(
     regex.V1,
 )
 _JOINER = regex.compile(r"[-_./:@']")
-_CLITIC = regex.compile(r"(?:'(?:s|re|ve|ll|d|m)|n't)$", regex.IGNORECASE)
+_CLITIC = regex.compile(r"'(?:s|re|ve|ll|d|m)$", regex.IGNORECASE)
 # Marks on these scripts are accents. In Indic scripts they are vowels, and stay.
 _ACCENT = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Cyrillic}\p{Arabic}\p{Hebrew}])\p{Mn}+")
 _PLAIN_FORMS = str.maketrans(
@@ -25,14 +25,23 @@ _PLAIN_FORMS = str.maketrans(
 )
 
 STOP_WORDS = frozenset(
-    """a about after again all also am an and any are as at be because been before being both but by ca
+    """a about after again all also am an and any are as at be because been before being both but by
     can could did do does doing during each for from had has have having he her here hers herself him
     himself his how i if in into is it its itself just may me might more most much must my myself no nor
     not of off on once only or other our ours out over own same shall she should so some such than that
     the their theirs them themselves then there these they this those through to too under until up us
-    very was we were what when where which while who whom whose why will with wo would you your yours
+    very was we were what when where which while who whom whose why will with would you your yours
     yourself""".split()  # noqa: SIM905 (a word list reads best as text)
 )
+
+# The stemmer leaves these apart from their plain forms.
+_IRREGULAR_FORMS = """go/went/gone make/made take/took/taken get/got/gotten buy/bought bring/brought come/came
+    begin/began/begun build/built choose/chose/chosen draw/drew/drawn drive/drove/driven eat/ate/eaten feel/felt
+    find/found fly/flew/flown give/gave/given grow/grew/grown hear/heard hold/held keep/kept know/knew/known
+    lead/led lose/lost meet/met pay/paid run/ran say/said see/saw/seen sell/sold send/sent speak/spoke/spoken
+    spend/spent teach/taught tell/told think/thought win/won write/wrote/written break/broke/broken
+    child/children man/men woman/women person/people"""
+_PLAIN_WORDS = {form: forms.split("/")[0] for forms in _IRREGULAR_FORMS.split() for form in forms.split("/")}
 
 _per_thread = threading.local()
 
@@ -86,6 +95,8 @@ def _is_name(word: str, text: str, start: int, names_may_lead: bool) -> bool:
 
 @lru_cache(maxsize=50_000)
 def _word_terms(word: str) -> tuple[tuple[str, ...], bool]:
+    if word.casefold().endswith("n't"):
+        return (), True
     bare = _CLITIC.sub("", word).casefold() or word.casefold()
     parts = _JOINER.split(bare)
     if len(parts) == 1:
@@ -99,4 +110,4 @@ def _stem(word: str) -> str:
         return word
     if not hasattr(_per_thread, "stemmer"):
         _per_thread.stemmer = Stemmer.Stemmer("english")  # A stemmer is not thread-safe.
-    return str(_per_thread.stemmer.stemWord(word))
+    return str(_per_thread.stemmer.stemWord(_PLAIN_WORDS.get(word, word)))

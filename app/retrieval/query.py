@@ -1,5 +1,6 @@
 """A query, analysed once for every group and lane."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -13,6 +14,11 @@ _MAX_TERMS = 200
 _MAX_NAME_WORDS = 4
 _MAX_NAMING_WORDS = 60
 _EDGE_PUNCTUATION = "\"'“”‘’()[]{},;:!?."
+_ASKS_WHEN = re.compile(
+    r"\b(^when|since when|how long|(what|which) (year|month|day|date|time))\b", re.IGNORECASE
+)
+# Letters joined with digits or symbols, or a long number: INV-2024-0042, C++, 550123. Not a year, not "3rd".
+_IDENTIFIER = re.compile(r"(?!\d+(st|nd|rd|th|s|am|pm)$)(?=.*[a-z])(?=.*[\d+#@_]).+|\d[\d./:-]{4,}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,21 +26,29 @@ class Query:
     text: str
     vector: Vector
     terms: tuple[str, ...]
-    # The term of each phrase that could be an entity's name, with the terms of its words.
-    phrases: dict[str, str]
+    identifiers: frozenset[str]  # Those of the terms that only an exact match satisfies.
+    phrases: frozenset[str]  # The name term of each phrase that could be an entity's name.
     period: tuple[int, int] | None
+    asks_when: bool
+
+
+def words_of(text: str) -> dict[str, str]:
+    """By index term. A very long query gives an even sample."""
+    words = query_terms(text)
+    return {marks.term(word): word for word in words[:: len(words) // _MAX_TERMS + 1]}
 
 
 def analyse(text: str, vector: Vector, now: datetime) -> Query:
-    words = query_terms(text)
-    evenly_spread = words[:: len(words) // _MAX_TERMS + 1]
+    words = words_of(text)
     period = named_period(text, now)
     return Query(
         text=text,
         vector=vector,
-        terms=tuple(map(marks.term, evenly_spread)),
-        phrases={marks.name_term(phrase): phrase for phrase in _phrases(text)},
+        terms=tuple(words),
+        identifiers=frozenset(term for term, word in words.items() if _IDENTIFIER.fullmatch(word)),
+        phrases=frozenset(map(marks.name_term, _phrases(text))),
         period=None if period is None else (to_seconds(period[0]), to_seconds(period[1])),
+        asks_when=bool(_ASKS_WHEN.search(text)),
     )
 
 

@@ -11,16 +11,15 @@ from app.domain.records import Entity, Fact
 from app.domain.scope import Scope
 from app.domain.terms import name_terms
 from app.providers.embedder import Embedder
-from app.retrieval import pool as pools
-from app.retrieval.query import Query, analyse
-from app.retrieval.ranking import Scored, rank
+from app.retrieval import lead
+from app.retrieval.gathering import Keywords, gather, look_up_keywords
+from app.retrieval.query import Query, analyse, words_of
+from app.retrieval.ranking import rank
 from app.store import facts, marks
 from app.store.candidates import Lanes, entity_candidates
 from app.store.graph import GroupGraph
 from app.store.groups import Groups
 
-_NEAREST = 100
-_BY_KEYWORDS = 40
 _WELL_MATCHING_SIMILARITY = 0.75
 _ENTITY_FLOOR = 0.3
 
@@ -45,8 +44,15 @@ class Retriever:
         self._embedder = embedder
 
     async def search(self, scopes: Sequence[Scope], text: str, limit: int, wanted: SearchFilter) -> list[Hit]:
-        graphs, query = await asyncio.gather(self._groups.open_all(scopes), self.analyse(text))
-        return await self.facts(graphs, query, limit, wanted)
+        """`facts` for a text, with the keywords looked up while the embedder runs."""
+
+        async def look_up() -> list[Keywords]:
+            return await self._look_up(
+                await self._groups.open_all(scopes), list(words_of(text)), limit, wanted
+            )
+
+        query, keywords = await asyncio.gather(self.analyse(text), look_up())
+        return await self._hits(keywords, query, limit, wanted)
 
     async def analyse(self, text: str) -> Query:
         return analyse(text, await self._embedder.embed_query(text), utc_now())
@@ -55,11 +61,7 @@ class Retriever:
         self, graphs: Sequence[GroupGraph], query: Query, limit: int, wanted: SearchFilter
     ) -> list[Hit]:
         """At most `limit` relevant facts: approved first, and in each tier the ended ones last."""
-        hits = [hit for graph in graphs for hit in await self._facts_in(graph, query, limit, wanted)]
-        hits.sort(key=lambda hit: -hit.score)
-        chosen = approved_first(hits, lambda hit: hit.fact)[:limit]
-        moment = wanted.as_of or wanted.known_at or utc_now()
-        return approved_first(chosen, lambda hit: hit.fact, ended_last_at=moment)
+        return await self._hits(await self._look_up(graphs, query.terms, limit, wanted), query, limit, wanted)
 
     async def entities(
         self,
@@ -81,35 +83,54 @@ class Retriever:
         relevant = (hit for hit in hits if hit.score >= _ENTITY_FLOOR)
         return sorted(relevant, key=lambda hit: (-hit.score, hit.entity.name))[:limit]
 
-    async def gather(self, graph: GroupGraph, query: Query, limit: int, wanted: SearchFilter) -> pools.Pool:
-        graph.require_embedder(self._embedder)
-        terms = query.terms
-        lanes = Lanes(graph, terms, wanted)
-        found = await lanes.postings([[term] for term in terms], terms) if terms else []
-        postings = dict(zip(terms, found, strict=False))
-        state = graph.state
-        rarity = {
-            term: pools.rarity_of(postings[term], state.fact_count, state.next_fact_seq) for term in terms
-        }
-        weights = list(rarity.values())
-        seqs = pools.best_by_keywords(zip(found, weights, strict=False), max(_BY_KEYWORDS, limit))
-        seqs += pools.best_by_keywords(zip(found[len(terms) :], weights, strict=True), limit)
-        nearest = await lanes.nearest(query.vector, max(_NEAREST, 3 * limit), 2 * limit, seqs)
-        candidates = list({candidate.traits.seq: candidate for candidate in nearest}.values())
-        return pools.Pool(query, candidates, rarity, pools.terms_by_place(postings, candidates))
+    async def _look_up(
+        self, graphs: Sequence[GroupGraph], terms: Sequence[str], limit: int, wanted: SearchFilter
+    ) -> list[Keywords]:
+        for graph in graphs:
+            graph.require_embedder(self._embedder)
+        return [await look_up_keywords(graph, terms, limit, wanted) for graph in graphs]
 
-    async def _facts_in(self, graph: GroupGraph, query: Query, limit: int, wanted: SearchFilter) -> list[Hit]:
-        ranked = rank(await self.gather(graph, query, limit, wanted))
-        if wanted.known_at is None:
-            approved = [item for item in ranked if item.candidate.traits.approved and item.deserves_lead]
+    async def _hits(
+        self, keywords: Sequence[Keywords], query: Query, limit: int, wanted: SearchFilter
+    ) -> list[Hit]:
+        hits = [hit for in_group in keywords for hit in await self._hits_in(in_group, query, limit, wanted)]
+        hits.sort(key=lambda hit: -hit.score)
+        chosen = approved_first(hits, lambda hit: hit.fact)[:limit]
+        moment = wanted.as_of or wanted.known_at or utc_now()
+        return approved_first(chosen, lambda hit: hit.fact, ended_last_at=moment)
+
+    async def _hits_in(self, keywords: Keywords, query: Query, limit: int, wanted: SearchFilter) -> list[Hit]:
+        ranked = rank(await gather(keywords, query, limit))
+        if wanted.known_at is None:  # Otherwise only its history says which tier a fact was in.
+            approved = [item for item in ranked if item.candidate.traits.approved]
             others = [item for item in ranked if not item.candidate.traits.approved]
-            ranked = (approved + others)[:limit]
-        by_seq = {item.candidate.traits.seq: item for item in ranked}
-        pairs = ((fact, by_seq[fact.seq]) for fact in await _load(graph, list(by_seq), wanted))
+            ranked = approved[:limit] + others[:limit]
+        scored = {item.candidate.traits.seq: item for item in ranked}
+        hits = [
+            Hit(fact, scored[fact.seq].candidate.similarity, scored[fact.seq].score)
+            for fact in await _load(keywords.lanes.graph, list(scored), wanted)
+            if wanted.admits(fact)
+        ]
+        leading = await self._leading(keywords.lanes, query, [hit for hit in hits if hit.fact.approved])
+        return leading + [hit for hit in hits if not hit.fact.approved]
+
+    async def _leading(self, lanes: Lanes, query: Query, approved: list[Hit]) -> list[Hit]:
+        """An approved fact either comes first or is not returned."""
+        if not approved:
+            return []
+        readings = [lead.read(hit.fact.fact) for hit in approved]
+        topic = lead.topic_of(query.text, readings)
+        verdicts = [lead.verdict_by_words(topic, reading) for reading in readings]
+        similarities = {hit.fact.seq: hit.similarity for hit in approved}
+        if topic.name_terms and None in verdicts:
+            similarities = await lanes.similarities(
+                await self._embedder.embed_query(topic.text), list(similarities)
+            )
         return [
-            _hit(fact, item)
-            for fact, item in pairs
-            if wanted.admits(fact) and (item.deserves_lead or not fact.approved)
+            hit
+            for hit, reading, verdict in zip(approved, readings, verdicts, strict=True)
+            if verdict
+            or (verdict is None and lead.is_on_topic(topic, reading, similarities.get(hit.fact.seq, 0.0)))
         ]
 
 
@@ -118,10 +139,6 @@ async def _load(graph: GroupGraph, seqs: list[int], wanted: SearchFilter) -> lis
         return await facts.by_seq(graph, seqs)
     then = (fact.as_known_at(wanted.known_at) for fact in await facts.tracked_by_seq(graph, seqs))
     return [fact.view() for fact in then if fact is not None]
-
-
-def _hit(fact: Fact, item: Scored) -> Hit:
-    return Hit(fact, item.candidate.similarity, item.score)
 
 
 def _entity_hit(query: Query, entity: Entity, similarity: float) -> EntityHit:

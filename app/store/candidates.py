@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import batched
 
 import orjson
 
@@ -14,16 +13,28 @@ from app.domain.vectors import Vector
 from app.store import marks
 from app.store.codec import ENTITY
 from app.store.graph import GroupGraph
-from app.store.lookup import ENTITIES, FACTS, branches
+from app.store.lookup import ENTITIES, FACTS
 
 # A term in more facts than this is common: it finds no candidates, and is scored from theirs.
 POSTINGS_LIMIT = 400
-_BRANCHES = 16
 _DISTANCE = "vec.cosineDistance(n.fact_embedding, vecf32($vector))"
 _COLLECT = (
     "RETURN string.join(collect(n.traits), ','), toJSON(collect(distance)),"
-    " string.join(collect(n.terms), ',')"
+    " string.join(collect(n.terms), ','), string.join(collect(n.sketch), ',')"
 )
+_PER_NAME, _PER_PERIOD, _AT_PLACES = 12, 30, 60
+# A longer period, or more facts than this in one, says too little to search by.
+_PERIOD_DAYS, _PERIOD_FACTS = 31, 1_000
+_DAYS_TOLD_LATER = 7
+
+
+@dataclass(frozen=True, slots=True)
+class Surroundings:
+    """Where to look beside the best matches."""
+
+    places: list[int]
+    name_terms: list[str]
+    period: tuple[int, int] | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,24 +84,26 @@ class Lanes:
     """The candidate look-ups of one query in one group."""
 
     def __init__(self, graph: GroupGraph, terms: Iterable[str], wanted: SearchFilter) -> None:
-        self._graph = graph
+        self.graph = graph
         self._terms = frozenset(terms)
         self._only = restriction(wanted)
 
-    async def postings(
-        self, term_groups: Sequence[Sequence[str]], approved_terms: Sequence[str]
-    ) -> list[Postings]:
-        """One list per group of terms that must occur together, then one per term in the approved lane."""
-        queries = [marks.all_of(terms, "terms") for terms in term_groups]
-        queries += [marks.has(term, "approved_terms") for term in approved_terms]
+    async def postings(self, terms: Sequence[str]) -> tuple[list[Postings], Postings, list[Postings]]:
+        """Of each term, of all of them together, and of each among the approved facts."""
+        if not terms:
+            return [], Postings([], [], complete=True), []
+        queries = [marks.has(term, field) for field in ("terms", "approved_terms") for term in terms]
+        queries.append(marks.all_of(terms, "terms"))
         timed = "" if self._only.timed == "true" else f"WITH n WHERE {self._only.timed}"
-        rest = f"{timed} WITH n LIMIT {POSTINGS_LIMIT} RETURN toJSON([collect(n.seq), collect(n.place)]) AS found"
-        rows = []
-        for chunk in batched((marks.both(query, self._only.marked) for query in queries), _BRANCHES):
-            cypher = branches(FACTS, "queries", len(chunk), rest)
-            rows += await self._graph.read(cypher, queries=chunk, **self._only.params)
+        cypher = (
+            f"UNWIND $queries AS q CALL {{ WITH q {FACTS.search} {timed} WITH n LIMIT {POSTINGS_LIMIT}"
+            " RETURN toJSON([collect(n.seq), collect(n.place)]) AS found } RETURN found"
+        )
+        narrowed = [marks.both(query, self._only.marked) for query in queries]
+        rows = await self.graph.read(cypher, queries=narrowed, **self._only.params)
         found = [orjson.loads(lists) for (lists,) in rows] or [[[], []]] * len(queries)
-        return [Postings(seqs, places, len(seqs) < POSTINGS_LIMIT) for seqs, places in found]
+        lists = [Postings(seqs, places, len(seqs) < POSTINGS_LIMIT) for seqs, places in found]
+        return lists[: len(terms)], lists[-1], lists[len(terms) : -1]
 
     async def nearest(
         self, vector: Vector, count: int, approved_count: int, also_seqs: Sequence[int]
@@ -109,7 +122,7 @@ class Lanes:
             "everything": self._only.marked or marks.any_of([marks.APPROVED, marks.UNAPPROVED]),
             "approved": marks.both(self._only.marked, marks.has(marks.ONCE_APPROVED)),
         }
-        if not self._graph.state.grown:
+        if not self.graph.state.grown:
             return await self._collect([*exact, listed], vector, params)
         if not self._only.restricts:
             return await self._collect([*indexed, listed], vector, params)
@@ -118,12 +131,37 @@ class Lanes:
         rest = [exact[1], listed] if len(found) >= count // 2 else [*exact, listed]
         return found + await self._collect(rest, vector, params)
 
-    async def at_places(self, vector: Vector, places: Sequence[int], limit: int) -> list[Candidate]:
-        lane = (
-            f"MATCH {FACTS.pattern} WHERE n.place IN $places WITH n WHERE {self._only.whole}"
-            f" RETURN n, {_DISTANCE} AS distance LIMIT $count"
+    async def surrounding(self, vector: Vector, where: Surroundings) -> list[Candidate]:
+        lanes: list[str] = []
+        params: dict[str, object] = {}
+        if where.places:
+            params["places"] = where.places
+            lanes.append(
+                f"MATCH {FACTS.pattern} WHERE n.place IN $places WITH n WHERE {self._only.whole}"
+                f" RETURN n, {_DISTANCE} AS distance LIMIT {_AT_PLACES}"
+            )
+        if where.name_terms:
+            params["names"] = [
+                marks.both(marks.has(name, "terms"), self._only.marked) for name in where.name_terms
+            ]
+            lanes.append(self._closest_of_first("$names", POSTINGS_LIMIT // 4, _PER_NAME))
+        first_day, last_day = (seconds // marks.DAY_SECONDS for seconds in where.period or (0, 0))
+        if where.period and last_day - first_day <= _PERIOD_DAYS:
+            days = marks.any_of(map(marks.day, range(first_day, last_day + _DAYS_TOLD_LATER)))
+            params["days"] = [marks.both(days, self._only.marked)]
+            lanes.append(self._closest_of_first("$days", _PERIOD_FACTS, _PER_PERIOD))
+        return await self._collect(lanes, vector, params) if lanes else []
+
+    async def similarities(self, vector: Vector, seqs: Sequence[int]) -> dict[int, float]:
+        cypher = f"MATCH {FACTS.pattern} WHERE n.seq IN $seqs RETURN n.seq, 1.0 - {_DISTANCE}"
+        return dict(await self.graph.read(cypher, vector=vector, seqs=seqs))
+
+    def _closest_of_first(self, queries: str, read: int, kept: int) -> str:
+        return (
+            f"UNWIND {queries} AS q CALL {{ WITH q {FACTS.search} WITH n WHERE {self._only.timed}"
+            f" WITH n LIMIT {read} RETURN n, {_DISTANCE} AS distance ORDER BY distance LIMIT {kept} }}"
+            " RETURN n, distance"
         )
-        return await self._collect([lane], vector, {"places": places, "count": limit})
 
     def _indexed(self, field: str, count: str) -> str:
         return (
@@ -142,36 +180,46 @@ class Lanes:
         self, lanes: Sequence[str], vector: Vector, params: dict[str, object]
     ) -> list[Candidate]:
         cypher = f"CALL {{ {' UNION ALL '.join(lanes)} }} {_COLLECT}"
-        rows = await self._graph.read(cypher, vector=vector, **params, **self._only.params)
+        rows = await self.graph.read(cypher, vector=vector, **params, **self._only.params)
         if not rows or not rows[0][0]:
             return []
-        traits, distances, terms = rows[0]
+        traits, distances, terms, sketches = rows[0]
+        columns = (
+            orjson.loads(f"[{traits}]"),
+            orjson.loads(distances),
+            terms.split(","),
+            sketches.split(","),
+        )
         wanted = self._terms
         return [
-            Candidate(Traits._make(values), 1.0 - distance, wanted.intersection(own.split(" ")))
-            for values, distance, own in zip(
-                orjson.loads(f"[{traits}]"), orjson.loads(distances), terms.split(","), strict=True
+            Candidate(
+                Traits._make(values),
+                1.0 - distance,
+                wanted.intersection(own := words.split(" ")),
+                len(own),
+                sketch,
             )
+            for values, distance, words, sketch in zip(*columns, strict=True)
         ]
 
 
 async def entity_candidates(
     graph: GroupGraph,
     vector: Vector,
-    term_groups: Iterable[Sequence[str]],
+    terms: Sequence[str],
     also_uuids: Iterable[str],
     marked: str,
     count: int,
 ) -> list[tuple[Entity, float]]:
-    """Entities with a term of some group in their name, and those listed, each with its name's cosine."""
-    scored = (
-        "WITH DISTINCT n RETURN n.record, vec.cosineDistance(n.name_embedding, vecf32($vector)) AS distance"
+    """Entities with one of the terms in their name, and those listed, each with its name's cosine."""
+    distance = "vec.cosineDistance(n.name_embedding, vecf32($vector))"
+    cypher = (
+        f"CALL {{ UNWIND $queries AS q CALL {{ WITH q {ENTITIES.search} RETURN n LIMIT {POSTINGS_LIMIT} }}"
+        f" WITH DISTINCT n RETURN n, {distance} AS distance ORDER BY distance LIMIT $count"
+        " UNION UNWIND $uuids AS uuid MATCH (n:Entity) WHERE n.uuid = uuid"
+        f" RETURN n, {distance} AS distance }}"
+        " RETURN n.record, distance"
     )
-    listed = f"UNWIND $keys AS uuid MATCH (n:Entity) WHERE n.uuid = uuid {scored}"
-    rows = await graph.read_each(listed, also_uuids, vector=vector)
-    queries = [marks.both(marks.any_of(terms, "terms"), marked) for terms in term_groups if terms]
-    for chunk in batched(queries, _BRANCHES):
-        named = branches(ENTITIES, "queries", len(chunk), f"RETURN n LIMIT {POSTINGS_LIMIT}")
-        cypher = f"CALL {{ {named} }} {scored} ORDER BY distance LIMIT $count"
-        rows += await graph.read(cypher, vector=vector, queries=chunk, count=count)
-    return [(ENTITY.load(record), 1.0 - distance) for record, distance in dict(rows).items()]
+    queries = [marks.both(marks.has(term, "terms"), marked) for term in terms]
+    rows = await graph.read(cypher, vector=vector, queries=queries, uuids=list(also_uuids), count=count)
+    return [(ENTITY.load(record), 1.0 - distance) for record, distance in rows]

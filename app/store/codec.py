@@ -13,7 +13,7 @@ from graphiti_core.edges import EntityEdge
 from graphiti_core.nodes import EntityNode, EpisodeType, EpisodicNode
 from pydantic import BaseModel, TypeAdapter
 
-from app.domain.clock import to_micros
+from app.domain.clock import to_micros, to_seconds
 from app.domain.jobs import Job, Order
 from app.domain.proposal import Proposal, Rejection
 from app.domain.records import Change, Entity, Episode, Fact, conflict_uuid
@@ -87,7 +87,7 @@ def fact_properties(fact: TrackedFact) -> Properties:
         "invalid_us": None if card.invalid_at is None else to_micros(card.invalid_at),
         "created_us": to_micros(fact.created_at),
         "changed_us": to_micros(fact.history[-1].at if fact.history else fact.created_at),
-        "traits": dump_traits(fact, card),
+        "traits": dump_traits(fact),
     }
 
 
@@ -112,6 +112,7 @@ def _fact_marks(fact: TrackedFact) -> list[str]:
         marks.bucket(fact.seq // marks.BUCKET_SIZE),
         marks.tier(fact.approved),
         marks.authority(fact.authority),
+        marks.day(to_seconds(fact.evidence[0].reference_time) // marks.DAY_SECONDS),
         marks.identity(fact.identity),
         marks.subject(fact.subject.uuid),
         marks.relation(fact.relation),

@@ -11,13 +11,14 @@ from app.domain.vectors import Vector
 from app.store import schema
 from app.store.codec import entity_properties, fact_properties, was_ever_approved
 from app.store.statement import Step
+from app.store.traits import sketch_of
 
 type Vectors = Mapping[str, Vector]
 
 _CREATE_FACT = (
-    "MATCH (a:Entity) WHERE a.uuid = row.properties.source_node_uuid WITH row, vector, a"
+    "MATCH (a:Entity) WHERE a.uuid = row.properties.source_node_uuid WITH row, vector, sketch, a"
     " MATCH (b:Entity) WHERE b.uuid = row.properties.target_node_uuid"
-    " CREATE (a)-[e:RELATES_TO]->(b) SET e = row.properties, e.fact_embedding = vector,"
+    " CREATE (a)-[e:RELATES_TO]->(b) SET e = row.properties, e.fact_embedding = vector, e.sketch = sketch,"
     " e.approved_embedding = CASE WHEN row.lane THEN vector END"
 )
 _FACT = "MATCH ()-[e:RELATES_TO]->() WHERE e.uuid = row.properties.uuid"
@@ -63,7 +64,8 @@ def fact_steps(edits: Sequence[Edit[TrackedFact]], vectors: Vectors) -> list[Ste
             continue
         row = {"properties": fact_properties(edit.after), "lane": was_ever_approved(edit.after)}
         if edit.before is None:
-            created.append(row | {"vector": vectors[edit.after.text]})
+            vector = vectors[edit.after.text]
+            created.append(row | {"vector": vector, "sketch": sketch_of(vector)})
         elif (edit.before.subject, edit.before.object) == (edit.after.subject, edit.after.object):
             updated.append(row)
         else:
@@ -76,11 +78,11 @@ def fact_steps(edits: Sequence[Edit[TrackedFact]], vectors: Vectors) -> list[Ste
             updated,
         ),
         Step(
-            f"{_FACT} WITH row, e AS old, e.fact_embedding AS vector DELETE old"
-            f" WITH row, vector {_CREATE_FACT}",
+            f"{_FACT} WITH row, e AS old, e.fact_embedding AS vector, e.sketch AS sketch DELETE old"
+            f" WITH row, vector, sketch {_CREATE_FACT}",
             moved,
         ),
-        Step(f"WITH row, vecf32(row.vector) AS vector {_CREATE_FACT}", created),
+        Step(f"WITH row, vecf32(row.vector) AS vector, row.sketch AS sketch {_CREATE_FACT}", created),
     ]
 
 

@@ -23,6 +23,7 @@ NOTHING = "xnothing"  # No record has it.
 # Records are marked with `seq // BUCKET_SIZE`, which lets a page skip to its cursor.
 BUCKET_SIZE = 256
 BUCKET_PREFIX = "xbucket"
+DAY_SECONDS = 86_400
 
 _PLAIN_TERM = re.compile(r"[a-z0-9]{1,40}")
 
@@ -52,6 +53,11 @@ def authority(rank: int) -> str:
 
 def bucket(number: int) -> str:
     return f"{BUCKET_PREFIX}{number}"
+
+
+def day(number: int) -> str:
+    """Days since 1970."""
+    return f"xday{number}".replace("-", "b")
 
 
 def subject(entity_uuid: str) -> str:

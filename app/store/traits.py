@@ -1,29 +1,50 @@
-"""What ranking needs to know of a fact, as one short property that is quick to fetch for hundreds."""
+"""What ranking needs to know of a fact, as short properties that are quick to fetch for hundreds."""
 
 from zlib import crc32
 
+import numpy as np
 import orjson
 
 from app.domain.candidates import Traits
 from app.domain.clock import to_seconds
 from app.domain.names import name_key
-from app.domain.records import Fact
+from app.domain.places import thread_of
 from app.domain.tracked_fact import TrackedFact
+from app.domain.vectors import Vector
 from app.store import marks
 
 
-def dump_traits(fact: TrackedFact, card: Fact) -> str:
+def dump_traits(fact: TrackedFact) -> str:
+    first = fact.evidence[0]
     traits = Traits(
         seq=fact.seq,
         approved=fact.approved,
         place=fact.place,
+        thread=_thread(fact.place, first.session_id),
         text_digest=crc32(name_key(fact.text).encode()),
         length=len(fact.text),
         asks=fact.text.rstrip().endswith(("?", "？")),
-        said_at=to_seconds(card.reference_time),
-        period_start=to_seconds(fact.period[0] if fact.period else fact.valid_at),
-        period_end=to_seconds(fact.period[1]) if fact.period else None,
+        said_at=to_seconds(first.reference_time),
+        period=_period(fact),
         subject=marks.name_term(fact.subject.name),
         object=marks.name_term(fact.object.name),
     )
     return orjson.dumps(tuple(traits)).decode()
+
+
+def sketch_of(vector: Vector) -> str:
+    return np.packbits(vector > 0).tobytes().hex()
+
+
+def _thread(place: int | None, session_id: str | None) -> int | None:
+    """External facts that merely share an episode are not about one thing."""
+    if session_id is not None:
+        return -1 - crc32(session_id.encode())
+    return None if place is None else thread_of(place)
+
+
+def _period(fact: TrackedFact) -> tuple[int, int] | None:
+    if fact.period is not None:
+        return to_seconds(fact.period[0]), to_seconds(fact.period[1])
+    start = to_seconds(fact.valid_at)
+    return None if fact.valid_at == fact.evidence[0].reference_time else (start, start + 1)

@@ -1,0 +1,60 @@
+"""Gathers a query's candidates from the indexes, in at most three round trips."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from app.domain.candidates import Postings
+from app.domain.filters import SearchFilter
+from app.retrieval.pool import Pool, best_by_keywords, rarity_of
+from app.retrieval.query import Query
+from app.retrieval.signals import bridge_names
+from app.store.candidates import Lanes, Surroundings
+from app.store.graph import GroupGraph
+
+_NEAREST = 80
+_BY_KEYWORDS = 30
+_FOLLOWED_HITS = 8
+# When one fact has this share of the query, there is no need to look a hop further.
+_ANSWERED_SHARE = 0.6
+
+
+@dataclass(frozen=True, slots=True)
+class Keywords:
+    """What the full-text index says about a query. It needs no vector, so it can run beside the embedder."""
+
+    lanes: Lanes
+    postings: dict[str, Postings]
+    rarity: dict[str, float]
+    best_seqs: list[int]
+
+
+async def look_up_keywords(
+    graph: GroupGraph, terms: Sequence[str], limit: int, wanted: SearchFilter
+) -> Keywords:
+    lanes = Lanes(graph, terms, wanted)
+    singly, together, approved = await lanes.postings(terms)
+    weights = [rarity_of(found, graph.state.fact_count, graph.state.next_fact_seq) for found in singly]
+    seqs = best_by_keywords([*singly, together], [*weights, sum(weights)], max(_BY_KEYWORDS, limit))
+    seqs += best_by_keywords(approved, weights, limit)
+    return Keywords(
+        lanes, dict(zip(terms, singly, strict=True)), dict(zip(terms, weights, strict=True)), seqs
+    )
+
+
+async def gather(keywords: Keywords, query: Query, limit: int) -> Pool:
+    lanes = keywords.lanes
+    found = await lanes.nearest(query.vector, max(_NEAREST, 3 * limit), limit + 5, keywords.best_seqs)
+    pool = Pool(query, found, keywords.postings, keywords.rarity)
+    more = await lanes.surrounding(query.vector, _surroundings(pool))
+    return Pool(query, found + more, keywords.postings, keywords.rarity) if more else pool
+
+
+def _surroundings(pool: Pool) -> Surroundings:
+    best = pool.best(_FOLLOWED_HITS)
+    questions = {c.traits.place + 1 for c in best if c.traits.place is not None and c.traits.asks}
+    answered = any(pool.share(candidate.terms) >= _ANSWERED_SHARE for candidate in best)
+    return Surroundings(
+        places=sorted(questions),
+        name_terms=[] if answered else sorted(bridge_names(pool)),
+        period=pool.query.period,
+    )

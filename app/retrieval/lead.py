@@ -1,0 +1,85 @@
+"""Whether an approved fact is relevant enough to come before everything else.
+
+A shared name makes any two texts similar, so the test is made with the names taken out of the query.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from app.domain.terms import name_terms, query_terms, text_terms
+from app.extraction.builtin.ends import names_in
+from app.extraction.builtin.lexicon import listed_tag
+
+_KEYWORD_WEIGHT = 0.3
+# A name that the two share is evidence too, and dilutes the cosine with a query that has lost it.
+_TOPIC_FLOOR, _TOPIC_FLOOR_WITH_NAME = 0.42, 0.3
+_READ_CHARS = 1_000
+_WORD = re.compile(r"\S+\s*")
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """An approved fact's words."""
+
+    terms: frozenset[str]
+    names: tuple[frozenset[str], ...]  # The terms of each name in it.
+    # The first term of each proper name in its first half, which says whom a rule is for.
+    addressees: frozenset[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Topic:
+    """A query apart from its names."""
+
+    text: str
+    terms: frozenset[str]
+    name_terms: frozenset[str]
+
+
+def read(text: str) -> Reading:
+    names = {name: terms for name in _names(text) if (terms := name_terms(name))}
+    addressees = (
+        terms[0] for name, terms in names.items() if _is_proper(name) and text.find(name) < len(text) / 2
+    )
+    return Reading(frozenset(name_terms(text)), tuple(map(frozenset, names.values())), frozenset(addressees))
+
+
+def topic_of(query: str, readings: Sequence[Reading]) -> Topic:
+    """The facts' addressees count as names too, for a query that writes them in lower case."""
+    query = query[:_READ_CHARS]
+    words = frozenset(name_terms(query))
+    names = {term for name in _names(query) for term in name_terms(name)}
+    for reading in readings:
+        names.update(*(name & words for name in reading.names if name & words & reading.addressees))
+    text = "".join(
+        word for word in _WORD.findall(query) if not names.issuperset(name_terms(word) or [""])
+    ).strip()
+    return Topic(text, frozenset(text_terms(text) if names else query_terms(text)), frozenset(names))
+
+
+def verdict_by_words(topic: Topic, fact: Reading) -> bool | None:
+    """None if only meaning can tell."""
+    named = topic.name_terms
+    names_match = any(name <= named or named <= name for name in fact.names) or named & fact.addressees
+    if named and fact.addressees and not names_match:
+        return False  # It is about someone else.
+    if named and not topic.terms:
+        return bool(names_match) or named <= fact.terms
+    return True if topic.terms and topic.terms <= fact.terms else None
+
+
+def is_on_topic(topic: Topic, fact: Reading, similarity: float) -> bool:
+    """`similarity` is the cosine between the topic's text and the fact."""
+    covered = len(fact.terms & topic.terms) / (len(topic.terms) or 1)
+    floor = _TOPIC_FLOOR_WITH_NAME if fact.terms & topic.name_terms else _TOPIC_FLOOR
+    return similarity + _KEYWORD_WEIGHT * covered >= floor
+
+
+def _is_proper(name: str) -> bool:
+    """Not an acronym or a capitalised common word, such as EU or Enterprise."""
+    return not name.isupper() and (" " in name or listed_tag(name.lower()) is None)
+
+
+def _names(text: str) -> list[str]:
+    return [entity.name for entity in names_in(text[:_READ_CHARS])]

@@ -1,0 +1,91 @@
+"""LoCoMo evidence recall@10 over HTTP: `python -m benchmarks.recall --data FOLDER`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from statistics import mean
+
+from benchmarks.command import standalone
+from benchmarks.corpus import Json, wait_for_jobs
+from benchmarks.locomo import CATEGORIES, CUTOFF, Conversation, Outcome, load_conversations, mean_recall
+from benchmarks.report import table
+from benchmarks.service import Service
+
+FORMS = ("turns", "observations")
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A conversation in one of the two forms, as a group."""
+
+    conversation: Conversation
+    group_id: str
+    episodes: dict[str, Json]
+    turn_ids: dict[str, str]  # By episode uuid.
+
+
+def store(service: Service, conversation: Conversation, form: str) -> Stored:
+    """External ids make this cheap for a group that is there already."""
+    episodes = conversation.turns if form == "turns" else conversation.observed_turns()
+    group_id = f"locomo-{form}-{conversation.name}"
+    with service.client(group_id) as client:
+        body = {"episodes": [episode | {"external_id": turn_id} for turn_id, episode in episodes.items()]}
+        jobs = client.post("/v1/episodes/bulk", json=body).raise_for_status().json()["jobs"]
+        wait_for_jobs(client)
+    turn_ids = {job["episode_uuid"]: turn_id for job, turn_id in zip(jobs, episodes, strict=True)}
+    return Stored(conversation, group_id, episodes, turn_ids)
+
+
+def measure(service: Service, groups: Sequence[Stored]) -> tuple[list[Outcome], float]:
+    """Each question's outcome, and the mean length of the returned facts."""
+    outcomes, lengths = [], []
+    for group in groups:
+        with service.client(group.group_id) as client:
+            for question in group.conversation.questions:
+                reply = client.post("/v1/facts/search", json={"query": question.text, "max_facts": CUTOFF})
+                facts = reply.raise_for_status().json()["facts"]
+                turn_ids = (group.turn_ids[uuid] for fact in facts for uuid in fact["episode_uuids"])
+                outcomes.append(
+                    Outcome(group.conversation.name, question.category, question.recall(turn_ids))
+                )
+                lengths += [len(fact["fact"]) for fact in facts]
+    return outcomes, mean(lengths)
+
+
+def breakdown(columns: dict[str, list[Outcome]]) -> list[str]:
+    names = dict.fromkeys(outcome.conversation for outcomes in columns.values() for outcome in outcomes)
+    parts: dict[str, Callable[[Outcome], bool]] = {"All questions": lambda _: True}
+    parts |= {label.capitalize(): partial(_is, "category", number) for number, label in CATEGORIES.items()}
+    parts |= {f"Conversation {name}": partial(_is, "conversation", name) for name in names}
+    count = next(iter(columns.values()))
+    rows = [
+        [
+            label,
+            str(sum(map(keep, count))),
+            *(f"{mean_recall(outcomes, keep):.3f}" for outcomes in columns.values()),
+        ]
+        for label, keep in parts.items()
+    ]
+    return table(["Evidence recall@10", "Questions", *columns], rows)
+
+
+def _is(field: str, value: object, outcome: Outcome) -> bool:
+    return bool(getattr(outcome, field) == value)
+
+
+def run(service: Service, data: Path) -> list[str]:
+    conversations = load_conversations(data)
+    results = {
+        form: measure(service, [store(service, each, form) for each in conversations]) for form in FORMS
+    }
+    lengths = ", ".join(f"{length:.0f} characters for {form}" for form, (_, length) in results.items())
+    return [
+        *breakdown({form.capitalize(): found for form, (found, _) in results.items()}),
+        "",
+        f"Mean fact length: {lengths}.",
+    ]
+
+
+if __name__ == "__main__":
+    standalone(run, __doc__)
