@@ -6,7 +6,6 @@ from contextlib import asynccontextmanager
 from app.providers.embedder import Embedder
 from app.settings.loading import Settings
 from app.store.connection import Connection
-from app.store.embedded import socket_path
 from app.store.groups import Groups
 from app.wiring.models import open_embedder
 from benchmarks.service import Service
@@ -14,7 +13,7 @@ from benchmarks.service import Service
 
 @asynccontextmanager
 async def inside(service: Service) -> AsyncIterator[tuple[Groups, Embedder]]:
-    url = f"unix://{socket_path(service.data_dir)}"
+    url = f"unix://{service.socket}"
     connection = Connection(url, read_timeout_seconds=600, write_timeout_seconds=600)
     embedder = await open_embedder(Settings())
     try:

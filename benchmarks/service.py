@@ -13,6 +13,8 @@ from typing import Self
 
 import httpx
 
+from app.store.embedded import socket_path
+
 ADMIN_KEY = "an-admin-key-for-this-machine-only"
 _PROJECT = Path(__file__).parents[1]
 
@@ -103,6 +105,10 @@ class Service:
         with self.client() as admin:
             body = {"agent_id": "agent", "groups": groups, "scopes": scopes, **more}
             return str(admin.post("/v1/keys", json=body).raise_for_status().json()["key"])
+
+    @property
+    def socket(self) -> Path:
+        return socket_path(self.data_dir)
 
     @property
     def store_pid(self) -> int:

@@ -2,11 +2,10 @@
 
 import redis
 
-from app.store.embedded import socket_path
 
 
-def store_client(service):
-    return redis.Redis(unix_socket_path=str(socket_path(service.data_dir)), decode_responses=True, protocol=2)
+def store_client(service, decode=True):
+    return redis.Redis(unix_socket_path=str(service.socket), decode_responses=decode, protocol=2)
 
 
 def ok(response, status=200):

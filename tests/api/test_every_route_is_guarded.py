@@ -1,0 +1,94 @@
+"""Walks the OpenAPI document, so that a new route cannot be forgotten."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from fastapi import FastAPI
+
+from app.api.document import guarded_routes
+from tests.support.memory import ok, refused
+
+DOCUMENT = json.loads((Path(__file__).parents[2] / "openapi" / "openapi.json").read_text())
+OPERATIONS = {
+    f"{method.upper()} {path}": operation
+    for path, methods in DOCUMENT["paths"].items()
+    for method, operation in methods.items()
+}
+PUBLIC = {"GET /healthz", "GET /readyz", "GET /metrics"}
+GUARDED = sorted(OPERATIONS.keys() - PUBLIC)
+SCOPES = {"read", "write", "approve", "admin"}
+# The contract's scopes, stated here so that the document cannot vouch for itself. Any other route reads.
+WRITES = re.compile(r"POST /v1/(episodes|jobs|communities)|DELETE /v1/(episodes|facts|entities|jobs)|.*/(merge|invalidate)$")
+APPROVES = re.compile(r".*/(approve|revoke|resolve)$")
+ADMINISTERS = re.compile(r".* /v1/(keys|export|import|audit)|DELETE /v1/group$|(PUT|DELETE) /v1/ontology")
+ABOUT_THE_CALLER = {"GET /v1/credential", "GET /v1/groups"}
+
+
+def sufficient_scopes(route):
+    if route.startswith("GET /v1/jobs"):
+        return {"read", "write"}
+    if route == "GET /v1/ontology":
+        return set(OPERATIONS[route]["x-scopes-any-of"]) & {"read", "admin"}
+    for pattern, scope in ((WRITES, "write"), (APPROVES, "approve"), (ADMINISTERS, "admin")):
+        if pattern.match(route):
+            return {scope}
+    return {"read"}
+
+
+def call(client, route, **options):
+    method, path = route.split()
+    return client.request(method, re.sub(r"\{.*?\}", "some-id", path), **{"json": {}, **options})
+
+
+def test_the_committed_document_has_not_drifted(service):
+    assert ok(service.client(key=None).get("/openapi.json")) == DOCUMENT, "Run `make openapi`."
+
+
+@pytest.mark.parametrize("route", [*GUARDED, "POST /mcp", "GET /v1/no-such-route"])
+@pytest.mark.parametrize("key", [None, "msk_unknown", "not.a.token"])
+def test_without_a_valid_credential(service, route, key):
+    response = call(service.client("walk", key), route)
+    refused(response, 401, "unauthenticated")
+    assert response.headers["www-authenticate"] == "Bearer"
+
+
+@pytest.mark.parametrize("route", sorted(set(GUARDED) - ABOUT_THE_CALLER))
+def test_with_every_scope_but_the_needed_one(service, route):
+    key = service.new_key(["walk"], sorted(SCOPES - sufficient_scopes(route)))
+    assert "scope" in refused(call(service.client("walk", key), route), 403, "forbidden")
+
+
+@pytest.mark.parametrize("route", [*GUARDED, "POST /mcp"])
+def test_with_another_groups_credential(service, route):
+    key = service.new_key(["someone-else"], sorted(SCOPES))
+    assert "walk" in refused(call(service.client("walk", key), route), 403, "forbidden")
+
+
+def body_fields(route):
+    body = OPERATIONS[route].get("requestBody", {}).get("content", {}).get("application/json", {})
+    name = body.get("schema", {}).get("$ref", "").rpartition("/")[2]
+    return DOCUMENT["components"]["schemas"].get(name, {"properties": {}})
+
+
+@pytest.mark.parametrize("route", [route for route in GUARDED if "group_ids" in body_fields(route)["properties"]])
+def test_with_another_group_named_in_the_body(service, route):
+    client = service.client(key=service.new_key(["mine"], sorted(SCOPES)))
+    example = body_fields(route)["examples"][0]
+    refused(call(client, route, json=example | {"group_ids": ["mine", "walk"]}), 403, "forbidden")
+    both = call(client, route, json=example | {"group_ids": ["mine"]}, headers={"X-Group-Id": "mine"})
+    refused(both, 422, "invalid_request")
+
+
+def test_a_route_without_a_guard_stops_the_service_from_starting():
+    app = FastAPI()
+    app.get("/v1/forgotten")(lambda: None)
+    with pytest.raises(TypeError, match="/v1/forgotten"):
+        list(guarded_routes(app))
+
+
+def test_only_access_issues_scopes():
+    source = Path(__file__).parents[2] / "app"
+    issuers = {path.relative_to(source) for path in source.rglob("*.py") if re.search(r"\bScope\(", path.read_text())}
+    assert issuers == {Path("access/scopes.py")}
