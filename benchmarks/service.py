@@ -9,9 +9,10 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import httpx
+import redis
 
 from app.store.embedded import socket_path
 
@@ -109,6 +110,13 @@ class Service:
     @property
     def socket(self) -> Path:
         return socket_path(self.data_dir)
+
+    def store_info(self, section: str) -> dict[str, Any]:
+        with redis.Redis(unix_socket_path=str(self.socket)) as store:
+            return dict(store.info(section))
+
+    def wait_for_log_rewrite(self) -> None:
+        wait_until(lambda: not self.store_info("persistence")["aof_rewrite_in_progress"], 600, "the log's rewrite")
 
     @property
     def store_pid(self) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from app.domain.candidates import Postings
+from app.domain.candidates import Candidate, Postings
 from app.domain.filters import SearchFilter
 from app.retrieval.pool import Pool, best_by_keywords, rarity_of
 from app.retrieval.query import Query
@@ -32,20 +32,24 @@ async def look_up_keywords(
     graph: GroupGraph, terms: Sequence[str], limit: int, wanted: SearchFilter
 ) -> Keywords:
     lanes = Lanes(graph, terms, wanted)
-    singly, together, approved = await lanes.postings(terms)
+    *singly, together, approved = await lanes.postings(terms)
     weights = [rarity_of(found, graph.state.fact_count, graph.state.next_fact_seq) for found in singly]
     seqs = best_by_keywords([*singly, together], [*weights, sum(weights)], max(_BY_KEYWORDS, limit))
-    seqs += best_by_keywords(approved, weights, limit)
+    # Approved facts get their own places, so that no number of observations crowds them out.
+    seqs += best_by_keywords(singly, weights, limit, among=frozenset(approved.seqs))
     return Keywords(
         lanes, dict(zip(terms, singly, strict=True)), dict(zip(terms, weights, strict=True)), seqs
     )
 
 
+async def nearest_candidates(keywords: Keywords, query: Query, limit: int) -> list[Candidate]:
+    return await keywords.lanes.nearest(query.vector, max(_NEAREST, 3 * limit), limit + 5, keywords.best_seqs)
+
+
 async def gather(keywords: Keywords, query: Query, limit: int) -> Pool:
-    lanes = keywords.lanes
-    found = await lanes.nearest(query.vector, max(_NEAREST, 3 * limit), limit + 5, keywords.best_seqs)
+    found = await nearest_candidates(keywords, query, limit)
     pool = Pool(query, found, keywords.postings, keywords.rarity)
-    more = await lanes.surrounding(query.vector, _surroundings(pool))
+    more = await keywords.lanes.surrounding(query.vector, _surroundings(pool))
     return Pool(query, found + more, keywords.postings, keywords.rarity) if more else pool
 
 

@@ -59,11 +59,14 @@ def rarity_of(postings: Postings, fact_count: int, next_seq: int) -> float:
     return math.log(1 + (max(fact_count - frequency, 0) + 0.5) / (frequency + 0.5))
 
 
-def best_by_keywords(postings: Sequence[Postings], weights: Sequence[float], count: int) -> list[int]:
+def best_by_keywords(
+    postings: Sequence[Postings], weights: Sequence[float], count: int, among: frozenset[int] | None = None
+) -> list[int]:
     """The seqs with the most weight, newest first among equals."""
     totals: defaultdict[int, float] = defaultdict(float)
     for found, weight in zip(postings, weights, strict=True):
-        for seq in found.seqs if found.complete else ():
+        seqs = found.seqs if found.complete else ()
+        for seq in seqs if among is None else among.intersection(seqs):
             totals[seq] += weight
     return [seq for _, seq in heapq.nlargest(count, zip(totals.values(), totals, strict=True))]
 

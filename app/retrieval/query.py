@@ -10,7 +10,8 @@ from app.domain.vectors import Vector
 from app.extraction.dates import named_period
 from app.store import marks
 
-_MAX_TERMS = 200
+_MAX_TERMS = 94
+_MAX_IDENTIFIER_CHARS = 100
 _MAX_NAME_WORDS = 4
 _MAX_NAMING_WORDS = 60
 _EDGE_PUNCTUATION = "\"'“”‘’()[]{},;:!?."
@@ -33,9 +34,13 @@ class Query:
 
 
 def words_of(text: str) -> dict[str, str]:
-    """By index term. A very long query gives an even sample."""
+    """By index term. Of a very long query: the longest identifiers, and then the longest words."""
     words = query_terms(text)
-    return {marks.term(word): word for word in words[:: len(words) // _MAX_TERMS + 1]}
+    if len(words) > _MAX_TERMS:
+        words = sorted(
+            words, key=lambda word: (not _IDENTIFIER.fullmatch(word[:_MAX_IDENTIFIER_CHARS]), -len(word))
+        )[:_MAX_TERMS]
+    return {marks.term(word): word for word in words}
 
 
 def analyse(text: str, vector: Vector, now: datetime) -> Query:
@@ -45,7 +50,9 @@ def analyse(text: str, vector: Vector, now: datetime) -> Query:
         text=text,
         vector=vector,
         terms=tuple(words),
-        identifiers=frozenset(term for term, word in words.items() if _IDENTIFIER.fullmatch(word)),
+        identifiers=frozenset(
+            term for term, word in words.items() if _IDENTIFIER.fullmatch(word[:_MAX_IDENTIFIER_CHARS])
+        ),
         phrases=frozenset(map(marks.name_term, _phrases(text))),
         period=None if period is None else (to_seconds(period[0]), to_seconds(period[1])),
         asks_when=bool(_ASKS_WHEN.search(text)),

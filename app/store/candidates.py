@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import batched
 
 import orjson
 
@@ -13,10 +14,11 @@ from app.domain.vectors import Vector
 from app.store import marks
 from app.store.codec import ENTITY
 from app.store.graph import GroupGraph
-from app.store.lookup import ENTITIES, FACTS
+from app.store.lookup import ENTITIES, FACTS, branches
 
 # A term in more facts than this is common: it finds no candidates, and is scored from theirs.
 POSTINGS_LIMIT = 400
+_BRANCHES = 16
 _DISTANCE = "vec.cosineDistance(n.fact_embedding, vecf32($vector))"
 _COLLECT = (
     "RETURN string.join(collect(n.traits), ','), toJSON(collect(distance)),"
@@ -88,22 +90,24 @@ class Lanes:
         self._terms = frozenset(terms)
         self._only = restriction(wanted)
 
-    async def postings(self, terms: Sequence[str]) -> tuple[list[Postings], Postings, list[Postings]]:
-        """Of each term, of all of them together, and of each among the approved facts."""
-        if not terms:
-            return [], Postings([], [], complete=True), []
-        queries = [marks.has(term, field) for field in ("terms", "approved_terms") for term in terms]
-        queries.append(marks.all_of(terms, "terms"))
-        timed = "" if self._only.timed == "true" else f"WITH n WHERE {self._only.timed}"
-        cypher = (
-            f"UNWIND $queries AS q CALL {{ WITH q {FACTS.search} {timed} WITH n LIMIT {POSTINGS_LIMIT}"
-            " RETURN toJSON([collect(n.seq), collect(n.place)]) AS found } RETURN found"
+    async def postings(self, terms: Sequence[str]) -> list[Postings]:
+        """Of each term, then of all of them together, and last of any of them among the approved facts."""
+        queries = [marks.has(term, "terms") for term in terms]
+        queries += [marks.all_of(terms, "terms"), marks.any_of(terms, "approved_terms")]
+        rest = (
+            f"WITH n WHERE {self._only.timed} WITH n LIMIT {POSTINGS_LIMIT}"
+            " RETURN toJSON([collect(n.seq), collect(n.place)]) AS found"
         )
-        narrowed = [marks.both(query, self._only.marked) for query in queries]
-        rows = await self.graph.read(cypher, queries=narrowed, **self._only.params)
-        found = [orjson.loads(lists) for (lists,) in rows] or [[[], []]] * len(queries)
-        lists = [Postings(seqs, places, len(seqs) < POSTINGS_LIMIT) for seqs, places in found]
-        return lists[: len(terms)], lists[-1], lists[len(terms) : -1]
+        rows = []
+        for chunk in batched((marks.both(query, self._only.marked) for query in queries if terms), _BRANCHES):
+            cypher = branches(FACTS, "queries", len(chunk), rest)
+            rows += await self.graph.read(cypher, queries=chunk, **self._only.params)
+        found = (
+            [orjson.loads(lists) for (lists,) in rows]
+            if len(rows) == len(queries)
+            else [([], [])] * len(queries)
+        )
+        return [Postings(seqs, places, len(seqs) < POSTINGS_LIMIT) for seqs, places in found]
 
     async def nearest(
         self, vector: Vector, count: int, approved_count: int, also_seqs: Sequence[int]
@@ -144,24 +148,26 @@ class Lanes:
             params["names"] = [
                 marks.both(marks.has(name, "terms"), self._only.marked) for name in where.name_terms
             ]
-            lanes.append(self._closest_of_first("$names", POSTINGS_LIMIT // 4, _PER_NAME))
+            lanes.append(
+                self._closest_of_first("names", len(where.name_terms), POSTINGS_LIMIT // 4, _PER_NAME)
+            )
         first_day, last_day = (seconds // marks.DAY_SECONDS for seconds in where.period or (0, 0))
         if where.period and last_day - first_day <= _PERIOD_DAYS:
             days = marks.any_of(map(marks.day, range(first_day, last_day + _DAYS_TOLD_LATER)))
             params["days"] = [marks.both(days, self._only.marked)]
-            lanes.append(self._closest_of_first("$days", _PERIOD_FACTS, _PER_PERIOD))
+            lanes.append(self._closest_of_first("days", 1, _PERIOD_FACTS, _PER_PERIOD))
         return await self._collect(lanes, vector, params) if lanes else []
 
     async def similarities(self, vector: Vector, seqs: Sequence[int]) -> dict[int, float]:
         cypher = f"MATCH {FACTS.pattern} WHERE n.seq IN $seqs RETURN n.seq, 1.0 - {_DISTANCE}"
         return dict(await self.graph.read(cypher, vector=vector, seqs=seqs))
 
-    def _closest_of_first(self, queries: str, read: int, kept: int) -> str:
-        return (
-            f"UNWIND {queries} AS q CALL {{ WITH q {FACTS.search} WITH n WHERE {self._only.timed}"
-            f" WITH n LIMIT {read} RETURN n, {_DISTANCE} AS distance ORDER BY distance LIMIT {kept} }}"
-            " RETURN n, distance"
+    def _closest_of_first(self, queries: str, count: int, read: int, kept: int) -> str:
+        rest = (
+            f"WITH n WHERE {self._only.timed} WITH n LIMIT {read}"
+            f" RETURN n, {_DISTANCE} AS distance ORDER BY distance LIMIT {kept}"
         )
+        return branches(FACTS, queries, count, rest)
 
     def _indexed(self, field: str, count: str) -> str:
         return (
@@ -206,20 +212,20 @@ class Lanes:
 async def entity_candidates(
     graph: GroupGraph,
     vector: Vector,
-    terms: Sequence[str],
+    term_groups: Iterable[Sequence[str]],
     also_uuids: Iterable[str],
     marked: str,
     count: int,
 ) -> list[tuple[Entity, float]]:
-    """Entities with one of the terms in their name, and those listed, each with its name's cosine."""
-    distance = "vec.cosineDistance(n.name_embedding, vecf32($vector))"
-    cypher = (
-        f"CALL {{ UNWIND $queries AS q CALL {{ WITH q {ENTITIES.search} RETURN n LIMIT {POSTINGS_LIMIT} }}"
-        f" WITH DISTINCT n RETURN n, {distance} AS distance ORDER BY distance LIMIT $count"
-        " UNION UNWIND $uuids AS uuid MATCH (n:Entity) WHERE n.uuid = uuid"
-        f" RETURN n, {distance} AS distance }}"
-        " RETURN n.record, distance"
+    """Entities with a term of some group in their name, and those listed, each with its name's cosine."""
+    scored = (
+        "WITH DISTINCT n RETURN n.record, vec.cosineDistance(n.name_embedding, vecf32($vector)) AS distance"
     )
-    queries = [marks.both(marks.has(term, "terms"), marked) for term in terms]
-    rows = await graph.read(cypher, vector=vector, queries=queries, uuids=list(also_uuids), count=count)
-    return [(ENTITY.load(record), 1.0 - distance) for record, distance in rows]
+    listed = f"UNWIND $keys AS uuid MATCH (n:Entity) WHERE n.uuid = uuid {scored}"
+    rows = await graph.read_each(listed, also_uuids, vector=vector)
+    queries = [marks.both(marks.any_of(terms, "terms"), marked) for terms in term_groups if terms]
+    for chunk in batched(queries, _BRANCHES):
+        named = branches(ENTITIES, "queries", len(chunk), f"RETURN n LIMIT {POSTINGS_LIMIT}")
+        cypher = f"CALL {{ {named} }} {scored} ORDER BY distance LIMIT $count"
+        rows += await graph.read(cypher, vector=vector, queries=chunk, count=count)
+    return [(ENTITY.load(record), 1.0 - distance) for record, distance in dict(rows).items()]

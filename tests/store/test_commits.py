@@ -1,0 +1,64 @@
+import pytest
+
+from app.access.scopes import service_scope
+from app.store import lookup, marks
+from app.store.cypher import with_params
+from app.store.statement import Step, StepMissed, run_steps
+from benchmarks.inside import inside
+from tests.support.memory import store_client, triple
+
+RENAME = "MATCH (n:Entity) WHERE n.name = row SET n.summary = 'changed'"
+
+
+@pytest.fixture
+async def graph(memory):
+    memory.add_facts(*(triple("Hub", "KNOWS", name) for name in ("Ash", "Birch", "Cedar")))
+    async with inside(memory.service) as (groups, _):
+        yield await groups.open(service_scope(memory.group_id))
+
+
+def summaries(memory):
+    return memory.cypher("MATCH (n:Entity) WHERE n.summary <> '' RETURN n.name")
+
+
+async def test_a_step_that_misses_rolls_back_those_before_it(memory, graph):
+    with pytest.raises(StepMissed):
+        await run_steps(graph, [Step(RENAME, ["Ash"]), Step(RENAME, []), Step(RENAME, ["Birch", "Nobody"])], {})
+    assert summaries(memory) == []
+    assert await run_steps(graph, [Step(RENAME, ["Ash"])], {})
+    assert summaries(memory) == [["Ash"]]
+
+
+async def test_a_plan_on_an_old_revision_writes_nothing(memory, graph):
+    memory.add_fact("Dana knows Omar.")
+    assert not await run_steps(graph, [Step(RENAME, ["Ash"])], {})
+    assert summaries(memory) == []
+
+
+@pytest.mark.parametrize("recreated", [False, True])
+async def test_a_plan_does_not_outlive_its_group(memory, graph, recreated):
+    memory.delete("/v1/group")
+    if recreated:  # At the very same revision.
+        memory.add_fact(triple("Hub", "KNOWS", "Ash"))
+    assert not await run_steps(graph, [Step("CREATE (:Entity {name: row, summary: 'late'})", ["Ghost"])], {})
+    assert summaries(memory) == [] if recreated else not store_client(memory.service).exists(memory.group_id)
+
+
+async def test_matches_that_a_limit_left_unread_do_not_reach_the_next_query(graph):
+    queries = [marks.has(marks.relation(name)) for name in ("KNOWS", "UNKNOWN", "KNOWS")]
+    cypher = lookup.branches(lookup.FACTS, "queries", 3, "WITH n LIMIT 1 RETURN count(n) AS found")
+    assert await graph.read(cypher, queries=queries) == [[1], [0], [1]]
+    assert await lookup.counts(graph, lookup.FACTS, queries) == [3, 0, 3]
+
+
+def test_a_newer_storage_format_is_refused(memory):
+    memory.add_fact("Dana knows Omar.")
+    assert memory.cypher("MATCH (g:MemoryGroup) RETURN g.format") == [[1]]
+    store_client(memory.service).execute_command("GRAPH.QUERY", memory.group_id, "MATCH (g:MemoryGroup) SET g.format = 2")
+    assert "Upgrade" in memory.http.get("/v1/facts").json()["detail"]
+
+
+@pytest.mark.parametrize("value", [float("nan"), b"bytes", {"a b": 1}, "a\0", object()])
+def test_only_json_primitives_become_parameters(value):
+    with pytest.raises((TypeError, ValueError)):
+        with_params("RETURN $value", {"value": [value]})
