@@ -39,7 +39,11 @@ async def load_timelines(
     since: dict[TimelineKey, datetime] = {}
     for key, start in starts:
         since[key] = min(start, since.get(key, start))
-    await load_facts(plan, await facts.tracked_on_timelines(plan.graph, since, changes_only=changes_only))
+    found = await facts.tracked_on_timelines(plan.graph, since, changes_only=changes_only)
+    await load_facts(plan, found)
+    # The other links of a state's sentence may end with it.
+    places = {fact.place for fact in found if fact.place is not None and fact.is_state}
+    await load_facts(plan, await facts.tracked_at_places(plan.graph, places))
 
 
 async def load_for_reopening(plan: Plan, removed_uuids: Iterable[str]) -> None:

@@ -1,7 +1,9 @@
 """How a proposed fact enters memory: as a new fact, or as evidence for one that is there."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import groupby
 
 from app.domain import timeline
 from app.domain.authority import Source
@@ -75,6 +77,13 @@ def resolve_entity(draft: Draft, proposed: ProposedEntity) -> EntityRef:
     if enriched != known:
         draft.put_entity(enriched)
     return known.ref
+
+
+def assert_statements(draft: Draft, statements: Iterable[Statement], replaced: frozenset[str] = frozenset()) -> None:
+    """States come last in their sentence, so that one which is already over takes its details along."""
+    for _, sentence in groupby(statements, lambda statement: (statement.place, statement.proposed.text)):
+        for statement in sorted(sentence, key=lambda statement: statement.proposed.state is not None):
+            assert_statement(draft, statement, replaced)
 
 
 def assert_statement(draft: Draft, statement: Statement, replaced: frozenset[str] = frozenset()) -> None:

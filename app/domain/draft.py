@@ -60,6 +60,7 @@ class Draft:
     removed_episodes: dict[str, Episode] = field(default_factory=dict)
     _by_identity: _Lookup[Identity] = field(default_factory=lambda: defaultdict(dict))
     _by_timeline: _Lookup[TimelineKey] = field(default_factory=lambda: defaultdict(dict))
+    _by_place: _Lookup[int] = field(default_factory=lambda: defaultdict(dict))
     _by_name: dict[str, str] = field(default_factory=dict)
     _by_short_form: _Lookup[str] = field(default_factory=lambda: defaultdict(dict))
 
@@ -88,6 +89,8 @@ class Draft:
         self.facts.current[fact.uuid] = fact
         self._by_identity[fact.identity][fact.uuid] = None
         self._by_timeline[fact.timeline][fact.uuid] = None
+        if fact.place is not None:
+            self._by_place[fact.place][fact.uuid] = None
 
     def record(self, fact: TrackedFact, action: Action) -> TrackedFact:
         before = self.facts.current.get(fact.uuid)
@@ -123,6 +126,11 @@ class Draft:
 
     def facts_on_timeline(self, timeline: TimelineKey) -> list[TrackedFact]:
         return [fact for fact in self._present(self._by_timeline[timeline]) if fact.timeline == timeline]
+
+    def other_links(self, fact: TrackedFact) -> list[TrackedFact]:
+        """The other facts that were extracted from the same sentence."""
+        nearby = [] if fact.place is None else self._present(self._by_place[fact.place])
+        return [other for other in nearby if other.text == fact.text and other.uuid != fact.uuid]
 
     def entity_named(self, name: str) -> Entity | None:
         return self.entities.current.get(self._by_name.get(name_key(name), ""))

@@ -46,6 +46,7 @@ def contest(draft: Draft, earlier_uuid: str, later_uuid: str) -> None:
     tied = earlier.valid_at == later.valid_at
     if _wins_tie(later, earlier) if tied else later.authority >= earlier.authority:
         end(draft, earlier_uuid, Ending(later.valid_at, later_uuid), Action.SUPERSEDED)
+        _end_details(draft, earlier, later)
     elif not _agree(earlier, later):
         _open_conflict(draft, earlier, later)
 
@@ -70,6 +71,15 @@ def close_conflict(draft: Draft, first_uuid: str, second_uuid: str) -> None:
         if fact is not None and rival_uuid in fact.rival_uuids:
             disputes = tuple(dispute for dispute in fact.disputes if dispute.rival_uuid != rival_uuid)
             draft.record(replace(fact, disputes=disputes), Action.CONFLICT_CLOSED)
+
+
+def _end_details(draft: Draft, state: TrackedFact, later: TrackedFact) -> None:
+    """The "in Berlin" of "works at Acme in Berlin" ends with the sentence's last state."""
+    open_links = [link for link in draft.other_links(state) if link.outlasts(later.valid_at)]
+    if state.is_state and not any(link.is_state for link in open_links):
+        for link in open_links:
+            if link.authority <= later.authority and link.valid_at <= later.valid_at:
+                end(draft, link.uuid, Ending(later.valid_at, later.uuid), Action.SUPERSEDED)
 
 
 def _displaces(later: TrackedFact, earlier: TrackedFact) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from app.curation.loading import load_facts, load_for_removal, load_timelines
 from app.domain import erasure, places
-from app.domain.assertion import Statement, assert_statement, resolve_entity
+from app.domain.assertion import Statement, assert_statements, resolve_entity
 from app.domain.jobs import Job, JobStatus, Order
 from app.domain.proposal import Proposal
 from app.domain.records import Change, Episode
@@ -34,8 +34,7 @@ async def absorb(plan: Plan, batch: Sequence[Extracted]) -> None:
     for item, stated in zip(batch, statements, strict=True):
         draft.actor = item.order.actor
         replaced = await _load_replaced(plan, item.episode) if item.order.replaces else []
-        for statement in stated:
-            assert_statement(draft, statement, frozenset(episode.uuid for episode in replaced))
+        assert_statements(draft, stated, frozenset(episode.uuid for episode in replaced))
         for episode in replaced:
             erasure.remove_episode(draft, episode, reopen=True)
         draft.absorbed_episodes.append(item.episode)

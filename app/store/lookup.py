@@ -45,7 +45,7 @@ _BUCKETS_PER_QUERY = 64
 async def by_key(
     graph: GroupGraph, kind: Kind, key: str, values: Iterable[str | int], columns: str
 ) -> list[Row]:
-    """Rows of the records whose `uuid` or `seq` is among the values, in the values' order."""
+    """Rows of the records whose indexed `key` is among the values, in the values' order."""
     query = f"UNWIND $keys AS wanted MATCH {kind.pattern} WHERE n.{key} = wanted RETURN {columns}"
     return await graph.read_each(query, dict.fromkeys(values))
 

@@ -13,7 +13,7 @@ def spans(memory):
     return {(f["target_entity"]["name"], f["valid_at"][:4], (f["invalid_at"] or "")[:4]) for f in memory.all("/v1/facts")}
 
 
-@pytest.mark.parametrize("order", permutations([("Oslo", 2020), ("Rome", 2021), ("Oslo", 2022)]))
+@pytest.mark.parametrize("order", list(permutations([("Oslo", 2020), ("Rome", 2021), ("Oslo", 2022)])))
 def test_states_form_one_timeline_in_any_order(memory, order):
     for city, year in order:
         memory.add_fact(lives_in(city, year))
