@@ -75,7 +75,11 @@ class Service:
 
     def start(self, seconds: float = 180) -> Self:
         self.launch()
-        self.wait_until_ready(seconds)
+        try:
+            self.wait_until_ready(seconds)
+        except BaseException:
+            self.process.kill()
+            raise
         return self
 
     def wait_until_ready(self, seconds: float = 180) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import groupby
+from operator import itemgetter
 
 from app.domain import timeline
 from app.domain.authority import Source
@@ -80,9 +81,12 @@ def resolve_entity(draft: Draft, proposed: ProposedEntity) -> EntityRef:
 
 
 def assert_statements(draft: Draft, statements: Iterable[Statement], replaced: frozenset[str] = frozenset()) -> None:
-    """States come last in their sentence, so that one which is already over takes its details along."""
-    for _, sentence in groupby(statements, lambda statement: (statement.place, statement.proposed.text)):
-        for statement in sorted(sentence, key=lambda statement: statement.proposed.state is not None):
+    """A sentence's main states come last, so that one which is already over takes its details along."""
+    for _, grouped in groupby(statements, lambda statement: (statement.place, statement.proposed.text)):
+        links = list(grouped)
+        objects = {link.object for link in links}
+        is_main = [link.proposed.state is not None and link.subject not in objects for link in links]
+        for _, statement in sorted(zip(is_main, links, strict=True), key=itemgetter(0)):
             assert_statement(draft, statement, replaced)
 
 

@@ -74,12 +74,12 @@ def close_conflict(draft: Draft, first_uuid: str, second_uuid: str) -> None:
 
 
 def _end_details(draft: Draft, state: TrackedFact, later: TrackedFact) -> None:
-    """The "in Berlin" of "works at Acme in Berlin" ends with the sentence's last state."""
-    open_links = [link for link in draft.other_links(state) if link.outlasts(later.valid_at)]
-    if state.is_state and not any(link.is_state for link in open_links):
-        for link in open_links:
-            if link.authority <= later.authority and link.valid_at <= later.valid_at:
-                end(draft, link.uuid, Ending(later.valid_at, later.uuid), Action.SUPERSEDED)
+    """The "in Berlin" of "works at Acme in Berlin" ends with it, or the sentence would still be served."""
+    for link in draft.other_links(state) if state.is_state else ():
+        is_detail = link.subject == state.object or (link.subject == state.subject and not link.is_state)
+        may_end = link.authority <= later.authority and link.valid_at <= later.valid_at
+        if is_detail and may_end and link.outlasts(later.valid_at):
+            end(draft, link.uuid, Ending(later.valid_at, later.uuid), Action.SUPERSEDED)
 
 
 def _displaces(later: TrackedFact, earlier: TrackedFact) -> bool:

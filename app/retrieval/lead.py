@@ -14,6 +14,8 @@ from app.extraction.builtin.lexicon import listed_tag
 _KEYWORD_WEIGHT = 0.3
 # A name that the two share is evidence too, and dilutes the cosine with a query that has lost it.
 _TOPIC_FLOOR, _TOPIC_FLOOR_WITH_NAME = 0.42, 0.3
+# A fact that nothing in memory beats must not vanish from a search by being approved.
+_BEST_MATCH_ALLOWANCE = 0.15
 _READ_CHARS = 1_000
 _WORD = re.compile(r"\S+\s*")
 
@@ -69,10 +71,12 @@ def verdict_by_words(topic: Topic, fact: Reading) -> bool | None:
     return True if topic.terms and topic.terms <= fact.terms else None
 
 
-def is_on_topic(topic: Topic, fact: Reading, similarity: float) -> bool:
+def is_on_topic(topic: Topic, fact: Reading, similarity: float, *, is_best: bool) -> bool:
     """`similarity` is the cosine between the topic's text and the fact."""
     covered = len(fact.terms & topic.terms) / (len(topic.terms) or 1)
     floor = _TOPIC_FLOOR_WITH_NAME if fact.terms & topic.name_terms else _TOPIC_FLOOR
+    if is_best:
+        floor -= _BEST_MATCH_ALLOWANCE
     return similarity + _KEYWORD_WEIGHT * covered >= floor
 
 

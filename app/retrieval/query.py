@@ -28,7 +28,7 @@ class Query:
     vector: Vector
     terms: tuple[str, ...]
     identifiers: frozenset[str]  # Those of the terms that only an exact match satisfies.
-    phrases: frozenset[str]  # The name term of each phrase that could be an entity's name.
+    phrases: dict[str, str]  # Each phrase that could be an entity's name, by its name term.
     period: tuple[int, int] | None
     asks_when: bool
 
@@ -53,7 +53,7 @@ def analyse(text: str, vector: Vector, now: datetime) -> Query:
         identifiers=frozenset(
             term for term, word in words.items() if _IDENTIFIER.fullmatch(word[:_MAX_IDENTIFIER_CHARS])
         ),
-        phrases=frozenset(map(marks.name_term, _phrases(text))),
+        phrases={marks.name_term(phrase): phrase for phrase in _phrases(text)},
         period=None if period is None else (to_seconds(period[0]), to_seconds(period[1])),
         asks_when=bool(_ASKS_WHEN.search(text)),
     )

@@ -111,13 +111,15 @@ class Retriever:
             for fact in await _load(keywords.lanes.graph, list(scored), wanted)
             if wanted.admits(fact)
         ]
-        leading = await self._leading(keywords.lanes, query, [hit for hit in hits if hit.fact.approved])
+        leading = await self._leading(keywords.lanes, query, hits)
         return leading + [hit for hit in hits if not hit.fact.approved]
 
-    async def _leading(self, lanes: Lanes, query: Query, approved: list[Hit]) -> list[Hit]:
+    async def _leading(self, lanes: Lanes, query: Query, hits: list[Hit]) -> list[Hit]:
         """An approved fact either comes first or is not returned."""
+        approved = [hit for hit in hits if hit.fact.approved]
         if not approved:
             return []
+        best = max(hits, key=lambda hit: hit.score)
         readings = [lead.read(hit.fact.fact) for hit in approved]
         topic = lead.topic_of(query.text, readings)
         verdicts = [lead.verdict_by_words(topic, reading) for reading in readings]
@@ -130,7 +132,7 @@ class Retriever:
             hit
             for hit, reading, verdict in zip(approved, readings, verdicts, strict=True)
             if verdict
-            or (verdict is None and lead.is_on_topic(topic, reading, similarities.get(hit.fact.seq, 0.0)))
+            or (verdict is None and lead.is_on_topic(topic, reading, similarities.get(hit.fact.seq, 0.0), is_best=hit is best))
         ]
 
 

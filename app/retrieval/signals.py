@@ -78,7 +78,7 @@ def one_hop(pool: Pool) -> Values:
 def bridge_names(pool: Pool) -> set[str]:
     """The ends of the best matches that the query does not name."""
     ends = {name for best in pool.best(_LEADING_HITS) for name in (best.traits.subject, best.traits.object)}
-    return ends - pool.query.phrases
+    return ends - pool.query.phrases.keys()
 
 
 def answers_question(pool: Pool) -> Values:

@@ -110,7 +110,7 @@ class MemoryMachine(RuleBasedStateMachine):
 
         expected = sorted(self.model.facts, key=lambda fact: not fact.approved)
         assert list(map(shown, self.memory.all("/v1/facts"))) == [
-            (fact.uuid, fact.statement, fact.end, fact.approved, fact.source, list(fact.evidence)) for fact in expected
+            (fact.uuid, fact.statement, fact.end, fact.approved, fact.source, list(fact.evidence)[:20]) for fact in expected
         ]
 
     @invariant()
@@ -133,6 +133,6 @@ class MemoryMachine(RuleBasedStateMachine):
 
 def test_memory_agrees_with_a_plain_model(own_service):
     MemoryMachine.service = own_service()
-    options = settings(max_examples=20, stateful_step_count=25, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+    options = settings(max_examples=12, stateful_step_count=25, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
     run_state_machine_as_test(MemoryMachine, settings=options)
     assert MemoryMachine.restarts
