@@ -53,12 +53,17 @@ async def compare(service: Service, data: Path, scale: Scale) -> Results:
             progress(f"LoCoMo {form}")
             stored = [recall.store(service, conversation, form) for conversation in load_conversations(data)]
             ours, results.fact_length[form] = recall.measure(service, stored)
-            results.recall[form] = ours, [o for group in stored for o in await _stock_recall(service, group, embedder)]
+            results.recall[form] = (
+                ours,
+                [o for group in stored for o in await _stock_recall(service, group, embedder)],
+            )
         for size in scale.sizes:
             await _measure_size(service, embedder, size, results)
         progress("the vector index against an exact scan")
         largest = scale.sizes[-1]
-        results.vector_recall = await latency.vector_recall(groups, embedder, f"company-{largest}", Corpus(largest).queries(50))
+        results.vector_recall = await latency.vector_recall(
+            groups, embedder, f"company-{largest}", Corpus(largest).queries(50)
+        )
     return results
 
 
@@ -67,13 +72,17 @@ async def _stock_recall(service: Service, group: recall.Stored, embedder: Embedd
 
     def facts_of(turn_id: str, episode: Json) -> list[StockFact]:
         speaker = episode["speaker"]
-        stated = [fact["content"] for fact in episode.get("external_facts", [])] or [f"{speaker}: {episode['content']}"]
+        stated = [fact["content"] for fact in episode.get("external_facts", [])] or [
+            f"{speaker}: {episode['content']}"
+        ]
         return [StockFact(text, speaker, "SAID", speaker, turn_id) for text in stated]
 
     conversation = group.conversation
     group_id = "stock" + group.group_id.replace("-", "")  # Its keyword search fails on a hyphen.
     async with stock_graphiti(service.socket, group_id, embedder) as stock:
-        await fill(stock, group_id, [fact for item in group.episodes.items() for fact in facts_of(*item)], embedder)
+        await fill(
+            stock, group_id, [fact for item in group.episodes.items() for fact in facts_of(*item)], embedder
+        )
         outcomes = []
         for question in conversation.questions:
             edges = await stock.search(question.text, group_ids=[group_id])
@@ -89,7 +98,9 @@ async def _measure_size(service: Service, embedder: Embedder, size: int, results
     with service.client(group_id) as admin:
         results.ingest[size] = await ingestion.timed_load(admin, corpus, embedder)
     key = service.new_key([group_id], ["read"])
-    facts = [StockFact(fact["content"], fact["subject"], fact["relation"], fact["object"]) for fact in corpus.facts]
+    facts = [
+        StockFact(fact["content"], fact["subject"], fact["relation"], fact["object"]) for fact in corpus.facts
+    ]
     async with stock_graphiti(service.socket, stock_id, embedder) as stock:
         await fill(stock, stock_id, facts, embedder)
         service.wait_for_log_rewrite()

@@ -58,7 +58,9 @@ def megabytes_per_small_group(service: Service, count: int) -> float:
             group = {"X-Group-Id": f"small-{number}"}
             episode = {"content": " ".join(fact["content"] for fact in own), "external_facts": own}
             client.post("/v1/episodes?wait=true", json=episode, headers=group).raise_for_status()
-            client.post("/v1/facts/search", json={"query": own[0]["content"]}, headers=group).raise_for_status()
+            client.post(
+                "/v1/facts/search", json={"query": own[0]["content"]}, headers=group
+            ).raise_for_status()
         return (_used_megabytes(service) - before) / count
 
 

@@ -20,7 +20,9 @@ def run(service: Service, data: Path) -> list[str]:
             body = {"episodes": [{"content": example.text} for example in batch]}
             jobs = client.post("/v1/episodes/bulk?wait=true", json=body).raise_for_status().json()["jobs"]
             for job, example in zip(jobs, batch, strict=True):
-                pairs = ((edge["source_entity"]["name"], edge["target_entity"]["name"]) for edge in job["edges"])
+                pairs = (
+                    (edge["source_entity"]["name"], edge["target_entity"]["name"]) for edge in job["edges"]
+                )
                 score += score_links(pairs, example.pairs)
     figures = (f"{figure:.3f}" for figure in (score.precision, score.recall, score.f1))
     return table(["Sentences", "Precision", "Recall", "Link F1"], [[str(len(examples)), *figures]])

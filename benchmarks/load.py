@@ -59,7 +59,10 @@ async def our_throughput(
 
     async with AsyncExitStack() as stack:
         headers = {"Authorization": f"Bearer {key}"}
-        clients = [httpx.AsyncClient(base_url=service.url, headers=headers, timeout=60, verify=False) for _ in range(CLIENTS)]
+        clients = [
+            httpx.AsyncClient(base_url=service.url, headers=headers, timeout=60, verify=False)
+            for _ in range(CLIENTS)
+        ]
         searches = [searcher(await stack.enter_async_context(client)) for client in clients]
         return await asyncio.gather(throughput(searches, queries, seconds), watch())
 

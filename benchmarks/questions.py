@@ -30,7 +30,9 @@ def misses(service: Service) -> dict[str, list[str]]:
 
 
 def _is_as_labelled(client: httpx.Client, question: Json) -> bool:
-    facts = client.post("/v1/facts/search", json={"query": question["ask"]}).raise_for_status().json()["facts"]
+    facts = (
+        client.post("/v1/facts/search", json={"query": question["ask"]}).raise_for_status().json()["facts"]
+    )
     texts = [fact["fact"] for fact in facts]
     leads = [fact["fact"] for fact in facts if fact["approved"]]
     if not all(any(allowed in lead for allowed in question.get("leads", [])) for lead in leads):
@@ -43,7 +45,11 @@ def _is_as_labelled(client: httpx.Client, question: Json) -> bool:
 
 def run(service: Service, _data: Path) -> list[str]:
     rows = (
-        [kind, f"{len(_SET['questions'][kind]) - len(missed)} of {len(_SET['questions'][kind])}", "; ".join(missed)]
+        [
+            kind,
+            f"{len(_SET['questions'][kind]) - len(missed)} of {len(_SET['questions'][kind])}",
+            "; ".join(missed),
+        ]
         for kind, missed in misses(service).items()
     )
     return table(["Kind", "As labelled", "Missed"], rows)

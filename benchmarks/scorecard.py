@@ -18,7 +18,9 @@ def scorecard(results: Results) -> list[str]:
         for form, pair in results.recall.items()
         for side, found in zip(("", ", stock"), pair, strict=True)
     }
-    lengths = " and ".join(f"{length:.0f} characters on {form}" for form, length in results.fact_length.items())
+    lengths = " and ".join(
+        f"{length:.0f} characters on {form}" for form, length in results.fact_length.items()
+    )
     return [
         *table(
             ["Measure", "Stock Graphiti", "memory-sidecar", "Target", "Met"],
@@ -37,7 +39,15 @@ def _recall_rows(results: Results) -> list[_Row]:
     rows = []
     for form, (label, target) in _RECALL_TARGETS.items():
         ours, stock = map(mean_recall, results.recall[form])
-        rows.append((f"LoCoMo evidence recall@10, {label}", f"{stock:.3f}", f"{ours:.3f}", f"{target:.2f}", ours >= target))
+        rows.append(
+            (
+                f"LoCoMo evidence recall@10, {label}",
+                f"{stock:.3f}",
+                f"{ours:.3f}",
+                f"{target:.2f}",
+                ours >= target,
+            )
+        )
     return rows
 
 
@@ -48,8 +58,19 @@ def _speed_rows(results: Results) -> list[_Row]:
         ours, stock = results.timings[size]
         faster = stock.p50 / ours.p50
         shown = f"{ours.p50:.1f} ms, {faster:.1f} times faster"
-        rows.append((f"Search p50 at {size:,} facts", f"{stock.p50:,.0f} ms", shown, f"{factor} times faster", faster >= factor))
-    growth = [big.p50 / small.p50 for big, small in zip(results.timings[large], results.timings[medium], strict=True)]
+        rows.append(
+            (
+                f"Search p50 at {size:,} facts",
+                f"{stock.p50:,.0f} ms",
+                shown,
+                f"{factor} times faster",
+                faster >= factor,
+            )
+        )
+    growth = [
+        big.p50 / small.p50
+        for big, small in zip(results.timings[large], results.timings[medium], strict=True)
+    ]
     tails = [timing.p95 / timing.p50 for timing in results.timings[large]]
     for label, (own, theirs), limit in (
         (f"p50 at {large:,} against {medium:,} facts", growth, 2),
@@ -57,7 +78,15 @@ def _speed_rows(results: Results) -> list[_Row]:
     ):
         rows.append((label, f"{theirs:.1f} times", f"{own:.1f} times", f"at most {limit}", own <= limit))
     found = results.vector_recall
-    rows.append((f"Vector top 10 against an exact scan, at {large:,}", "it scans", f"{found:.3f}", "0.98", found >= 0.98))
+    rows.append(
+        (
+            f"Vector top 10 against an exact scan, at {large:,}",
+            "it scans",
+            f"{found:.3f}",
+            "0.98",
+            found >= 0.98,
+        )
+    )
     return rows
 
 
@@ -97,9 +126,15 @@ def _load_rows(results: Results) -> list[list[str]]:
     rows = [
         [f"Searches a second, {run}", f"{stock.per_second:.1f}", f"{ours.per_second:.1f}"],
         ["Errors", str(stock.errors), str(ours.errors)],
-        ["MB of service and database, after each sixth", "", ", ".join(f"{mb:.0f}" for mb in results.megabytes_under_load)],
+        [
+            "MB of service and database, after each sixth",
+            "",
+            ", ".join(f"{mb:.0f}" for mb in results.megabytes_under_load),
+        ],
     ]
     for label, timing in (("alone", alone), ("while another group bulk-loads", beside)):
         if timing is not None:
-            rows.append([f"A quiet group's p50 and p95, {label}", "", f"{timing.p50:.1f} and {timing.p95:.1f} ms"])
+            rows.append(
+                [f"A quiet group's p50 and p95, {label}", "", f"{timing.p50:.1f} and {timing.p95:.1f} ms"]
+            )
     return rows

@@ -120,7 +120,9 @@ class Service:
             return dict(store.info(section))
 
     def wait_for_log_rewrite(self) -> None:
-        wait_until(lambda: not self.store_info("persistence")["aof_rewrite_in_progress"], 600, "the log's rewrite")
+        wait_until(
+            lambda: not self.store_info("persistence")["aof_rewrite_in_progress"], 600, "the log's rewrite"
+        )
 
     @property
     def store_pid(self) -> int:

@@ -39,7 +39,9 @@ class _OurEmbedder(EmbedderClient):
     def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder
 
-    async def create(self, input_data: str | list[str] | Iterable[int] | Iterable[Iterable[int]]) -> list[float]:
+    async def create(
+        self, input_data: str | list[str] | Iterable[int] | Iterable[Iterable[int]]
+    ) -> list[float]:
         text = input_data[0] if isinstance(input_data, list) else input_data
         return list((await self._embedder.embed_query(str(text))).tolist())
 
@@ -56,9 +58,13 @@ class _NoModel(LLMClient, CrossEncoderClient):
 
 @asynccontextmanager
 async def stock_graphiti(socket: Path, group_id: str, embedder: Embedder) -> AsyncIterator[Graphiti]:
-    driver = FalkorDriver(falkor_db=FalkorDB(unix_socket_path=str(socket), max_connections=256), database=group_id)
+    driver = FalkorDriver(
+        falkor_db=FalkorDB(unix_socket_path=str(socket), max_connections=256), database=group_id
+    )
     no_model = _NoModel(None)
-    graphiti = Graphiti(graph_driver=driver, embedder=_OurEmbedder(embedder), llm_client=no_model, cross_encoder=no_model)
+    graphiti = Graphiti(
+        graph_driver=driver, embedder=_OurEmbedder(embedder), llm_client=no_model, cross_encoder=no_model
+    )
     try:
         await graphiti.build_indices_and_constraints()
         yield graphiti
@@ -77,7 +83,9 @@ async def fill(graphiti: Graphiti, group_id: str, facts: Sequence[StockFact], em
     uuids = {name: new_uuid() for fact in facts for name in (fact.subject, fact.object)}
     for names in batched(uuids, 500):
         pairs = zip(names, (await embedder.embed(names)).tolist(), strict=True)
-        await run(_NODES, rows=[{"uuid": uuids[name], "name": name, "vector": v} for name, v in pairs], **shared)
+        await run(
+            _NODES, rows=[{"uuid": uuids[name], "name": name, "vector": v} for name, v in pairs], **shared
+        )
     for batch in batched(facts, 500):
         vectors = (await embedder.embed([fact.text for fact in batch])).tolist()
         rows = [

@@ -3,7 +3,8 @@
 from examples.connect import connect
 
 NOTES = [
-    "Northwind Freight raised its pallet rate by 8 percent. Dana Whitfield manages that contract.",
+    "Northwind Freight raised its pallet rate by 8 percent.",
+    "Dana Whitfield manages the Northwind Freight contract.",
     "We paid the last two Northwind Freight invoices by card, because it was quicker.",
     "Brightleaf Catering delivered lunch late on Tuesday. Omar Haddad asked Brightleaf Catering for a refund.",
 ]

@@ -80,7 +80,9 @@ def resolve_entity(draft: Draft, proposed: ProposedEntity) -> EntityRef:
     return known.ref
 
 
-def assert_statements(draft: Draft, statements: Iterable[Statement], replaced: frozenset[str] = frozenset()) -> None:
+def assert_statements(
+    draft: Draft, statements: Iterable[Statement], replaced: frozenset[str] = frozenset()
+) -> None:
     """A sentence's main states come last, so that one which is already over takes its details along."""
     for _, grouped in groupby(statements, lambda statement: (statement.place, statement.proposed.text)):
         links = list(grouped)

@@ -3,12 +3,12 @@
 A shared name makes any two texts similar, so the test is made with the names taken out of the query.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from app.domain.terms import name_terms, query_terms, text_terms
-from app.extraction.builtin.ends import names_in
+import regex
+
+from app.domain.terms import STOP_WORDS, name_terms, query_terms, text_terms
 from app.extraction.builtin.lexicon import listed_tag
 
 _KEYWORD_WEIGHT = 0.3
@@ -17,7 +17,8 @@ _TOPIC_FLOOR, _TOPIC_FLOOR_WITH_NAME = 0.42, 0.3
 # A fact that nothing in memory beats must not vanish from a search by being approved.
 _BEST_MATCH_ALLOWANCE = 0.15
 _READ_CHARS = 1_000
-_WORD = re.compile(r"\S+\s*")
+_WORD = regex.compile(r"\S+\s*")
+_CAPITALISED_RUN = regex.compile(r"\b\p{Lu}[\w&+#-]*(?: \p{Lu}[\w&+#-]*)*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,4 +87,21 @@ def _is_proper(name: str) -> bool:
 
 
 def _names(text: str) -> list[str]:
-    return [entity.name for entity in names_in(text[:_READ_CHARS])]
+    """Runs of capitalised words. The extractor's reading of names is too slow for every search."""
+    names = []
+    for run in _CAPITALISED_RUN.finditer(text, 0, _READ_CHARS):
+        words = run.group().split()
+        opens_sentence = text[max(0, run.start() - 3) : run.start()].rstrip()[-1:] in ".?!:"
+        if opens_sentence and _is_only_capitalised(words):
+            del words[0]
+        if words := [word for word in words if word != "I"]:
+            names.append(" ".join(words))
+    return names
+
+
+def _is_only_capitalised(words: list[str]) -> bool:
+    """Whether a run's first word is a common one: "Invoices" or "Does Acme", but not "Blue Harbour"."""
+    first = words[0].lower()
+    return first in STOP_WORDS or (
+        len(words) == 1 and not words[0].isupper() and listed_tag(first) is not None
+    )

@@ -132,7 +132,10 @@ class Retriever:
             hit
             for hit, reading, verdict in zip(approved, readings, verdicts, strict=True)
             if verdict
-            or (verdict is None and lead.is_on_topic(topic, reading, similarities.get(hit.fact.seq, 0.0), is_best=hit is best))
+            or (
+                verdict is None
+                and lead.is_on_topic(topic, reading, similarities.get(hit.fact.seq, 0.0), is_best=hit is best)
+            )
         ]
 
 

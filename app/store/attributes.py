@@ -11,7 +11,9 @@ from app.store.statement import Step
 NAMES = "adopted_attributes"
 COLUMN = f"[name IN coalesce(n.{NAMES}, []) WHERE n[name] IS NOT NULL | [name, n[name]]]"
 # What we store beside the properties that the codec gives.
-UNCODED = frozenset({NAMES, "seq", "next_place", "name_embedding", "fact_embedding", "approved_embedding"})
+UNCODED = frozenset(
+    {NAMES, "seq", "next_place", "name_embedding", "fact_embedding", "approved_embedding", "sketch"}
+)
 _MAX_NAME_CHARS = 200
 
 

@@ -16,6 +16,7 @@ from app.store.codec import Json
 from app.store.commit import Plan
 from app.store.connection import Connection
 from app.store.graph import GroupGraph
+from app.store.shared_values import ALLOW_OOM
 
 NEWEST = "~"  # Sorts after every entry.
 _EVENT = Json(AuditEvent)
@@ -75,6 +76,7 @@ class Trail:
     async def _run(self, script: str, keys: Sequence[str], *arguments: str) -> None:
         lifetime_ms = self._retention.max_age // timedelta(milliseconds=1)
         limits = (self._oldest_position(), self._retention.max_events, lifetime_ms)
+        script = ALLOW_OOM + script  # A full server must still let an operator delete a group.
         await self._connection.call_durably("EVAL", script, len(keys), *keys, *limits, *arguments)
 
     def _oldest_position(self) -> str:

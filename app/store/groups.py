@@ -132,12 +132,12 @@ class Groups:
 
     async def delete(self, scope: Scope) -> None:
         async with self._lifecycle(scope):
-            await self.connection.call("ZREM", _REGISTRY, scope.group_id)
             await self._delete_graph(scope)
+            await self.connection.call("ZREM", _REGISTRY, scope.group_id)
 
     async def note_activity(self, scope: Scope) -> None:
         """Call before storing a job, so that the sweep finds it if its wake-up is lost."""
-        await self.connection.call("ZADD", _REGISTRY, time.time(), scope.group_id)
+        await self.connection.call_durably("ZADD", _REGISTRY, time.time(), scope.group_id)
 
     async def group_ids(self, *, active_within_seconds: float | None = None) -> list[str]:
         since = "-inf" if active_within_seconds is None else time.time() - active_within_seconds
@@ -182,3 +182,5 @@ class Groups:
     async def _delete_graph(self, scope: Scope) -> None:
         with suppress(CommandRefused):  # There was no such graph.
             await self.connection.call_durably("GRAPH.DELETE", scope.group_id)
+        # With CMD_INFO on, this stream quotes the group's queries.
+        await self.connection.call_durably("DEL", f"telemetry{{{scope.group_id}}}")

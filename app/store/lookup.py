@@ -61,7 +61,7 @@ async def matching(graph: GroupGraph, kind: Kind, queries: Iterable[str], column
     return await by_key(graph, kind, "seq", await matching_seqs(graph, kind, queries), columns)
 
 
-async def counts(graph: GroupGraph, kind: Kind, queries: Sequence[str], _at_most: int = 0) -> list[int]:
+async def counts(graph: GroupGraph, kind: Kind, queries: Sequence[str]) -> list[int]:
     query = f"UNWIND $keys AS q CALL {{ WITH q {kind.search} RETURN count(n) AS found }} RETURN found"
     return [found for (found,) in await graph.read_each(query, queries)]
 

@@ -24,7 +24,7 @@ async def joined_to(graph: GroupGraph, uuid: str, others: Iterable[str]) -> set[
     """Those of the other entities that share a fact with this one."""
     distinct = list(set(others) - {uuid})
     queries = [marks.all_of([marks.end(uuid), marks.end(other)]) for other in distinct]
-    found = await lookup.counts(graph, FACTS, queries, 1)
+    found = await lookup.counts(graph, FACTS, queries)
     return {other for other, count in zip(distinct, found, strict=False) if count}
 
 

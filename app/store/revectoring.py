@@ -9,6 +9,7 @@ from app.domain.vectors import EmbedderIdentity, Vector
 from app.store import indexes, schema
 from app.store.graph import GroupGraph
 from app.store.lookup import ENTITIES, FACTS, Kind
+from app.store.traits import sketch_of
 
 # Stands in the group's `embedder` meanwhile. No service has that one, so none searches or adds vectors.
 _UNFINISHED = " in part: a move to it has not finished"
@@ -29,7 +30,7 @@ PARTS = (
     Part(
         FACTS,
         "n.fact",
-        "n.fact_embedding = vector,"
+        "n.fact_embedding = vector, n.sketch = sketch,"
         " n.approved_embedding = CASE WHEN n.approved_terms IS NOT NULL THEN vector END",
         "next_fact_to_embed",
     ),
@@ -63,10 +64,12 @@ async def store(graph: GroupGraph, part: Part, vectors: Mapping[int, Vector], st
     """With the position that it reaches, in one statement. A record may have been deleted meanwhile."""
     query = (
         f"SET g.{part.cursor} = $stop WITH g CALL {{ UNWIND $rows AS row"
-        f" WITH row[0] AS seq, vecf32(row[1]) AS vector MATCH {part.kind.pattern} WHERE n.seq = seq"
+        f" WITH row[0] AS seq, vecf32(row[1]) AS vector, row[2] AS sketch"
+        f" MATCH {part.kind.pattern} WHERE n.seq = seq"
         f" SET {part.assignment} RETURN count(*) AS stored }}"
     )
-    await _write(graph, query, {"rows": list(vectors.items()), "stop": stop})
+    rows = [(seq, vector, sketch_of(vector)) for seq, vector in vectors.items()]
+    await _write(graph, query, {"rows": rows, "stop": stop})
 
 
 async def store_communities(graph: GroupGraph, vectors: Sequence[tuple[StoredCommunity, Vector]]) -> None:

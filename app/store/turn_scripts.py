@@ -10,6 +10,8 @@ KEYS[1] is the group's prefix, whose hash tag puts all of these keys in one clus
     erased             sorted set: uuids and epochs that no new turn may draw on, by expiry
 """
 
+from app.store.shared_values import ALLOW_OOM
+
 _SHARED = """
 local prefix = KEYS[1]
 local clock = redis.call('TIME')
@@ -87,13 +89,13 @@ return 1
 """
 
 # ARGV: for how long in ms, the uuids or epochs as JSON. Returns the sessions that may hold them.
-BAR = f"""{_SHARED}
+BAR = f"""{ALLOW_OOM}{_SHARED}
 note_until(prefix .. 'erased', cjson.decode(ARGV[2]), now + ARGV[1])
 return redis.call('ZRANGE', prefix .. 'sessions', 0, -1)
 """
 
 # ARGV: a new generation, then names. A model may repeat an earlier answer, so what it wrote later goes too.
-PURGE = f"""{_SHARED}
+PURGE = f"""{ALLOW_OOM}{_SHARED}
 local function purge(name)
   local key = prefix .. name
   local hits = redis.call('ZINTER', 2, key .. ':sources', prefix .. 'erased', 'WEIGHTS', 1, 0, 'WITHSCORES')
@@ -116,7 +118,7 @@ for i = 2, #ARGV do purge(ARGV[i]) end
 """
 
 # ARGV: names. Returns how many keys went.
-DROP = f"""{_SHARED}
+DROP = f"""{ALLOW_OOM}{_SHARED}
 local dropped = 0
 for _, name in ipairs(ARGV) do dropped = dropped + drop(name) end
 return dropped

@@ -10,7 +10,11 @@ def test_concurrent_writers_in_twenty_groups_leak_nothing(new_memory):
         return [f"Dana sent Acme the code {tenant.group_id}-{number}." for number in range(3)]
 
     with ThreadPoolExecutor(30) as pool:
-        work = [pool.submit(tenant.add_fact, statements(tenant)[n], external_id=f"same-{n}") for n in range(3) for tenant in tenants]
+        work = [
+            pool.submit(tenant.add_fact, statements(tenant)[n], external_id=f"same-{n}")
+            for n in range(3)
+            for tenant in tenants
+        ]
         for write in work:
             write.result()
 
@@ -26,13 +30,30 @@ def test_another_groups_id_looks_exactly_like_an_unknown_one(new_memory):
     theirs, mine, empty = new_memory(), new_memory(), new_memory()
     job = theirs.add("Dana works at Acme.")
     mine.add("Dana works at Acme.")
-    ids = {"jobs": job["uuid"], "episodes": job["episode_uuid"], "facts": job["edges"][0]["uuid"], "entities": job["nodes"][0]["uuid"]}
+    ids = {
+        "jobs": job["uuid"],
+        "episodes": job["episode_uuid"],
+        "facts": job["edges"][0]["uuid"],
+        "entities": job["nodes"][0]["uuid"],
+    }
     for kind, uuid in ids.items():
         for method in ("GET", "DELETE"):
             asked = [(mine, uuid), (mine, "unknown"), (empty, uuid)]
-            assert len({refused(who.http.request(method, f"/v1/{kind}/{id_}"), 404, "not_found") for who, id_ in asked}) == 1
+            assert (
+                len(
+                    {
+                        refused(who.http.request(method, f"/v1/{kind}/{id_}"), 404, "not_found")
+                        for who, id_ in asked
+                    }
+                )
+                == 1
+            )
     refused(mine.http.post(f"/v1/facts/{ids['facts']}/approve"), 404, "not_found")
-    refused(mine.http.post(f"/v1/entities/{mine.entity('Dana')['uuid']}/merge", json={"into": ids["entities"]}), 404, "not_found")
+    refused(
+        mine.http.post(f"/v1/entities/{mine.entity('Dana')['uuid']}/merge", json={"into": ids["entities"]}),
+        404,
+        "not_found",
+    )
     assert theirs.fact(job["edges"][0]) == job["edges"][0]
 
 
@@ -42,7 +63,9 @@ def test_group_ids_are_case_sensitive_and_can_be_read_together(memory):
     upper.add_fact("The upper group keeps its invoices in Rome.", source="approved_rule")
     assert len(memory.search("where invoices are kept")) == 1
 
-    joint = Memory(memory.service, None).search("invoices", group_ids=[memory.group_id, upper.group_id, "empty"])
+    joint = Memory(memory.service, None).search(
+        "invoices", group_ids=[memory.group_id, upper.group_id, "empty"]
+    )
     assert [fact["group_id"] for fact in joint] == [upper.group_id, memory.group_id]
 
 

@@ -34,7 +34,14 @@ def service(tmp_path_factory):
 
 
 def token(key=SECRET, algorithm="HS256", kid=None, **changes):
-    claims = {"iss": "platform", "aud": "memory", "exp": time.time() + 600, "sub": "bot", "groups": ["a"], "scopes": ["read"]}
+    claims = {
+        "iss": "platform",
+        "aud": "memory",
+        "exp": time.time() + 600,
+        "sub": "bot",
+        "groups": ["a"],
+        "scopes": ["read"],
+    }
     kept = {name: value for name, value in (claims | changes).items() if value is not None}
     return jwt.encode(kept, key, algorithm, headers={"kid": kid} if kid else None)
 
@@ -50,7 +57,12 @@ def test_a_token_carries_its_agent_groups_and_scopes(service, signed):
 def test_oauth_scope_strings_and_limits_are_read(service):
     bearer = token(scopes=None, scope="openid write", agent_id="writer", max_source="user", user_id="u1")
     credential = ok(service.client(key=bearer).get("/v1/credential"))
-    assert {"agent_id": "writer", "scopes": ["write"], "max_source": "user", "user_id": "u1"}.items() <= credential.items()
+    assert {
+        "agent_id": "writer",
+        "scopes": ["write"],
+        "max_source": "user",
+        "user_id": "u1",
+    }.items() <= credential.items()
 
 
 @pytest.mark.parametrize(

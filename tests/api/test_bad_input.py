@@ -19,7 +19,13 @@ from tests.support.memory import ok, refused, triple
         ({"content": "x", "external_facts": []}, "external_facts"),
         ({"content": "x", "external_facts": [{"content": "y", "exclusive": True}]}, "needs subject"),
         ({"content": "x", "external_facts": [{"content": "y", "relation": "--"}]}, "[0].relation"),
-        ({"content": "x", "external_facts": [{"content": "y", "valid_at": "2025-01-02", "invalid_at": "2025-01-01"}]}, "before valid_at"),
+        (
+            {
+                "content": "x",
+                "external_facts": [{"content": "y", "valid_at": "2025-01-02", "invalid_at": "2025-01-01"}],
+            },
+            "before valid_at",
+        ),
     ],
 )
 def test_a_bad_episode_is_refused_with_its_cause_and_stores_nothing(memory, body, named):
@@ -71,18 +77,26 @@ def test_unknown_routes_and_methods_have_the_one_error_shape(memory):
 
 @pytest.mark.parametrize(
     "text",
-    ['" }) DETACH DELETE (n) //', "back\\slash \\\" \\n \\u0041 \\", "`) SET n:Admin //", "$epoch @terms:(a|b) -* %x%", "\x01\r\n\u2028😀"],
+    [
+        '" }) DETACH DELETE (n) //',
+        'back\\slash \\" \\n \\u0041 \\',
+        "`) SET n:Admin //",
+        "$epoch @terms:(a|b) -* %x%",
+        "\x01\r\n\u2028😀",
+    ],
 )
 def test_text_stays_text_in_every_field(memory, text):
     fact = triple(f"S {text}", "SAYS", f"O {text}", subject_labels=[f"L{text}", "Episodic", "MemoryGroup"])
     fact["external_refs"] = [{"system": f"s{text}", "id": f"i{text}"}]
-    details = {name: f"x{text}" for name in ("name", "source_description", "session_id", "external_id")}
+    details = dict.fromkeys(("name", "source_description", "session_id", "external_id"), f"x{text}")
     stored = memory.add_fact(fact, tags=[f"t{text}"], **details)
 
     assert stored["fact"] == fact["content"]
     assert details.items() <= memory.get(f"/v1/episodes/{stored['episode_uuids'][0]}").items()
     assert memory.search(fact["content"], tags=[f"t{text}"]) == [stored]
-    assert memory.all("/v1/facts", session_id=f"x{text}", external_ref=f"i{text}", external_id=f"x{text}") == [stored]
+    assert memory.all(
+        "/v1/facts", session_id=f"x{text}", external_ref=f"i{text}", external_id=f"x{text}"
+    ) == [stored]
     assert memory.get("/v1/group")["episode_count"] == 1
 
 
@@ -95,5 +109,7 @@ def test_times_are_read_as_utc(memory):
         "9999-12-31T23:59:59z": "9999-12-31T23:59:59Z",
     }
     for spelling, expected in spellings.items():
-        job = memory.add(f"Dana met Omar yesterday, and will again next year, {expected}.", reference_time=spelling)
+        job = memory.add(
+            f"Dana met Omar yesterday, and will again next year, {expected}.", reference_time=spelling
+        )
         assert {fact["reference_time"] for fact in job["edges"]} == {expected}

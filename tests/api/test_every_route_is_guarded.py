@@ -20,7 +20,9 @@ PUBLIC = {"GET /healthz", "GET /readyz", "GET /metrics"}
 GUARDED = sorted(OPERATIONS.keys() - PUBLIC)
 SCOPES = {"read", "write", "approve", "admin"}
 # The contract's scopes, stated here so that the document cannot vouch for itself. Any other route reads.
-WRITES = re.compile(r"POST /v1/(episodes|jobs|communities)|DELETE /v1/(episodes|facts|entities|jobs)|.*/(merge|invalidate)$")
+WRITES = re.compile(
+    r"POST /v1/(episodes|jobs|communities)|DELETE /v1/(episodes|facts|entities|jobs)|.*/(merge|invalidate)$"
+)
 APPROVES = re.compile(r".*/(approve|revoke|resolve)$")
 ADMINISTERS = re.compile(r".* /v1/(keys|export|import|audit)|DELETE /v1/group$|(PUT|DELETE) /v1/ontology")
 ABOUT_THE_CALLER = {"GET /v1/credential", "GET /v1/groups"}
@@ -72,7 +74,9 @@ def body_fields(route):
     return DOCUMENT["components"]["schemas"].get(name, {"properties": {}})
 
 
-@pytest.mark.parametrize("route", [route for route in GUARDED if "group_ids" in body_fields(route)["properties"]])
+@pytest.mark.parametrize(
+    "route", [route for route in GUARDED if "group_ids" in body_fields(route)["properties"]]
+)
 def test_with_another_group_named_in_the_body(service, route):
     client = service.client(key=service.new_key(["mine"], sorted(SCOPES)))
     example = body_fields(route)["examples"][0]
@@ -90,5 +94,7 @@ def test_a_route_without_a_guard_stops_the_service_from_starting():
 
 def test_only_access_issues_scopes():
     source = Path(__file__).parents[2] / "app"
-    issuers = {path.relative_to(source) for path in source.rglob("*.py") if re.search(r"\bScope\(", path.read_text())}
+    issuers = {
+        path.relative_to(source) for path in source.rglob("*.py") if re.search(r"\bScope\(", path.read_text())
+    }
     assert issuers == {Path("access/scopes.py")}

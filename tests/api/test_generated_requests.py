@@ -14,10 +14,14 @@ def test_no_generated_request_gives_a_server_error(own_service, tmp_path):
     service = own_service()
     memory = Memory(service, "acme")
     memory.add("Dana works at Acme. Acme pays Globex.", tags=["sales"])
-    memory.add_facts(state("Dana", "LIVES_IN", "Oslo", "2024-01-01"), state("Dana", "LIVES_IN", "Rome", "2024-01-01"))
+    memory.add_facts(
+        state("Dana", "LIVES_IN", "Oslo", "2024-01-01"), state("Dana", "LIVES_IN", "Rome", "2024-01-01")
+    )
     store_pid = service.store_pid
     # A model that is not configured is a documented 501.
-    (tmp_path / "schemathesis.toml").write_text('[checks.not_a_server_error]\nexpected-statuses = ["2xx", "4xx", "501"]\n')
+    (tmp_path / "schemathesis.toml").write_text(
+        '[checks.not_a_server_error]\nexpected-statuses = ["2xx", "4xx", "501"]\n'
+    )
 
     run = subprocess.run(
         [

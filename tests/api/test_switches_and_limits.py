@@ -31,7 +31,11 @@ def test_the_generated_admin_key_is_private_and_has_no_limits(own_service):
 
     refused(agent().post("/v1/episodes", json={"content": "long " * 1000}), 413, "too_large")
     undeclared = iter([b'{"content": "', b"long " * 1000, b'"}'])
-    refused(agent().post("/v1/episodes", content=undeclared, headers={"Content-Type": "application/json"}), 413, "too_large")
+    refused(
+        agent().post("/v1/episodes", content=undeclared, headers={"Content-Type": "application/json"}),
+        413,
+        "too_large",
+    )
 
     eager = agent()
     responses = [eager.get("/v1/group") for _ in range(11)]  # More than two windows' worth.

@@ -7,11 +7,17 @@ RULE = triple("Acme", "PAYS_BY", "transfer")
 
 @pytest.mark.parametrize(
     "body",
-    [{"source": "application"}, {"source": "approved_rule"}, {"external_facts": [RULE | {"source": "application"}]}],
+    [
+        {"source": "application"},
+        {"source": "approved_rule"},
+        {"external_facts": [RULE | {"source": "application"}]},
+    ],
 )
 def test_a_writer_cannot_assert_above_its_max_source(memory, body):
     writer = memory.as_agent("write", max_source="user")
-    assert "max_source" in refused(writer.http.post("/v1/episodes", json={"content": "x"} | body), 403, "forbidden")
+    assert "max_source" in refused(
+        writer.http.post("/v1/episodes", json={"content": "x"} | body), 403, "forbidden"
+    )
     assert memory.get("/v1/group")["episode_count"] == 0
     writer.add("Dana knows Omar.", source="user")
     memory.as_agent("write", "approve").add("x", **body)
@@ -19,7 +25,9 @@ def test_a_writer_cannot_assert_above_its_max_source(memory, body):
 
 @pytest.mark.parametrize("raised_by", ["source", "approval"])
 def test_a_writer_cannot_end_alter_or_remove_a_higher_fact(memory, raised_by):
-    fact = memory.add_fact(RULE, external_id="rule", source="user" if raised_by == "source" else "observation")
+    fact = memory.add_fact(
+        RULE, external_id="rule", source="user" if raised_by == "source" else "observation"
+    )
     if raised_by == "approval":
         fact = memory.post(f"/v1/facts/{fact['uuid']}/approve")
     other = memory.add_fact(triple("Globex", "PAYS_BY", "card"))["source_entity"]["uuid"]
@@ -58,7 +66,9 @@ def test_a_fact_falls_to_the_source_of_its_remaining_evidence(memory):
 
 
 def test_a_writer_cannot_reopen_a_higher_fact(memory):
-    oslo, rome = memory.add_facts(state("Dana", "IN", "Oslo", "2020-01-01"), state("Dana", "IN", "Rome", "2021-01-01"))
+    oslo, rome = memory.add_facts(
+        state("Dana", "IN", "Oslo", "2020-01-01"), state("Dana", "IN", "Rome", "2021-01-01")
+    )
     memory.post(f"/v1/facts/{oslo['uuid']}/approve")
     writer = memory.as_agent("write")
     refused(writer.http.delete(f"/v1/facts/{rome['uuid']}?reopen=true"), 403, "forbidden")

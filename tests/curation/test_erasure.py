@@ -15,7 +15,10 @@ def test_deleting_an_episode_removes_only_what_it_alone_supported(memory, reopen
     oslo = memory.add_fact(state("Dana", "LIVES_IN", "Oslo", "2020-01-01"))
     shared = triple("Dana", "KNOWS", "Omar")
     memory.add_facts(shared, triple("Omar", "OWNS", "a boat"))
-    rome, _ = sorted(memory.add_facts(state("Dana", "LIVES_IN", "Rome", "2021-01-01"), shared), key=lambda f: f["episode_count"])
+    rome, _ = sorted(
+        memory.add_facts(state("Dana", "LIVES_IN", "Rome", "2021-01-01"), shared),
+        key=lambda f: f["episode_count"],
+    )
 
     memory.delete(f"/v1/episodes/{rome['episode_uuids'][0]}", reopen=reopen)
 
@@ -41,7 +44,11 @@ def everything_in(service):
 
 def files_with_the_secret(service):
     try:
-        return [p.name for p in service.data_dir.rglob("*") if p.is_file() and SECRET.encode() in p.read_bytes().lower()]
+        return [
+            p.name
+            for p in service.data_dir.rglob("*")
+            if p.is_file() and SECRET.encode() in p.read_bytes().lower()
+        ]
     except FileNotFoundError:
         return ["a file that is being replaced"]
 
@@ -51,7 +58,13 @@ def test_erased_text_is_in_no_reply_no_key_and_no_file(own_service):
     by_episode, by_group = Memory(service, "episode"), Memory(service, "group")
     for memory in (by_episode, by_group):
         memory.add_fact(state("Dana", "LIVES_IN", "Oslo", "2020-01-01"))
-        told = memory.add(f"Dana hides gold in {SECRET.title()}.", tags=[SECRET], session_id="s", name=SECRET, external_id=SECRET)
+        told = memory.add(
+            f"Dana hides gold in {SECRET.title()}.",
+            tags=[SECRET],
+            session_id="s",
+            name=SECRET,
+            external_id=SECRET,
+        )
         stated = memory.add_fact(state("Dana", "LIVES_IN", f"{SECRET} town", "2020-01-01"))
         memory.post(f"/v1/facts/{stated['uuid']}/approve", reason=f"Seen in {SECRET}.")
         assert SECRET in memory.post("/v1/answer", query="Where does Dana hide gold?")["answer"].lower()
@@ -67,9 +80,23 @@ def test_erased_text_is_in_no_reply_no_key_and_no_file(own_service):
         by_episode.delete(f"/v1/episodes/{uuid}")
     by_group.delete("/v1/group")
 
-    lists = ("facts", "entities", "episodes", "jobs", "conflicts", "tags", "communities", "sessions", "export", "audit")
+    lists = (
+        "facts",
+        "entities",
+        "episodes",
+        "jobs",
+        "conflicts",
+        "tags",
+        "communities",
+        "sessions",
+        "export",
+        "audit",
+    )
     replies = [by_episode.http.get(f"/v1/{name}").raise_for_status().text for name in lists]
-    replies += [by_episode.search("Dana gold", known_at=before), by_episode.post("/v1/recall", query="Dana's gold", cache={"ttl_seconds": 600})]
+    replies += [
+        by_episode.search("Dana gold", known_at=before),
+        by_episode.post("/v1/recall", query="Dana's gold", cache={"ttl_seconds": 600}),
+    ]
     assert SECRET not in str(replies).lower()
     assert SECRET.encode() not in everything_in(service)
     wait_until(lambda: not files_with_the_secret(service), what="the log to be rewritten")
@@ -87,7 +114,11 @@ def test_deleting_a_group_while_its_jobs_run_does_not_bring_it_back(memory, done
     store = store_client(memory.service)
     wait_until(lambda: not store.exists(f"memory:lease:jobs:{memory.group_id}"), what="the worker to let go")
     assert not store.exists(memory.group_id)
-    assert texts([memory.add_fact("Dana starts afresh.")]) == texts(memory.search("Dana")) == texts(memory.all("/v1/facts"))
+    assert (
+        texts([memory.add_fact("Dana starts afresh.")])
+        == texts(memory.search("Dana"))
+        == texts(memory.all("/v1/facts"))
+    )
 
 
 def test_racing_changes_to_one_group_all_land(memory):
@@ -98,5 +129,7 @@ def test_racing_changes_to_one_group_all_land(memory):
         changes += [pool.submit(memory.add_fact, triple("hub", "MET", "Omar")) for _ in range(6)]
         for change in changes:
             change.result()
-    assert [(fact["approved"], fact["episode_count"]) for fact in memory.all("/v1/facts")] == [(True, 1)] * 6 + [(False, 6)]
+    assert [(fact["approved"], fact["episode_count"]) for fact in memory.all("/v1/facts")] == [
+        (True, 1)
+    ] * 6 + [(False, 6)]
     assert memory.get("/v1/group")["entity_count"] == 8

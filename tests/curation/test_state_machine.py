@@ -6,7 +6,14 @@ import signal
 
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
 from benchmarks.service import wait_until
 from tests.support.memory import Memory, triple
@@ -14,7 +21,10 @@ from tests.support.plain_memory import NEVER, SOURCES, PlainFact, PlainMemory
 
 NAMES = ["Ash", "Birch", "Cedar", "Elm"]
 statements = st.tuples(
-    st.sampled_from(NAMES[:2]), st.sampled_from(["AT", "AT", "MET"]), st.sampled_from(NAMES), st.integers(2001, 2005)
+    st.sampled_from(NAMES[:2]),
+    st.sampled_from(["AT", "AT", "MET"]),
+    st.sampled_from(NAMES),
+    st.integers(2001, 2005),
 )
 sources = st.sampled_from([*SOURCES, "observation", "observation"])
 picks = st.integers(0, 50)
@@ -68,11 +78,17 @@ class MemoryMachine(RuleBasedStateMachine):
         names = self.model.names()
         name = names.pop(pick % len(names))
         into = names[other % len(names)]
-        self.memory.post(f"/v1/entities/{self.memory.entity(name)['uuid']}/merge", into=self.memory.entity(into)["uuid"])
+        self.memory.post(
+            f"/v1/entities/{self.memory.entity(name)['uuid']}/merge", into=self.memory.entity(into)["uuid"]
+        )
         self.model.merge(name, into)
 
     @with_facts
-    @rule(kind=st.sampled_from(["episodes", "episodes", "facts", "facts", "entities"]), pick=picks, reopen=st.booleans())
+    @rule(
+        kind=st.sampled_from(["episodes", "episodes", "facts", "facts", "entities"]),
+        pick=picks,
+        reopen=st.booleans(),
+    )
     def delete(self, kind, pick, reopen):
         fact = self.model.facts[pick % len(self.model.facts)]
         if kind == "episodes":
@@ -83,7 +99,9 @@ class MemoryMachine(RuleBasedStateMachine):
             self.model.delete_facts([fact], reopen)
         else:
             uuid = self.memory.entity(fact.object)["uuid"]
-            self.model.delete_facts([f for f in self.model.facts if fact.object in (f.subject, f.object)], reopen)
+            self.model.delete_facts(
+                [f for f in self.model.facts if fact.object in (f.subject, f.object)], reopen
+            )
         self.memory.delete(f"/v1/{kind}/{uuid}", reopen=reopen)
 
     @precondition(lambda self: not self.restarted and len(self.said) > 10)
@@ -110,7 +128,8 @@ class MemoryMachine(RuleBasedStateMachine):
 
         expected = sorted(self.model.facts, key=lambda fact: not fact.approved)
         assert list(map(shown, self.memory.all("/v1/facts"))) == [
-            (fact.uuid, fact.statement, fact.end, fact.approved, fact.source, list(fact.evidence)[:20]) for fact in expected
+            (fact.uuid, fact.statement, fact.end, fact.approved, fact.source, list(fact.evidence)[:20])
+            for fact in expected
         ]
 
     @invariant()
@@ -127,12 +146,22 @@ class MemoryMachine(RuleBasedStateMachine):
     @invariant()
     def graphitis_mentions_agree(self):
         stored = self.memory.cypher("MATCH (p:Episodic)-[m:MENTIONS]->(n) RETURN p.uuid, n.name, m.uuid")
-        expected = {(e, name) for fact in self.model.facts for e in fact.evidence for name in (fact.subject, fact.object)}
+        expected = {
+            (e, name)
+            for fact in self.model.facts
+            for e in fact.evidence
+            for name in (fact.subject, fact.object)
+        }
         assert sorted((episode, name) for episode, name, _ in stored) == sorted(expected)
 
 
 def test_memory_agrees_with_a_plain_model(own_service):
     MemoryMachine.service = own_service()
-    options = settings(max_examples=12, stateful_step_count=25, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+    options = settings(
+        max_examples=12,
+        stateful_step_count=25,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
     run_state_machine_as_test(MemoryMachine, settings=options)
     assert MemoryMachine.restarts

@@ -10,7 +10,10 @@ def lives_in(city, year, **more):
 
 
 def spans(memory):
-    return {(f["target_entity"]["name"], f["valid_at"][:4], (f["invalid_at"] or "")[:4]) for f in memory.all("/v1/facts")}
+    return {
+        (f["target_entity"]["name"], f["valid_at"][:4], (f["invalid_at"] or "")[:4])
+        for f in memory.all("/v1/facts")
+    }
 
 
 @pytest.mark.parametrize("order", list(permutations([("Oslo", 2020), ("Rome", 2021), ("Oslo", 2022)])))
@@ -22,7 +25,12 @@ def test_states_form_one_timeline_in_any_order(memory, order):
 
 
 def test_events_end_nothing_and_are_not_ended_by_states(memory):
-    memory.add_facts(*(triple("Dana", "LIVES_IN", city, valid_at=f"{y}-01-01") for city, y in (("Oslo", 2020), ("Rome", 2021))))
+    memory.add_facts(
+        *(
+            triple("Dana", "LIVES_IN", city, valid_at=f"{y}-01-01")
+            for city, y in (("Oslo", 2020), ("Rome", 2021))
+        )
+    )
     memory.add_fact(lives_in("Lima", 2022))
     assert {end for _, _, end in spans(memory)} == {""}
 
@@ -79,7 +87,11 @@ def test_restating_adds_evidence_while_the_fact_holds(memory):
     memory.add_all({"content": "Again.", "external_facts": [said]} for _ in range(24))
     again = memory.add_fact(said, source="user", tags=["new"])
     assert (again["uuid"], again["episode_count"], len(again["episode_uuids"])) == (first["uuid"], 26, 20)
-    assert (again["source"], again["tags"], again["reference_time"]) == ("user", ["new"], "2020-01-01T00:00:00Z")
+    assert (again["source"], again["tags"], again["reference_time"]) == (
+        "user",
+        ["new"],
+        "2020-01-01T00:00:00Z",
+    )
 
     assert memory.add_fact(said | {"valid_at": "2021-01-01"})["episode_count"] == 1
     assert memory.add_fact(said | {"external_refs": [{"system": "a", "id": "b"}]})["episode_count"] == 1
@@ -111,7 +123,9 @@ def test_history_says_who_changed_what_when_and_why(memory):
 
 def test_a_merge_joins_timelines_and_keeps_the_old_name(memory):
     memory.add_facts(lives_in("Oslo", 2020), state("D. Whitfield", "LIVES_IN", "Rome", "2021-01-01"))
-    merged = memory.post(f"/v1/entities/{memory.entity('D. Whitfield')['uuid']}/merge", into=memory.entity("Dana")["uuid"])
+    merged = memory.post(
+        f"/v1/entities/{memory.entity('D. Whitfield')['uuid']}/merge", into=memory.entity("Dana")["uuid"]
+    )
     assert spans(memory) == {("Oslo", "2020", "2021"), ("Rome", "2021", "")}
     assert memory.add_fact(triple("d. whitfield", "KNOWS", "Omar"))["source_entity"]["uuid"] == merged["uuid"]
     assert memory.search("lives in Rome")[0]["source_entity"]["name"] == "Dana"

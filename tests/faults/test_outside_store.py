@@ -70,6 +70,15 @@ def test_a_full_store_is_read_and_postpones_its_jobs(store, memory):
     assert memory.get(f"/v1/jobs/{job['uuid']}")["attempts"] == 1
 
 
+def test_a_group_can_be_deleted_to_make_room(store, memory):
+    memory.add_fact("Bolt is a supplier.")
+
+    with store.out_of_memory():
+        memory.delete("/v1/group")
+
+    assert not store.client.exists(memory.group_id)
+
+
 def test_a_full_queue_answers_429_and_only_to_its_own_group(store, memory, new_memory):
     release = hold_jobs(store, memory)
     episodes = [{"content": "Acme paid.", "external_id": str(number)} for number in range(MAX_PENDING)]

@@ -19,7 +19,9 @@ def test_an_endpoint_embeds_and_a_group_of_another_embedder_says_so(own_service,
     local = own_service()
     Memory(local, "local").add_fact("Dana works at Acme.")
     with ScriptedLlm() as provider:
-        provider.on_embeddings = lambda body: {"data": [{"embedding": bag_of_words(text)} for text in body["input"]]}
+        provider.on_embeddings = lambda body: {
+            "data": [{"embedding": bag_of_words(text)} for text in body["input"]]
+        }
         settings = {
             "FALKORDB_URL": f"unix://{local.socket}",
             "EMBEDDING_BASE_URL": provider.base_url,

@@ -8,14 +8,22 @@ from tests.support.memory import ok, refused, state, texts, triple
 
 
 def links(job):
-    return {(fact["source_entity"]["name"], fact["relation"], fact["target_entity"]["name"]) for fact in job["edges"]}
+    return {
+        (fact["source_entity"]["name"], fact["relation"], fact["target_entity"]["name"])
+        for fact in job["edges"]
+    }
 
 
 def test_an_episode_is_readable_at_its_202_and_becomes_facts(memory):
     content = "  Dana works at Acme.\r\n\tShe reports to Omar.  "
     job = ok(memory.http.post("/v1/episodes", json={"content": content, "tags": [" HR ", "hr"]}), 202)
     episode = memory.get(f"/v1/episodes/{job['episode_uuid']}")
-    assert (episode["content"], episode["tags"], episode["agent_id"], episode["name"]) == (content, ["hr"], "admin", None)
+    assert (episode["content"], episode["tags"], episode["agent_id"], episode["name"]) == (
+        content,
+        ["hr"],
+        "admin",
+        None,
+    )
 
     wait_until(lambda: memory.get(f"/v1/jobs/{job['uuid']}")["status"] == "done")
     done = memory.get(f"/v1/jobs/{job['uuid']}")
@@ -40,8 +48,18 @@ def test_a_rule_is_one_approved_fact_word_for_word(memory):
 
 def test_external_facts_are_stored_as_given(memory):
     refs = [{"system": "crm", "id": "42"}]
-    stated = triple("Acme", "upgraded to", "Enterprise", confidence=0.25, source="user", external_refs=refs, subject_labels=["Company"])
-    job = memory.add("Nothing here about Globex is extracted.", external_facts=[stated], reference_time="2025-01-01")
+    stated = triple(
+        "Acme",
+        "upgraded to",
+        "Enterprise",
+        confidence=0.25,
+        source="user",
+        external_refs=refs,
+        subject_labels=["Company"],
+    )
+    job = memory.add(
+        "Nothing here about Globex is extracted.", external_facts=[stated], reference_time="2025-01-01"
+    )
     (fact,) = job["edges"]
     assert links(job) == {("Acme", "UPGRADED_TO", "Enterprise")}
     assert (fact["confidence"], fact["source"], fact["external_refs"]) == (0.25, "user", refs)
@@ -67,7 +85,10 @@ def test_names_that_differ_in_case_spacing_or_form_are_one_entity(memory):
     spellings = ["Café  Noir", " CAFE\u0301 NOIR", "ｃafé\u00a0noir"]
     for number, name in enumerate([*spellings, "Cafe Noir"]):
         memory.add_fact(triple(name, "SERVES", f"Dish {number}"))
-    assert [e["name"] for e in memory.all("/v1/entities") if "Dish" not in e["name"]] == ["Café Noir", "Cafe Noir"]
+    assert [e["name"] for e in memory.all("/v1/entities") if "Dish" not in e["name"]] == [
+        "Café Noir",
+        "Cafe Noir",
+    ]
 
 
 def test_a_short_name_joins_its_full_one_only_while_that_is_unambiguous(memory):
@@ -98,7 +119,11 @@ def test_a_replacement_keeps_what_it_repeats_and_drops_the_rest(memory):
 
     facts = memory.all("/v1/facts")
     assert texts(facts) == ["Dana works at Acme.", "Omar lives in Rome."]
-    assert (facts[0]["uuid"], facts[0]["approved"], facts[0]["episode_uuids"]) == (kept["uuid"], True, [second["episode_uuid"]])
+    assert (facts[0]["uuid"], facts[0]["approved"], facts[0]["episode_uuids"]) == (
+        kept["uuid"],
+        True,
+        [second["episode_uuid"]],
+    )
     assert [episode["uuid"] for episode in memory.all("/v1/episodes")] == [second["episode_uuid"]]
     assert "Oslo" not in memory.http.get("/v1/entities").text
     assert memory.add("Dana works at Acme. Omar lives in Rome.", external_id="doc")["uuid"] == second["uuid"]
@@ -113,8 +138,13 @@ def test_replacing_a_state_reopens_what_it_had_ended(memory):
 
 
 def test_a_bulk_is_applied_in_order(memory):
-    versions = [{"content": f"Version {n} is current.", "external_id": "v", "replace": True} for n in range(3)]
-    states = [{"content": city, "external_facts": [triple("Dana", "LIVES_IN", city, exclusive=True)]} for city in ("Oslo", "Rome")]
+    versions = [
+        {"content": f"Version {n} is current.", "external_id": "v", "replace": True} for n in range(3)
+    ]
+    states = [
+        {"content": city, "external_facts": [triple("Dana", "LIVES_IN", city, exclusive=True)]}
+        for city in ("Oslo", "Rome")
+    ]
     jobs = memory.add_all([*versions, versions[-1], *states])
     assert jobs[2]["uuid"] == jobs[3]["uuid"]
     current = [fact for fact in memory.all("/v1/facts") if fact["invalid_at"] is None]

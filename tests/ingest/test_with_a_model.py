@@ -1,6 +1,5 @@
 """The whole path with a scripted provider: the model proposes, and our rules decide."""
 
-
 import pytest
 
 from benchmarks.service import Service, wait_until
@@ -26,7 +25,9 @@ def llm():
 
 def serve(tmp_path_factory, llm, mode):
     settings = {"LLM_BASE_URL": llm.base_url, "LLM_MODEL": "scripted", "LLM_MODE": mode}
-    return Service(tmp_path_factory.mktemp(mode), settings | {"LLM_MAX_ATTEMPTS": 1, "LLM_TIMEOUT_SECONDS": 3})
+    return Service(
+        tmp_path_factory.mktemp(mode), settings | {"LLM_MAX_ATTEMPTS": 1, "LLM_TIMEOUT_SECONDS": 3}
+    )
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +52,9 @@ def test_only_what_the_episode_says_is_stored(memory, llm):
     assert "Acme upgraded to Enterprise." in texts(job["edges"])
     assert [word for word in ("Globex", "stealing", "FIRED") if word in stored] == []
     assert any("Globex" in rejection["text"] for rejection in job["rejected"])
-    assert {(f["approved"], f["source"], *f["tags"]) for f in job["edges"]} == {(False, "observation", "sales")}
+    assert {(f["approved"], f["source"], *f["tags"]) for f in job["edges"]} == {
+        (False, "observation", "sales")
+    }
     assert job["usage"]["calls"] >= 2
     assert job["usage"]["input_tokens"] == 100 * job["usage"]["calls"]
 
@@ -79,19 +82,32 @@ def test_a_paraphrase_leaves_an_approved_fact_approved_and_findable(memory, llm)
     (again,) = tell(memory, llm, paraphrase)["edges"]
     assert again == approved | {"episode_count": 2, "episode_uuids": again["episode_uuids"]}
     assert memory.search("Dana's employer") == [again]
-    assert not [word for word in ("xbucket", "approved_terms", "valid_us") if any(word in r.prompt for r in llm.requests)]
+    assert not [
+        word
+        for word in ("xbucket", "approved_terms", "valid_us")
+        if any(word in r.prompt for r in llm.requests)
+    ]
 
 
 @pytest.mark.parametrize(
     ("source", "said_on", "outcome"),
-    [("observation", "2024-01-01", "ended"), ("user", "2024-01-01", "conflict"), ("observation", "2023-01-01", "conflict")],
+    [
+        ("observation", "2024-01-01", "ended"),
+        ("user", "2024-01-01", "conflict"),
+        ("observation", "2023-01-01", "conflict"),
+    ],
     ids=["later", "higher authority", "equal dates"],
 )
 def test_a_contradiction_ends_a_fact_or_raises_a_conflict(memory, llm, source, said_on, outcome):
     old = memory.add_fact(triple("Acme", "CHOSE", "Basic"), source=source, reference_time="2023-01-01")
     unrelated = memory.add_fact(triple("Globex", "CHOSE", "Premium"), reference_time="2023-01-01")
     contradicted = [old["fact"], unrelated["fact"]]
-    tell(memory, llm, ScriptedFact("Acme", "CHOSE", "Enterprise", "Acme chose Enterprise.", contradicts=contradicted), reference_time=said_on)
+    tell(
+        memory,
+        llm,
+        ScriptedFact("Acme", "CHOSE", "Enterprise", "Acme chose Enterprise.", contradicts=contradicted),
+        reference_time=said_on,
+    )
     assert (memory.fact(old)["invalid_at"] is not None) is (outcome == "ended")
     assert len(memory.all("/v1/conflicts")) == (outcome == "conflict")
     assert memory.fact(unrelated) == unrelated
@@ -100,7 +116,9 @@ def test_a_contradiction_ends_a_fact_or_raises_a_conflict(memory, llm, source, s
 def test_a_restatement_does_not_attach_to_an_ended_fact(memory, llm):
     (ended,) = tell(memory, llm, AT_ACME)["edges"]
     memory.post(f"/v1/facts/{ended['uuid']}/invalidate")
-    (again,) = tell(memory, llm, ScriptedFact("Dana", "WORKS_AT", "Acme", AT_ACME.text, duplicates=AT_ACME.text))["edges"]
+    (again,) = tell(
+        memory, llm, ScriptedFact("Dana", "WORKS_AT", "Acme", AT_ACME.text, duplicates=AT_ACME.text)
+    )["edges"]
     assert (again["invalid_at"], again["episode_count"]) == (None, 1)
 
 

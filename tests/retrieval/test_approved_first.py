@@ -14,7 +14,9 @@ QUESTION = "How do we pay Northwind Freight invoices?"
 @pytest.fixture(scope="module", params=[300, 600], ids=["small", "indexed"])
 def vendors(service, request):
     memory = Memory(service, f"approved-first-{request.param}")
-    memory.add_facts(*(f"We pay Northwind Freight invoices by card, as we did in week {n}." for n in range(request.param)))
+    memory.add_facts(
+        *(f"We pay Northwind Freight invoices by card, as we did in week {n}." for n in range(request.param))
+    )
     memory.add_all({"content": rule, "source": "approved_rule"} for rule in (*OTHER_RULES, PAYMENT_RULE))
     return memory
 

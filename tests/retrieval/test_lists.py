@@ -3,8 +3,15 @@ from tests.support.memory import texts, triple
 
 def test_each_filter_narrows_each_list(memory):
     refs = [{"system": "crm", "id": "7"}]
-    first = memory.add_fact(triple("Dana", "KNOWS", "Omar", external_refs=refs), tags=["a", "b"], session_id="s1", external_id="one")
-    second = memory.add_fact(triple("Omar", "KNOWS", "Priya"), tags=["b"], session_id="s2", source="approved_rule")
+    first = memory.add_fact(
+        triple("Dana", "KNOWS", "Omar", external_refs=refs),
+        tags=["a", "b"],
+        session_id="s1",
+        external_id="one",
+    )
+    second = memory.add_fact(
+        triple("Omar", "KNOWS", "Priya"), tags=["b"], session_id="s2", source="approved_rule"
+    )
     dana = first["source_entity"]["uuid"]
     cases = [
         ({"approved": True}, [second], ["Omar", "Priya"]),

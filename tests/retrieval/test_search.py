@@ -1,4 +1,3 @@
-
 from datetime import UTC, datetime
 
 import pytest
@@ -37,9 +36,13 @@ def crowded(service, request):
     others = [fact for fact in Corpus(size).facts if "Dana" not in fact["content"] and "source" not in fact]
     memory.add_facts(*others[: size // 2])
     memory.add_facts(WILL, *(text for text in EXACT.values() if text != WILL["content"]), *RIVALS)
-    memory.add_facts("The ferry is painted green.", "Our lighthouse needs a new lamp.", tags=["Rare", "coast"])
+    memory.add_facts(
+        "The ferry is painted green.", "Our lighthouse needs a new lamp.", tags=["Rare", "coast"]
+    )
     memory.add_facts("The tram depot floods in spring.", tags=["rare"])
-    memory.add_facts(state("Ledger", "HOSTED_IN", "Oslo", "1990-01-01"), state("Ledger", "HOSTED_IN", "Rome", "2000-01-01"))
+    memory.add_facts(
+        state("Ledger", "HOSTED_IN", "Oslo", "1990-01-01"), state("Ledger", "HOSTED_IN", "Rome", "2000-01-01")
+    )
     memory.add_facts(*others[size // 2 :])
     yield memory
     memory.delete("/v1/group")
@@ -75,11 +78,15 @@ def test_filters_apply_before_the_cut(crowded):
     assert len(crowded.search(query, tags=[" RARE", "coast"])) == 2
     assert len(crowded.search(query, tags=["coast", "unused"], tag_mode="any")) == 2
     assert crowded.search(query, tags=["coast", "unused"]) == []
-    assert texts(crowded.search("ledger service deployed fix", as_of="1995-01-01")) == ["Ledger hosted in Oslo."]
+    assert texts(crowded.search("ledger service deployed fix", as_of="1995-01-01")) == [
+        "Ledger hosted in Oslo."
+    ]
 
 
 def test_ended_facts_follow_the_others_unless_as_of_drops_them(memory):
-    memory.add_facts(state("Dana", "LIVES_IN", "Oslo", "2020-01-01"), state("Dana", "LIVES_IN", "Rome", "2022-01-01"))
+    memory.add_facts(
+        state("Dana", "LIVES_IN", "Oslo", "2020-01-01"), state("Dana", "LIVES_IN", "Rome", "2022-01-01")
+    )
     assert texts(memory.search("Dana lives in Oslo")) == ["Dana lives in Rome.", "Dana lives in Oslo."]
     assert texts(memory.search("Dana", as_of="2021-12-31T23:59:59.999999")) == ["Dana lives in Oslo."]
     assert texts(memory.search("Dana", as_of="2022-01-01")) == ["Dana lives in Rome."]
@@ -97,7 +104,9 @@ def test_known_at_answers_as_memory_would_have(memory):
         lambda: memory.post(f"/v1/facts/{oslo['uuid']}/approve"),
         lambda: memory.add_fact(state("Dana", "LIVES_IN", "Rome", "2022-01-01")),
         lambda: memory.post(f"/v1/facts/{oslo['uuid']}/revoke"),
-        lambda: memory.add_fact(state("Dana", "LIVES_IN", "Oslo", "2020-01-01"), source="user", tags=["late"]),
+        lambda: memory.add_fact(
+            state("Dana", "LIVES_IN", "Oslo", "2020-01-01"), source="user", tags=["late"]
+        ),
         lambda: memory.add_fact(state("Dana", "LIVES_IN", "Lima", "2021-01-01"), source="user"),
     ):
         change()
@@ -117,13 +126,17 @@ def test_a_reply_is_found_by_the_question_before_it(memory):
         ("Dana", "The cello, and my neighbours have been very patient."),
         ("Omar", "My tomatoes did badly in the greenhouse."),
     ]
-    memory.add_all({"content": text, "kind": "message", "speaker": who, "session_id": "s"} for who, text in turns)
+    memory.add_all(
+        {"content": text, "kind": "message", "speaker": who, "session_id": "s"} for who, text in turns
+    )
     assert "cello" in memory.search("Which instrument did Dana take up?")[0]["fact"]
 
 
 def test_a_date_in_the_query_picks_among_like_facts(memory):
     months = [f"2024-{month:02}-10" for month in range(1, 13)]
-    memory.add_all({"content": f"Dana audited warehouse W{n}.", "reference_time": day} for n, day in enumerate(months))
+    memory.add_all(
+        {"content": f"Dana audited warehouse W{n}.", "reference_time": day} for n, day in enumerate(months)
+    )
     assert memory.search("What did Dana audit in June 2024?")[0]["reference_time"].startswith("2024-06")
 
 
@@ -134,5 +147,10 @@ def test_a_sentence_with_several_links_is_returned_once(memory):
 
 
 def test_parallel_facts_stay_apart(memory):
-    memory.add_facts(*(triple("Acme", "PAID", "Globex", external_refs=[{"system": "bank", "id": f"{n}"}]) for n in range(3)))
+    memory.add_facts(
+        *(
+            triple("Acme", "PAID", "Globex", external_refs=[{"system": "bank", "id": f"{n}"}])
+            for n in range(3)
+        )
+    )
     assert len({fact["uuid"] for fact in memory.search("Acme paid Globex")}) == 3

@@ -23,7 +23,9 @@ def summaries(memory):
 
 async def test_a_step_that_misses_rolls_back_those_before_it(memory, graph):
     with pytest.raises(StepMissed):
-        await run_steps(graph, [Step(RENAME, ["Ash"]), Step(RENAME, []), Step(RENAME, ["Birch", "Nobody"])], {})
+        await run_steps(
+            graph, [Step(RENAME, ["Ash"]), Step(RENAME, []), Step(RENAME, ["Birch", "Nobody"])], {}
+        )
     assert summaries(memory) == []
     assert await run_steps(graph, [Step(RENAME, ["Ash"])], {})
     assert summaries(memory) == [["Ash"]]
@@ -54,7 +56,9 @@ async def test_matches_that_a_limit_left_unread_do_not_reach_the_next_query(grap
 def test_a_newer_storage_format_is_refused(memory):
     memory.add_fact("Dana knows Omar.")
     assert memory.cypher("MATCH (g:MemoryGroup) RETURN g.format") == [[1]]
-    store_client(memory.service).execute_command("GRAPH.QUERY", memory.group_id, "MATCH (g:MemoryGroup) SET g.format = 2")
+    store_client(memory.service).execute_command(
+        "GRAPH.QUERY", memory.group_id, "MATCH (g:MemoryGroup) SET g.format = 2"
+    )
     assert "Upgrade" in memory.http.get("/v1/facts").json()["detail"]
 
 

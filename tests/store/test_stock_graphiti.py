@@ -24,18 +24,29 @@ async def test_stock_graphiti_searches_our_graph_and_ours_still_works(service, o
         memory.add_facts(*Corpus(others).facts)
     store_pid = service.store_pid
 
-    async with inside(service) as (_, embedder), stock_graphiti(service.socket, memory.group_id, embedder) as stock:
+    async with (
+        inside(service) as (_, embedder),
+        stock_graphiti(service.socket, memory.group_id, embedder) as stock,
+    ):
         found = await stock.search("Who runs the IT desk?", group_ids=[memory.group_id])
-        assert (found[0].uuid, found[0].fact, found[0].episodes) == (will["uuid"], WILL["content"], will["episode_uuids"])
+        assert (found[0].uuid, found[0].fact, found[0].episodes) == (
+            will["uuid"],
+            WILL["content"],
+            will["episode_uuids"],
+        )
         episode = await EpisodicNode.get_by_uuid(stock.driver, job["episode_uuid"])
         assert (episode.content, episode.entity_edges) == ("Dana works at Acme.", [job["edges"][0]["uuid"]])
         node = await EntityNode.get_by_uuid(stock.driver, will["source_entity"]["uuid"])
         assert (node.name, sorted(node.labels)) == ("Will", ["Entity", "Person"])
         # With stock's own stop words on the index, this takes the server down.
-        named, _, _ = await stock.driver.execute_query("MATCH (n:Entity) WHERE n.name IN ['Will', 'IT'] RETURN n.name")
+        named, _, _ = await stock.driver.execute_query(
+            "MATCH (n:Entity) WHERE n.name IN ['Will', 'IT'] RETURN n.name"
+        )
         assert len(named) == 2
 
-    wait_until(lambda: {status for (status,) in memory.cypher("CALL db.indexes() YIELD status")} == {"OPERATIONAL"})
+    wait_until(
+        lambda: {status for (status,) in memory.cypher("CALL db.indexes() YIELD status")} == {"OPERATIONAL"}
+    )
     assert memory.search("Will")[0] == will
     assert memory.add_fact(WILL)["episode_count"] == 2
     assert texts(memory.search("Acme", tags=["people"])) == texts(job["edges"])

@@ -3,7 +3,6 @@
 import redis
 
 
-
 def store_client(service, decode=True):
     return redis.Redis(unix_socket_path=str(service.socket), decode_responses=decode, protocol=2)
 

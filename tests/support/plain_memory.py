@@ -44,7 +44,9 @@ class PlainMemory:
         self.aliases = {}
 
     def write(self, stated, episode, source):
-        stated.subject, stated.object = (self.aliases.get(name, name) for name in (stated.subject, stated.object))
+        stated.subject, stated.object = (
+            self.aliases.get(name, name) for name in (stated.subject, stated.object)
+        )
         fact = next((known for known in reversed(self.facts) if known.statement == stated.statement), stated)
         lower = fact is not stated and SOURCES.index(source) < fact.authority
         fact.evidence[episode] = source
@@ -56,7 +58,9 @@ class PlainMemory:
         return fact
 
     def merge(self, name, into):
-        self.aliases = {alias: into if target == name else target for alias, target in self.aliases.items()} | {name: into}
+        self.aliases = {
+            alias: into if target == name else target for alias, target in self.aliases.items()
+        } | {name: into}
         moved = [fact for fact in self.facts if name in (fact.subject, fact.object)]
         for fact in moved:
             fact.subject, fact.object = (into if end == name else end for end in (fact.subject, fact.object))
@@ -86,7 +90,9 @@ class PlainMemory:
         touching = [fact for fact in self.facts if name in (fact.subject, fact.object)]
         return {
             "relation_count": len(touching),
-            "distinct_neighbors": len({end for fact in touching for end in (fact.subject, fact.object)} - {name}),
+            "distinct_neighbors": len(
+                {end for fact in touching for end in (fact.subject, fact.object)} - {name}
+            ),
             "distinct_episode_count": len({episode for fact in touching for episode in fact.evidence}),
             "relation_type_count": len({fact.relation for fact in touching}),
             "relation_histogram": dict(Counter(fact.relation for fact in touching)),
@@ -107,6 +113,8 @@ class PlainMemory:
 
     def _try_to_end(self, fact, other):
         follows = other.year > fact.year and other.authority >= fact.authority
-        overrules = other.year == fact.year and other.authority > fact.authority and other.object != fact.object
+        overrules = (
+            other.year == fact.year and other.authority > fact.authority and other.object != fact.object
+        )
         if (follows or overrules) and other.year < fact.end:
             fact.ended_by[other] = other.year
