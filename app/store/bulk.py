@@ -37,7 +37,8 @@ async def unfinished_episodes(graph: GroupGraph, uuids: Iterable[str]) -> set[st
 
 
 async def episode_lengths(graph: GroupGraph, uuids: Iterable[str]) -> dict[str, int]:
-    return dict(await lookup.by_key(graph, EPISODES, "uuid", uuids, "n.uuid, size(n.content)"))
+    rows = await lookup.by_key(graph, EPISODES, "uuid", uuids, "n.uuid, size(n.content)")
+    return {row[0]: row[1] for row in rows}
 
 
 class Filler:

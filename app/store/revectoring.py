@@ -57,7 +57,7 @@ async def position(graph: GroupGraph, part: Part) -> int:
 
 async def texts(graph: GroupGraph, part: Part, start: int, stop: int) -> dict[int, str]:
     query = f"MATCH {part.kind.pattern} WHERE n.seq >= $start AND n.seq < $stop RETURN n.seq, {part.text}"
-    return dict(await graph.read(query, start=start, stop=stop))
+    return {row[0]: row[1] for row in await graph.read(query, start=start, stop=stop)}
 
 
 async def store(graph: GroupGraph, part: Part, vectors: Mapping[int, Vector], stop: int) -> None:

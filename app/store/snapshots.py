@@ -115,9 +115,8 @@ async def vectors(graph: GroupGraph, entries: Sequence[Entry]) -> list[Vector | 
             "MATCH (g:MemoryGroup) WHERE g.epoch = $epoch AND g.embedder = $embedder WITH g"
             f" {_VECTOR_QUERIES[entries[0].type]}"
         )
-        found = dict(
-            await graph.read_each(query, keys, epoch=graph.state.epoch, embedder=graph.state.embedder)
-        )
+        rows = await graph.read_each(query, keys, epoch=graph.state.epoch, embedder=graph.state.embedder)
+        found = {row[0]: row[1] for row in rows}
     listed = [found.get(key[0]) for key in keys] or [None] * len(entries)
     return [np.array(vector, dtype=np.float32) if vector else None for vector in listed]
 
