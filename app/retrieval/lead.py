@@ -76,7 +76,7 @@ def is_on_topic(topic: Topic, fact: Reading, similarity: float, *, is_best: bool
     """`similarity` is the cosine between the topic's text and the fact."""
     covered = len(fact.terms & topic.terms) / (len(topic.terms) or 1)
     floor = _TOPIC_FLOOR_WITH_NAME if fact.terms & topic.name_terms else _TOPIC_FLOOR
-    if is_best:
+    if is_best and fact.terms & topic.name_terms:
         floor -= _BEST_MATCH_ALLOWANCE
     return similarity + _KEYWORD_WEIGHT * covered >= floor
 
