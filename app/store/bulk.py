@@ -75,7 +75,7 @@ class Filler:
             job = entry.record
             order = entry.order or Order(actor=self.graph.scope.credential.actor)
             task = Task(job, order, episodes.get(job.episode_uuid or ""))
-            row = jobs._job_properties(task) | jobs._progress(job, job.status) | {"seq": job.seq}
+            row = jobs.job_properties(task) | jobs.progress_properties(job, job.status) | {"seq": job.seq}
             rows.append(row | ({"order": None} if job.status is JobStatus.DONE else {}))
         await self.commit([Step("CREATE (j:MemoryJob) SET j = row", rows)])
 

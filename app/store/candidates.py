@@ -19,11 +19,9 @@ from app.store.lookup import ENTITIES, FACTS, branches
 # A term in more facts than this is common: it finds no candidates, and is scored from theirs.
 POSTINGS_LIMIT = 400
 _BRANCHES = 16
-_DISTANCE = "vec.cosineDistance(n.fact_embedding, vecf32($vector))"
-_COLLECT = (
-    "RETURN string.join(collect(n.traits), ','), toJSON(collect(distance)),"
-    " string.join(collect(n.terms), ','), string.join(collect(n.sketch), ',')"
-)
+# Converting the vector once is a third quicker than once per fact.
+_WITH_VECTOR = "UNWIND [vecf32($vector)] AS wanted"
+_DISTANCE = "vec.cosineDistance(n.fact_embedding, wanted)"
 _PER_NAME, _PER_PERIOD, _AT_PLACES = 12, 30, 60
 # A longer period, or more facts than this in one, says too little to search by.
 _PERIOD_DAYS, _PERIOD_FACTS = 31, 1_000
@@ -113,7 +111,9 @@ class Lanes:
         self, vector: Vector, count: int, approved_count: int, also_seqs: Sequence[int]
     ) -> list[Candidate]:
         """The closest facts, the closest approved ones, and those listed."""
-        listed = f"MATCH {FACTS.pattern} WHERE n.seq IN $seqs RETURN n, {_DISTANCE} AS distance"
+        listed = (
+            f"{_WITH_VECTOR} MATCH {FACTS.pattern} WHERE n.seq IN $seqs RETURN n, {_DISTANCE} AS distance"
+        )
         exact = [self._exact("$everything", "$count"), self._exact("$approved", "$approved_count")]
         indexed = [
             self._indexed("fact_embedding", "$count"),
@@ -141,7 +141,8 @@ class Lanes:
         if where.places:
             params["places"] = where.places
             lanes.append(
-                f"MATCH {FACTS.pattern} WHERE n.place IN $places WITH n WHERE {self._only.whole}"
+                f"{_WITH_VECTOR} MATCH {FACTS.pattern} WHERE n.place IN $places"
+                f" WITH n, wanted WHERE {self._only.whole}"
                 f" RETURN n, {_DISTANCE} AS distance LIMIT {_AT_PLACES}"
             )
         if where.name_terms:
@@ -159,13 +160,13 @@ class Lanes:
         return await self._collect(lanes, vector, params) if lanes else []
 
     async def similarities(self, vector: Vector, seqs: Sequence[int]) -> dict[int, float]:
-        cypher = f"MATCH {FACTS.pattern} WHERE n.seq IN $seqs RETURN n.seq, 1.0 - {_DISTANCE}"
+        cypher = f"{_WITH_VECTOR} MATCH {FACTS.pattern} WHERE n.seq IN $seqs RETURN n.seq, 1.0 - {_DISTANCE}"
         return dict(await self.graph.read(cypher, vector=vector, seqs=seqs))
 
     def _closest_of_first(self, queries: str, count: int, read: int, kept: int) -> str:
         rest = (
             f"WITH n WHERE {self._only.timed} WITH n LIMIT {read}"
-            f" RETURN n, {_DISTANCE} AS distance ORDER BY distance LIMIT {kept}"
+            f" RETURN n, vec.cosineDistance(n.fact_embedding, vecf32($vector)) AS distance ORDER BY distance LIMIT {kept}"
         )
         return branches(FACTS, queries, count, rest)
 
@@ -178,35 +179,22 @@ class Lanes:
 
     def _exact(self, query: str, count: str) -> str:
         return (
-            f"UNWIND [{query}] AS q {FACTS.search} WITH n WHERE {self._only.timed}"
+            f"{_WITH_VECTOR} UNWIND [{query}] AS q {FACTS.search} WITH n, wanted WHERE {self._only.timed}"
             f" RETURN n, {_DISTANCE} AS distance ORDER BY distance LIMIT {count}"
         )
 
     async def _collect(
         self, lanes: Sequence[str], vector: Vector, params: dict[str, object]
     ) -> list[Candidate]:
-        cypher = f"CALL {{ {' UNION ALL '.join(lanes)} }} {_COLLECT}"
-        rows = await self.graph.read(cypher, vector=vector, **params, **self._only.params)
-        if not rows or not rows[0][0]:
-            return []
-        traits, distances, terms, sketches = rows[0]
-        columns = (
-            orjson.loads(f"[{traits}]"),
-            orjson.loads(distances),
-            terms.split(","),
-            sketches.split(","),
-        )
-        wanted = self._terms
-        return [
-            Candidate(
-                Traits._make(values),
-                1.0 - distance,
-                wanted.intersection(own := words.split(" ")),
-                len(own),
-                sketch,
-            )
-            for values, distance, words, sketch in zip(*columns, strict=True)
-        ]
+        cypher = f"CALL {{ {' UNION ALL '.join(lanes)} }} RETURN n.traits, distance, n.terms, n.sketch"
+        wanted, found = self._terms, []
+        for traits, distance, words, sketch in await self.graph.read(
+            cypher, vector=vector, **params, **self._only.params
+        ):
+            own = words.split(" ")
+            traits = Traits._make(orjson.loads(traits))
+            found.append(Candidate(traits, 1.0 - distance, wanted.intersection(own), len(own), sketch))
+        return found
 
 
 async def entity_candidates(

@@ -54,7 +54,11 @@ def _key(key: str) -> str:
 
 
 def rows_of(reply: list[Any]) -> list[Row]:
-    return [[_value(cell) for cell in row] for row in reply[1]] if len(reply) == 3 else []
+    return (
+        [[cell[1] if cell[0] < _BOOLEAN else _value(cell) for cell in row] for row in reply[1]]
+        if len(reply) == 3
+        else []
+    )
 
 
 def columns_of(reply: list[Any]) -> list[str]:

@@ -16,7 +16,7 @@ from app.store.cypher import Row
 from app.store.graph import GroupGraph
 from app.store.statement import Step
 
-_COLUMNS = "j.record, j.seq, j.status, j.attempts, j.rejected"
+COLUMNS = "j.record, j.seq, j.status, j.attempts, j.rejected"
 _PENDING = "j.status IN ['queued', 'running']"
 _JOB = "MATCH (j:MemoryJob) WHERE j.uuid = row.uuid"
 _ACCEPT = f"""
@@ -50,7 +50,7 @@ async def accept(graph: GroupGraph, tasks: Sequence[Task], known_holders: Mappin
     rows = [
         {
             "offset": offset,
-            "job": _job_properties(task),
+            "job": job_properties(task),
             "episode": None if task.episode is None else episode_properties(task.episode),
         }
         for offset, task in enumerate(tasks)
@@ -63,7 +63,7 @@ async def accept(graph: GroupGraph, tasks: Sequence[Task], known_holders: Mappin
     return bool(await graph.write(f"WITH g {_ACCEPT}", params))
 
 
-def _job_properties(task: Task) -> dict[str, object]:
+def job_properties(task: Task) -> dict[str, object]:
     job, episode = task.job, task.episode
     external_id = episode.external_id if episode else None
     return {
@@ -86,15 +86,15 @@ def _job_properties(task: Task) -> dict[str, object]:
 async def holding(graph: GroupGraph, external_ids: Iterable[str]) -> dict[str, list[Job]]:
     """The jobs that hold each external id, oldest first."""
     holders: dict[str, list[Job]] = {external_id: [] for external_id in external_ids}
-    query = f"UNWIND $keys AS key MATCH (j:MemoryJob) WHERE j.external_key = key[1] RETURN key[0], {_COLUMNS} ORDER BY j.seq"  # noqa: E501
+    query = f"UNWIND $keys AS key MATCH (j:MemoryJob) WHERE j.external_key = key[1] RETURN key[0], {COLUMNS} ORDER BY j.seq"  # noqa: E501
     for external_id, *row in await graph.read_each(query, ([key, marks.external_id(key)] for key in holders)):
-        holders[external_id].append(_job(row))
+        holders[external_id].append(job_of(row))
     return holders
 
 
 async def by_uuid(graph: GroupGraph, uuids: Iterable[str]) -> list[Job]:
-    query = f"UNWIND $keys AS uuid MATCH (j:MemoryJob) WHERE j.uuid = uuid RETURN {_COLUMNS}"
-    return list(map(_job, await graph.read_each(query, dict.fromkeys(uuids))))
+    query = f"UNWIND $keys AS uuid MATCH (j:MemoryJob) WHERE j.uuid = uuid RETURN {COLUMNS}"
+    return list(map(job_of, await graph.read_each(query, dict.fromkeys(uuids))))
 
 
 async def page(
@@ -102,9 +102,9 @@ async def page(
 ) -> list[Job]:
     conditions = ["j.seq > $after", *(["j.status = $status"] if status else [])]
     conditions += [] if agent_id is None else ["j.agent_id = $agent_id"]
-    query = f"MATCH (j:MemoryJob) WHERE {' AND '.join(conditions)} WITH j ORDER BY j.seq LIMIT $limit RETURN {_COLUMNS}"  # noqa: E501
+    query = f"MATCH (j:MemoryJob) WHERE {' AND '.join(conditions)} WITH j ORDER BY j.seq LIMIT $limit RETURN {COLUMNS}"  # noqa: E501
     rows = await graph.read(query, after=after, status=status, agent_id=agent_id, limit=limit)
-    return list(map(_job, rows))
+    return list(map(job_of, rows))
 
 
 async def backlog(graph: GroupGraph) -> Backlog:
@@ -125,10 +125,10 @@ async def next_due(graph: GroupGraph, limit: int) -> list[DueJob]:
     """The oldest jobs that may run now. A `running` one was interrupted."""
     query = (
         f"MATCH (j:MemoryJob) WHERE {_PENDING} WITH j WHERE j.due_us <= $now"
-        f" WITH j ORDER BY j.seq LIMIT $limit RETURN j.weight, j.verbatim, j.replaces, {_COLUMNS}"
+        f" WITH j ORDER BY j.seq LIMIT $limit RETURN j.weight, j.verbatim, j.replaces, {COLUMNS}"
     )
     return [
-        DueJob(_job(row[3:]), *row[:3])
+        DueJob(job_of(row[3:]), *row[:3])
         for row in await graph.read(query, now=to_micros(utc_now()), limit=limit)
     ]
 
@@ -142,9 +142,11 @@ async def claim(graph: GroupGraph, uuids: Sequence[str]) -> list[Task]:
     )
     query = (
         "UNWIND $keys AS uuid MATCH (j:MemoryJob) WHERE j.uuid = uuid WITH j WHERE j.status = 'running'"
-        f" RETURN j.order, j.proposal, {_COLUMNS}"
+        f" RETURN j.order, j.proposal, {COLUMNS}"
     )
-    claimed = [(_job(row), order, proposal) for order, proposal, *row in await graph.read_each(query, uuids)]
+    claimed = [
+        (job_of(row), order, proposal) for order, proposal, *row in await graph.read_each(query, uuids)
+    ]
     episode_uuids = (job.episode_uuid for job, _, _ in claimed if job.episode_uuid)
     stored = {episode.uuid: episode for episode in await episodes.by_uuid(graph, episode_uuids)}
     return [
@@ -160,24 +162,26 @@ async def keep_proposal(graph: GroupGraph, job: Job, proposal: Proposal) -> None
 
 async def requeue(graph: GroupGraph, jobs: Iterable[Job], due: datetime | None = None) -> None:
     """Puts running jobs back, with the `error` and `attempts` that they carry."""
-    rows = [_progress(job, JobStatus.QUEUED) | {"due_us": to_micros(due) if due else 0} for job in jobs]
+    rows = [
+        progress_properties(job, JobStatus.QUEUED) | {"due_us": to_micros(due) if due else 0} for job in jobs
+    ]
     await _update_pending(graph, rows)
 
 
 async def fail(graph: GroupGraph, job: Job) -> bool:
     """False if the job, or its group, is gone or finished."""
-    return await _update_pending(graph, [_progress(job, JobStatus.FAILED)]) > 0
+    return await _update_pending(graph, [progress_properties(job, JobStatus.FAILED)]) > 0
 
 
 async def retry(graph: GroupGraph, job: Job) -> None:
     fresh_start = replace(job, error=None, attempts_at_retry=job.attempts)
-    row = _progress(fresh_start, JobStatus.QUEUED) | {"due_us": 0}
+    row = progress_properties(fresh_start, JobStatus.QUEUED) | {"due_us": 0}
     await _update(graph, f"{_JOB} WITH j, row WHERE j.status = 'failed' SET j += row", [row])
 
 
 def finish_step(jobs: Iterable[Job]) -> Step:
     rows = [
-        _progress(replace(job, error=None), JobStatus.DONE) | {"order": None, "proposal": None}
+        progress_properties(replace(job, error=None), JobStatus.DONE) | {"order": None, "proposal": None}
         for job in jobs
     ]
     return Step(f"{_JOB} WITH j, row WHERE j.status <> 'done' SET j += row", rows)
@@ -208,7 +212,7 @@ async def _update(graph: GroupGraph, cypher: str, rows: Sequence[object]) -> int
     return sum(updated for (updated,) in await graph.write(query, {"rows": rows}))
 
 
-def _progress(job: Job, status: JobStatus) -> dict[str, object]:
+def progress_properties(job: Job, status: JobStatus) -> dict[str, object]:
     return {
         "uuid": job.uuid,
         "status": status.value,
@@ -218,7 +222,7 @@ def _progress(job: Job, status: JobStatus) -> dict[str, object]:
     }
 
 
-def _job(row: Row) -> Job:
+def job_of(row: Row) -> Job:
     record, seq, status, attempts, rejected = row
     rejections = REJECTIONS.load(rejected) if rejected else ()
     return replace(

@@ -43,7 +43,7 @@ def _episode(row: Row) -> Entry:
 
 def _job(row: Row) -> Entry:
     order, *columns = row
-    job = jobs._job(columns)
+    job = jobs.job_of(columns)
     if job.status is JobStatus.RUNNING:
         job = replace(job, status=JobStatus.QUEUED)
     return JobEntry(record=job, order=order and ORDER.load(order))
@@ -67,7 +67,7 @@ class _Section:
 
 _SECTIONS = {
     "episode": _Section(EPISODES, f"n.next_place, {attributes.COLUMN}, {EPISODE_COLUMNS}", 100, _episode),
-    "job": _Section(JOBS, f"n.order, {jobs._COLUMNS.replace('j.', 'n.')}", 200, _job),
+    "job": _Section(JOBS, f"n.order, {jobs.COLUMNS.replace('j.', 'n.')}", 200, _job),
     "entity": _Section(ENTITIES, f"n.record, {attributes.COLUMN}", 500, _entity),
     "fact": _Section(FACTS, f"n.record, {attributes.COLUMN}", 500, _fact),
 }
