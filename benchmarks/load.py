@@ -46,10 +46,11 @@ async def our_throughput(
     processes = [psutil.Process(pid) for pid in (service.process.pid, service.store_pid)]
 
     async def watch() -> list[float]:
-        return [
-            await asyncio.sleep(seconds / 6) or sum(process.memory_info().rss for process in processes) / 1e6
-            for _ in range(6)
-        ]
+        megabytes = []
+        for _ in range(6):
+            await asyncio.sleep(seconds / 6)
+            megabytes.append(sum(process.memory_info().rss for process in processes) / 1e6)
+        return megabytes
 
     def searcher(client: httpx.AsyncClient) -> Search:
         async def search(query: str) -> object:

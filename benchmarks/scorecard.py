@@ -24,7 +24,7 @@ def scorecard(results: Results) -> list[str]:
     return [
         *table(
             ["Measure", "Stock Graphiti", "memory-sidecar", "Target", "Met"],
-            ([*cells, "yes" if met else "**no**"] for *cells, met in rows),  # type: ignore[list-item]
+            ([*cells, "yes" if met else "**no**"] for *cells, met in rows),
         ),
         "",
         *recall.breakdown(outcomes),

@@ -61,7 +61,8 @@ async def _cases(service: Service, groups: Mapping[str, Sequence[recall.Stored]]
 
 def fit(cases: Sequence[Case]) -> dict[Signal, float]:
     """Gradient descent on the softmax likelihood of each evidence turn, in units of cosine."""
-    blocks, questions, turns, shares = [], [], [], []
+    blocks, questions, turns = [], [], []
+    shares: list[float] = []
     for number, case in enumerate(cases):
         blocks.append(np.array([signal(case.pool) for signal in FITTED_WEIGHTS], dtype=np.float64).T)
         evidence = sorted(case.question.evidence)
@@ -124,7 +125,8 @@ def run(service: Service, data: Path) -> list[str]:
         *table(["Signal", "Weight", "Mean of the folds", "Points on turns", "Points on observations"], rows),
         "",
         f"With weights fitted on the other conversations, recall is {held_out[0]:.3f} on turns and "
-        f"{held_out[1]:.3f} on observations. With the shipped weights it is {shipped[0]:.3f} and {shipped[1]:.3f}.",
+        f"{held_out[1]:.3f} on observations. "
+        f"With the shipped weights it is {shipped[0]:.3f} and {shipped[1]:.3f}.",
     ]
 
 

@@ -18,12 +18,13 @@ from graphiti_core.llm_client.client import LLMClient
 from app.domain.records import new_uuid
 from app.providers.embedder import Embedder
 
-_NODES = """UNWIND $rows AS row CREATE (n:Entity {uuid: row.uuid, name: row.name, summary: '', group_id: $group_id,
-created_at: $now, name_embedding: vecf32(row.vector)})"""
-_EDGES = """UNWIND $rows AS row MATCH (a:Entity {uuid: row.source}) WITH row, a MATCH (b:Entity {uuid: row.target})
+_NODES = """UNWIND $rows AS row CREATE (n:Entity {uuid: row.uuid, name: row.name, summary: '',
+group_id: $group_id, created_at: $now, name_embedding: vecf32(row.vector)})"""
+_EDGES = """UNWIND $rows AS row MATCH (a:Entity {uuid: row.source})
+WITH row, a MATCH (b:Entity {uuid: row.target})
 CREATE (a)-[:RELATES_TO {uuid: row.uuid, name: row.relation, fact: row.text, episodes: row.episodes,
-source_node_uuid: row.source, target_node_uuid: row.target, group_id: $group_id, created_at: $now, valid_at: $now,
-fact_embedding: vecf32(row.vector)}]->(b)"""
+source_node_uuid: row.source, target_node_uuid: row.target, group_id: $group_id, created_at: $now,
+valid_at: $now, fact_embedding: vecf32(row.vector)}]->(b)"""
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ async def stock_graphiti(socket: Path, group_id: str, embedder: Embedder) -> Asy
 
 
 async def fill(graphiti: Graphiti, group_id: str, facts: Sequence[StockFact], embedder: Embedder) -> None:
-    """Writes Graphiti's schema in bulk, unless that was done. Its own calls would ask a model about each fact."""
+    """Writes Graphiti's schema in bulk, once. Its own calls would ask a model about each fact."""
     run = graphiti.driver.execute_query
     stored, _, _ = await run("MATCH ()-[e:RELATES_TO]->() RETURN count(e) AS facts")
     if stored[0]["facts"] == len(facts):

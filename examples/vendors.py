@@ -6,7 +6,7 @@ NOTES = [
     "Northwind Freight raised its pallet rate by 8 percent.",
     "Dana Whitfield manages the Northwind Freight contract.",
     "We paid the last two Northwind Freight invoices by card, because it was quicker.",
-    "Brightleaf Catering delivered lunch late on Tuesday. Omar Haddad asked Brightleaf Catering for a refund.",
+    "Brightleaf Catering delivered lunch late on Tuesday. Omar Haddad asked for a refund.",
 ]
 RULES = [
     "Invoices from Northwind Freight must be paid by bank transfer, never by card.",

@@ -13,7 +13,8 @@ from app.store.graph import GroupGraph
 
 _NEAREST = 80
 _BY_KEYWORDS = 30
-_FOLLOWED_HITS = 8
+_FOLLOWED_HITS = 7
+_AROUND = (-1, 0, 1, 2)  # The turns or paragraphs that are fetched with each of them.
 # When one fact has this share of the query, there is no need to look a hop further.
 _ANSWERED_SHARE = 0.6
 
@@ -55,10 +56,10 @@ async def gather(keywords: Keywords, query: Query, limit: int) -> Pool:
 
 def _surroundings(pool: Pool) -> Surroundings:
     best = pool.best(_FOLLOWED_HITS)
-    questions = {c.traits.place + 1 for c in best if c.traits.place is not None and c.traits.asks}
+    places = {c.traits.place + step for c in best if c.traits.place is not None for step in _AROUND}
     answered = any(pool.share(candidate.terms) >= _ANSWERED_SHARE for candidate in best)
     return Surroundings(
-        places=sorted(questions),
+        places=sorted(places),
         name_terms=[] if answered else sorted(bridge_names(pool)),
         period=pool.query.period,
     )

@@ -15,18 +15,18 @@ type Signal = Callable[[Pool], signals.Values]
 # In units of cosine. `python -m benchmarks.signals` fits them and shows what each adds.
 FITTED_WEIGHTS: dict[Signal, float] = {
     signals.meaning: 1.0,
-    signals.sameness: -1.0,
+    signals.sameness: -1.37,
     signals.keywords: 0.05,
-    signals.keywords_nearby: 0.22,
-    signals.named_subject: 0.23,
-    signals.one_hop: 0.03,
-    signals.answers_question: 0.5,
-    signals.thread_match: 0.73,
-    signals.said_in_period: 0.5,
-    signals.about_period: 0.2,
+    signals.keywords_nearby: 0.25,
+    signals.named_subject: 0.18,
+    signals.one_hop: 0.02,
+    signals.answers_question: 0.4,
+    signals.thread_match: 0.59,
+    signals.said_in_period: 0.53,
+    signals.about_period: 0.21,
     signals.tells_when: 0.3,
     signals.substance: 0.09,
-    signals.is_question: -0.22,
+    signals.is_question: -0.2,
 }
 # Set by hand, so that an exact look-up wins whatever surrounds its rivals.
 EXACT_WEIGHTS: dict[Signal, float] = {signals.every_term: 0.3, signals.identifier: 1.0}

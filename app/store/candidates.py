@@ -22,7 +22,7 @@ _BRANCHES = 16
 # Converting the vector once is a third quicker than once per fact.
 _WITH_VECTOR = "UNWIND [vecf32($vector)] AS wanted"
 _DISTANCE = "vec.cosineDistance(n.fact_embedding, wanted)"
-_PER_NAME, _PER_PERIOD, _AT_PLACES = 12, 30, 60
+_PER_NAME, _PER_PERIOD, _AT_PLACES = 12, 30, 120
 # A longer period, or more facts than this in one, says too little to search by.
 _PERIOD_DAYS, _PERIOD_FACTS = 31, 1_000
 _DAYS_TOLD_LATER = 7
@@ -161,7 +161,7 @@ class Lanes:
 
     async def similarities(self, vector: Vector, seqs: Sequence[int]) -> dict[int, float]:
         cypher = f"{_WITH_VECTOR} MATCH {FACTS.pattern} WHERE n.seq IN $seqs RETURN n.seq, 1.0 - {_DISTANCE}"
-        return dict(await self.graph.read(cypher, vector=vector, seqs=seqs))
+        return {row[0]: row[1] for row in await self.graph.read(cypher, vector=vector, seqs=seqs)}
 
     def _closest_of_first(self, queries: str, count: int, read: int, kept: int) -> str:
         rest = (
@@ -216,4 +216,6 @@ async def entity_candidates(
         named = branches(ENTITIES, "queries", len(chunk), f"RETURN n LIMIT {POSTINGS_LIMIT}")
         cypher = f"CALL {{ {named} }} {scored} ORDER BY distance LIMIT $count"
         rows += await graph.read(cypher, vector=vector, queries=chunk, count=count)
-    return [(ENTITY.load(record), 1.0 - distance) for record, distance in dict(rows).items()]
+    return [
+        (ENTITY.load(record), 1.0 - distance) for record, distance in {row[0]: row[1] for row in rows}.items()
+    ]

@@ -26,7 +26,8 @@ async def with_external_id(graph: GroupGraph, external_ids: Iterable[str]) -> li
 
 
 async def fact_uuids(graph: GroupGraph, uuids: Iterable[str]) -> dict[str, list[str]]:
-    return dict(await lookup.by_key(graph, EPISODES, "uuid", uuids, "n.uuid, n.entity_edges"))
+    rows = await lookup.by_key(graph, EPISODES, "uuid", uuids, "n.uuid, n.entity_edges")
+    return {row[0]: row[1] for row in rows}
 
 
 async def count(graph: GroupGraph) -> int:
@@ -54,7 +55,7 @@ async def next_places(graph: GroupGraph, session_ids: Iterable[str]) -> dict[str
         f" {EPISODES.search} RETURN max(n.next_place) AS place }} RETURN session[0], place"
     )
     keys = [[session_id, marks.has(marks.session(session_id))] for session_id in session_ids]
-    return dict(await graph.read_each(query, keys))
+    return {row[0]: row[1] for row in await graph.read_each(query, keys)}
 
 
 def next_place_step(next_places: Iterable[tuple[str, int]]) -> Step:

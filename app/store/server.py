@@ -110,7 +110,7 @@ class Server:
     async def _probe(self, link: AbstractConnection) -> None:
         try:
             async with asyncio.timeout(self._patience_seconds):
-                await link.connect()
+                await link.connect()  # type: ignore[no-untyped-call]
                 await self._identify(link)
         except (TimeoutError, exceptions.TimeoutError):
             self._silent_probes += 1
