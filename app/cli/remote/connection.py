@@ -8,7 +8,9 @@ from pathlib import Path
 
 import httpx
 
+from app.cli.checks import fits_a_header, is_web_address
 from app.cli.remote.api import Api, Refusal
+from app.cli.remote.options import DEFAULT_URL
 from app.cli.remote.output import fail
 from app.domain.scope import GROUP_ID
 
@@ -23,7 +25,9 @@ _ADVICE = {
 @contextmanager
 def connected(url: str, key: str | None, group: str | None = None) -> Iterator[Api]:
     """Whatever goes wrong inside ends the command with one line."""
-    address = _address(url)
+    if not is_web_address(url):
+        fail(f"The service's URL must be like {DEFAULT_URL}.")
+    address = httpx.URL(url)
     is_local = is_loopback(address.host)
     headers = _headers(key or (_admin_key() if is_local else None), group)
     shown = address.copy_with(userinfo=b"")
@@ -41,16 +45,6 @@ def connected(url: str, key: str | None, group: str | None = None) -> Iterator[A
         raise  # The reader of our output has left, which typer takes quietly.
     except OSError as error:
         fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-
-
-def _address(url: str) -> httpx.URL:
-    try:
-        address = httpx.URL(url)
-        if address.scheme in ("http", "https") and address.host and (address.port or 0) < 2**16:
-            return address
-    except (httpx.InvalidURL, UnicodeError):
-        pass
-    fail("The service's URL must be like http://127.0.0.1:8000.")
 
 
 def is_loopback(host: str) -> bool:
@@ -72,7 +66,7 @@ def _admin_key() -> str | None:
 def _headers(key: str | None, group: str | None) -> dict[str, str]:
     if not (key := (key or "").strip()):
         fail("No key was found. Pass --key or set MEMORY_KEY.")
-    if not (key.isascii() and key.isprintable()):
+    if not fits_a_header(key):
         fail("The key holds characters that no key has. Copy it again.")
     if group and not GROUP_ID.fullmatch(group):
         fail("A group's id is 1 to 128 letters, digits, hyphens and underscores.")
