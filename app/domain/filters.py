@@ -6,7 +6,7 @@ from typing import Literal
 
 from app.domain.records import Fact
 
-type TagMode = Literal["all", "any"]
+TagMode = Literal["all", "any"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

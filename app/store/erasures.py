@@ -4,10 +4,11 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from app.store.connection import Connection
+from app.store.shared_values import ALLOW_OOM
 
 _PENDING = "memory:erased"
 # Deleting a group is how an operator makes room, so the note must not need any.
-_NOTE = "#!lua flags=allow-oom\nreturn redis.call('INCR', KEYS[1])"
+_NOTE = ALLOW_OOM + "return redis.call('INCR', KEYS[1])"
 _CLEAR_IF_UNCHANGED = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end"
 
 

@@ -2,7 +2,7 @@
 
 import re
 from datetime import UTC, datetime
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
@@ -75,10 +75,10 @@ Note = Annotated[str, StringConstraints(max_length=2_000), AfterValidator(_stora
 Identifier = Annotated[str, _up_to(512), _MEANINGFUL]
 Name = Annotated[str, _up_to(MAX_NAME_CHARS), _MEANINGFUL, AfterValidator(collapse_spacing)]
 Label = Annotated[str, _up_to(100), _MEANINGFUL, AfterValidator(collapse_spacing)]
+Labels = Annotated[list[Label], Field(max_length=20)]
 Relation = Annotated[str, _up_to(MAX_RELATION_CHARS), _MEANINGFUL, AfterValidator(_relation)]
 Tag = Annotated[str, _up_to(200), _MEANINGFUL, AfterValidator(tag_name)]
 Tags = Annotated[list[Tag], Field(max_length=100)]
-TagMode = Literal["all", "any"]
 Moment = Annotated[datetime, BeforeValidator(_moment)]
 # Any string: an id that we did not issue is simply not found.
 Uuid = Annotated[str, _up_to(512), AfterValidator(_storable)]

@@ -7,15 +7,23 @@ from typing import Annotated, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from app.api.schemas.common import Content, Identifier, Input, Label, Moment, Name, Note, Relation, Tags
+from app.api.schemas.common import (
+    Content,
+    Identifier,
+    Input,
+    Labels,
+    Moment,
+    Name,
+    Note,
+    Relation,
+    Tags,
+)
 from app.domain import jobs, records
 from app.domain.authority import Source
 from app.domain.clock import TICK, utc_now
 from app.domain.records import EpisodeKind
 from app.domain.scope import Scope
 from app.ingest.intake import Submission
-
-_Labels = Annotated[list[Label], Field(max_length=20)]
 
 
 class ExternalRefInput(Input):
@@ -30,8 +38,8 @@ class ExternalFactInput(Input):
     subject: Name | None = None
     relation: Relation | None = None
     object: Name | None = None
-    subject_labels: _Labels | None = None
-    object_labels: _Labels | None = None
+    subject_labels: Labels | None = None
+    object_labels: Labels | None = None
     source: Source | None = None
     """Defaults to the episode's."""
     confidence: float = Field(1.0, ge=0, le=1)

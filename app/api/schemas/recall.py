@@ -7,9 +7,9 @@ from pydantic import ConfigDict, Field, model_validator
 
 from app.answers.context import ContextRequest, Tier
 from app.answers.recall import RecallRequest, Recollection
-from app.api.schemas.common import GroupIds, Identifier, Input, QueryText, Reply, TagMode, Tags
+from app.api.schemas.common import GroupIds, Identifier, Input, QueryText, Reply, Tags
 from app.api.schemas.records import Entity, Fact
-from app.domain.filters import SearchFilter
+from app.domain.filters import SearchFilter, TagMode
 
 TokenBudget = Annotated[
     int, Field(ge=1, le=1_000_000, description="The most tokens that the prompt may have.")

@@ -4,9 +4,9 @@ from datetime import datetime
 
 from pydantic import Field
 
-from app.api.schemas.common import Identifier, PageOf, Paging, Reply, TagMode, Tags, Uuid
+from app.api.schemas.common import Identifier, PageOf, Paging, Reply, Tags, Uuid
 from app.domain.authority import Source
-from app.domain.filters import ListFilter
+from app.domain.filters import ListFilter, TagMode
 from app.domain.records import EpisodeKind
 
 

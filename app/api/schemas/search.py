@@ -2,9 +2,9 @@
 
 from pydantic import ConfigDict, Field
 
-from app.api.schemas.common import GroupIds, Input, Moment, QueryText, Reply, TagMode, Tags
+from app.api.schemas.common import GroupIds, Input, Moment, QueryText, Reply, Tags
 from app.api.schemas.records import Fact
-from app.domain.filters import SearchFilter
+from app.domain.filters import SearchFilter, TagMode
 
 
 class FactSearchInput(Input):

@@ -8,14 +8,12 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from app.api.schemas.common import Content, Identifier, Label, Name, Relation, Tags
+from app.api.schemas.common import Content, Identifier, Labels, Name, Relation, Tags
 from app.cli.readers.reading import ID_PREFIX, Choices, Entry, Unreadable
 from app.domain.authority import Source
 from app.domain.names import tag_name
 
 STANDARD_INPUT = "standard input"
-
-_Labels = Annotated[list[Label], Field(max_length=20)]
 
 
 class _Reference(BaseModel):
@@ -33,8 +31,8 @@ class _Limits(BaseModel):
     subject: Name | None = None
     relation: Relation | None = None
     object: Name | None = None
-    subject_labels: _Labels | None = None
-    object_labels: _Labels | None = None
+    subject_labels: Labels | None = None
+    object_labels: Labels | None = None
     external_refs: Annotated[list[_Reference], Field(max_length=50)] | None = None
 
 

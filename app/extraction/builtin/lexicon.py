@@ -49,6 +49,7 @@ FOREIGN_WORDS = words(
 BE = words("be am is are was were been being 'm 're 's")
 HAVE = words("have has had having 've")
 DO = words("do does did")
+AUXILIARIES = BE | HAVE | DO
 
 _IRREGULAR_FORMS = words(
     """be/am/is/are/was/were/been/being/'m/'re/'s have/has/had/'ve do/does/did/done go/went/gone

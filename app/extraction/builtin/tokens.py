@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import regex
 
 from app.extraction.builtin.lexicon import (
+    AUXILIARIES,
     BE,
     DO,
     FIXED_TAGS,
     FOREIGN_WORDS,
-    HAVE,
     guessed_tag,
     listed_tag,
     verb_base,
@@ -45,7 +45,6 @@ _CLAUSE_BREAKS = words("SUB WP : ; (")
 _OBJECT_OPENERS = words("DT PRP$ NNP IN TO CD PRP")
 _TAKE_INFINITIVE = words("plan want hope need decide intend try expect agree refuse like have use")
 _TECHNICAL_NOUNS = words("api db ui sdk")  # "The checkout API" is one thing.
-_AUXILIARIES = BE | HAVE | DO
 
 
 @dataclass(slots=True)
@@ -133,7 +132,7 @@ def _opening_tag(token: Token, following: Token, in_chat: bool) -> str:
         return "NNP"  # "Thanks, Rose!"
     if following.text[:1].isupper() and following.lower not in FIXED_TAGS:
         return "NNP" if common in ("NN", "NNS", "JJ") or (is_proper and common != "UH") else common
-    verb_follows = following.lower in _AUXILIARIES or (
+    verb_follows = following.lower in AUXILIARIES or (
         following.lower.endswith(("s", "ed")) and verb_base(following.lower) is not None
     )
     # Chat opens with "Life is …" far more often than with "Apple is …".
@@ -206,7 +205,7 @@ def _small_word_tag(token: Token, previous: Token, following: Token) -> str | No
 def _open_word_tag(token: Token, previous: Token, following: Token, has_verb: bool) -> str:
     if token.tag in ("NN", "NNS", "JJ") or token.lower == "like":
         return _verb_tag(token.lower) if _acts_as_verb(token, previous, following, has_verb) else token.tag
-    if token.tag.startswith("VB") and token.lower not in _AUXILIARIES:
+    if token.tag.startswith("VB") and token.lower not in AUXILIARIES:
         return _verb_in_context(token, previous, following)
     return token.tag
 

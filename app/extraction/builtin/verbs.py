@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-from app.extraction.builtin.lexicon import BE, DO, HAVE, third_person, verb_base
+from app.extraction.builtin.lexicon import AUXILIARIES, BE, third_person, verb_base
 from app.extraction.builtin.tokens import Token
 from app.extraction.sentences import words
 
-_AUXILIARIES = BE | HAVE | DO
 _PAST_AUXILIARIES = words("was were had did")
 _MODAL_SPELLINGS = {"'ll": "will", "wo": "will", "'d": "would", "ca": "can", "cannot": "can", "gonna": "will"}
 _SPELLINGS = {"'m": "is", "'re": "is", "'s": "is", "'ve": "has"}
@@ -89,7 +88,7 @@ def read_verb(tokens: list[Token], first: int) -> tuple[Verb, int] | None:
     if main is None:
         return None
     # The negation of a copula follows it: "is no longer".
-    return _verb(group if main.lower in _AUXILIARIES else group[: end - first], main), end
+    return _verb(group if main.lower in AUXILIARIES else group[: end - first], main), end
 
 
 def _is_adverb(token: Token) -> bool:
@@ -103,7 +102,7 @@ def _is_infinitive(tokens: list[Token], index: int) -> bool:
 def _chains(main: Token, previous: Token, token: Token) -> bool:
     if main.tag == "MD" or previous.tag == "TO":
         return True
-    if main.lower in _AUXILIARIES:
+    if main.lower in AUXILIARIES:
         return token.tag != "VBZ"
     return token.tag == "VBG" and verb_base(main.lower) in _TAKE_GERUND
 
@@ -114,10 +113,10 @@ def _may_be_participle(token: Token) -> bool:
 
 def _verb(group: list[Token], main: Token) -> Verb:
     before = [token for token in group if token.start < main.start and not _is_adverb(token)]
-    helpers = [token.lower for token in before if token.lower in _AUXILIARIES]
-    lead = [token for token in before if token.lower not in _AUXILIARIES and token.tag != "MD"]
+    helpers = [token.lower for token in before if token.lower in AUXILIARIES]
+    lead = [token for token in before if token.lower not in AUXILIARIES and token.tag != "MD"]
     modal = next((token.lower for token in before if token.tag == "MD"), "")
-    participle = main.tag in ("VBN", "VBD") and main.lower not in _AUXILIARIES
+    participle = main.tag in ("VBN", "VBD") and main.lower not in AUXILIARIES
     passive = participle and bool(helpers) and helpers[-1] in BE
     opening = (lead or [main])[0]
     return Verb(
