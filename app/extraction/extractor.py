@@ -19,8 +19,6 @@ class KnownMemory(Protocol):
 
     async def similar_entities(self, name: str, limit: int) -> list[Entity]: ...
 
-    async def similar_facts(self, text: str, limit: int) -> list[Fact]: ...
-
     async def facts_about(self, entity_uuids: Sequence[str], text: str, limit: int) -> list[Fact]:
         """Facts that touch one of the entities, those closest to the text first."""
 

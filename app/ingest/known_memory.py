@@ -26,9 +26,6 @@ class StoredMemory:
             hit.entity for hit in await self._retriever.entities([self._graph], query, limit, SearchFilter())
         ]
 
-    async def similar_facts(self, text: str, limit: int) -> list[Fact]:
-        return await self.facts_about((), text, limit)
-
     async def facts_about(self, entity_uuids: Sequence[str], text: str, limit: int) -> list[Fact]:
         query = await self._retriever.analyse(text)
         wanted = SearchFilter(entity_uuids=tuple(entity_uuids))
