@@ -17,7 +17,8 @@ from app.organising.child_process import ChildProcesses
 from app.organising.community_naming import described_by_model
 from app.organising.community_upkeep import standing
 from app.providers.embedder import Embedder
-from app.providers.llm.model import LanguageModel, UsageMeter
+from app.providers.llm.model import LanguageModel
+from app.providers.llm.usage import UsageMeter
 from app.store import communities, facts, jobs
 from app.store.commit import Committer, Plan
 from app.store.communities import NewCommunity

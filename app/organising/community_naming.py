@@ -13,7 +13,8 @@ from app.domain.records import Fact
 from app.extraction.llm.grounding.verdicts import grounded_summary
 from app.extraction.llm.grounding.words import content_stems, printable, words_of
 from app.extraction.llm.prompts import DATA_NOTE
-from app.providers.llm.model import LanguageModel, UsageMeter
+from app.providers.llm.model import LanguageModel
+from app.providers.llm.usage import UsageMeter
 
 _SYSTEM = (
     "The facts describe one cluster of related things. Give it a name of two to six words, and a summary of"

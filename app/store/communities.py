@@ -101,7 +101,7 @@ def replacement_steps(
     stamp = {"group_id": group_id, "created_at": now.isoformat()}
     rows = [
         {
-            "properties": {"uuid": new_uuid(), "rank": rank, **stamp, **_words(description)},
+            "properties": {"uuid": new_uuid(), "rank": rank, **stamp, **wording_properties(description)},
             "vector": vectors[description.text],
             "members": member_seqs,
         }
@@ -119,7 +119,7 @@ def replacement_steps(
 def revision_steps(revised: Mapping[str, Description | None], vectors: Mapping[str, Vector]) -> list[Step]:
     """None removes the community. One without a vector is left out of searches until the next build."""
     rows = [
-        {"uuid": uuid, "words": _words(description), "vector": vectors.get(description.text)}
+        {"uuid": uuid, "words": wording_properties(description), "vector": vectors.get(description.text)}
         for uuid, description in revised.items()
         if description is not None
     ]
@@ -134,7 +134,7 @@ def revision_steps(revised: Mapping[str, Description | None], vectors: Mapping[s
     ]
 
 
-def _words(description: Description) -> dict[str, object]:
+def wording_properties(description: Description) -> dict[str, object]:
     words = dict.fromkeys([*name_terms(description.name), *text_terms(description.summary)])
     return {
         "name": description.name,

@@ -50,7 +50,7 @@ def text_of(community: StoredCommunity) -> str:
 
 def properties(community: StoredCommunity) -> Properties:
     description = Description(community.name, community.summary, community.fact_uuids or ())
-    return communities._words(description) | {
+    return communities.wording_properties(description) | {
         "uuid": community.uuid,
         "group_id": community.group_id,
         "created_at": community.created_at.isoformat(),

@@ -1,4 +1,4 @@
-"""API keys."""
+"""Issuing, listing and revoking API keys."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""Answers."""
+"""Questions as requests, and cited answers as replies."""
 
 from typing import Literal, Self
 

@@ -1,4 +1,4 @@
-"""Graph search."""
+"""Graph search as a request and a reply."""
 
 from dataclasses import replace
 

@@ -16,7 +16,8 @@ from app.extraction.llm.grounding.judge import Judge
 from app.extraction.llm.grounding.rejections import without_borrowed_text
 from app.extraction.llm.mode import Assignment, Mode
 from app.providers.embedder import Embedder
-from app.providers.llm.model import LanguageModel, UsageMeter
+from app.providers.llm.model import LanguageModel
+from app.providers.llm.usage import UsageMeter
 
 _EARLIER_EPISODES = 3
 
