@@ -15,12 +15,7 @@ from app.store.traits import sketch_of
 
 type Vectors = Mapping[str, Vector]
 
-_CREATE_FACT = (
-    "MATCH (a:Entity) WHERE a.uuid = row.properties.source_node_uuid WITH row, vector, sketch, a"
-    " MATCH (b:Entity) WHERE b.uuid = row.properties.target_node_uuid"
-    " CREATE (a)-[e:RELATES_TO]->(b) SET e = row.properties, e.fact_embedding = vector, e.sketch = sketch,"
-    " e.approved_embedding = CASE WHEN row.lane THEN vector END"
-)
+_SET_LANE = "e.approved_embedding = CASE WHEN row.lane THEN vector END"
 _FACT = "MATCH ()-[e:RELATES_TO]->() WHERE e.uuid = row.properties.uuid"
 _ENTITY = "MATCH (n:Entity) WHERE n.uuid = row.uuid"
 
@@ -77,13 +72,26 @@ def fact_steps(edits: Sequence[Edit[TrackedFact]], vectors: Vectors) -> list[Ste
             " e.approved_embedding = CASE WHEN row.lane THEN e.fact_embedding END",
             updated,
         ),
+        # An edge cannot change its ends. The new one starts as a copy, which keeps adopted attributes.
         Step(
-            f"{_FACT} WITH row, e AS old, e.fact_embedding AS vector, e.sketch AS sketch DELETE old"
-            f" WITH row, vector, sketch {_CREATE_FACT}",
+            f"{_FACT} WITH row, e AS old, e.fact_embedding AS vector, properties(e) AS kept DELETE old"
+            f" WITH row, vector, kept {_create_edge('row, vector, kept')}"
+            f" SET e = kept, e += row.properties, {_SET_LANE}",
             moved,
         ),
-        Step(f"WITH row, vecf32(row.vector) AS vector, row.sketch AS sketch {_CREATE_FACT}", created),
+        Step(
+            f"WITH row, vecf32(row.vector) AS vector {_create_edge('row, vector')}"
+            f" SET e = row.properties, e.fact_embedding = vector, e.sketch = row.sketch, {_SET_LANE}",
+            created,
+        ),
     ]
+
+
+def _create_edge(carried: str) -> str:
+    return (
+        f"MATCH (a:Entity) WHERE a.uuid = row.properties.source_node_uuid WITH {carried}, a"
+        " MATCH (b:Entity) WHERE b.uuid = row.properties.target_node_uuid CREATE (a)-[e:RELATES_TO]->(b)"
+    )
 
 
 def episode_link_steps(draft: Draft, mentions: Mapping[Pair, int]) -> list[Step]:
