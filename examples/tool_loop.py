@@ -8,8 +8,9 @@ import json
 
 import httpx
 
-from app.mcp.catalog import TOOLS, input_schema
+from app.mcp.catalog import TOOLS
 from app.mcp.guide import AGENT_GUIDE
+from app.mcp.schemas import input_schema
 from examples.chat_model import ChatModel, Json
 from examples.connect import connect
 from examples.incident import episodes

@@ -36,8 +36,8 @@ STOP_WORDS = frozenset(
 
 # The stemmer leaves these apart from their plain forms.
 _IRREGULAR_FORMS = """go/went/gone make/made take/took/taken get/got/gotten buy/bought bring/brought come/came
-    begin/began/begun build/built choose/chose/chosen draw/drew/drawn drive/drove/driven eat/ate/eaten feel/felt
-    find/found fly/flew/flown give/gave/given grow/grew/grown hear/heard hold/held keep/kept
+    begin/began/begun build/built choose/chose/chosen draw/drew/drawn drive/drove/driven eat/ate/eaten
+    feel/felt find/found fly/flew/flown give/gave/given grow/grew/grown hear/heard hold/held keep/kept
     know/knew/known lead/led lose/lost meet/met pay/paid run/ran say/said see/saw/seen sell/sold send/sent
     speak/spoke/spoken spend/spent teach/taught tell/told think/thought win/won write/wrote/written
     break/broke/broken child/children man/men woman/women person/people"""

@@ -26,11 +26,8 @@ from app.explore.structure import Ranker
 from app.ingest.intake import Intake
 from app.ingest.job_board import JobBoard
 from app.mcp.answer_tools import ANSWER_TOOLS
-from app.mcp.schemas import input_schema
 from app.mcp.tool import Tool
 from app.retrieval.retriever import Retriever
-
-__all__ = ["TOOLS", "input_schema"]
 
 
 class CreateMemoryInput(EpisodeInput):

@@ -98,8 +98,10 @@ class Lanes:
         )
         rows = []
         for chunk in batched((marks.both(query, self._only.marked) for query in queries if terms), _BRANCHES):
-            cypher = branches(FACTS, "queries", len(chunk), rest)
-            rows += await self.graph.read(cypher, queries=chunk, **self._only.params)
+            # Few shapes of query, so that their plans stay in the server's small cache.
+            padded = [*chunk, *[marks.has(marks.NOTHING)] * (-len(chunk) % 4)]
+            cypher = branches(FACTS, "queries", len(padded), rest)
+            rows += (await self.graph.read(cypher, queries=padded, **self._only.params))[: len(chunk)]
         found = (
             [orjson.loads(lists) for (lists,) in rows]
             if len(rows) == len(queries)
@@ -166,7 +168,8 @@ class Lanes:
     def _closest_of_first(self, queries: str, count: int, read: int, kept: int) -> str:
         rest = (
             f"WITH n WHERE {self._only.timed} WITH n LIMIT {read}"
-            f" RETURN n, vec.cosineDistance(n.fact_embedding, vecf32($vector)) AS distance ORDER BY distance LIMIT {kept}"
+            f" RETURN n, vec.cosineDistance(n.fact_embedding, vecf32($vector)) AS distance"
+            f" ORDER BY distance LIMIT {kept}"
         )
         return branches(FACTS, queries, count, rest)
 

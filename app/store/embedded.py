@@ -32,7 +32,7 @@ _DIE_WITH_PARENT = 'exec 3<&0; (read -r _ <&3; kill -9 0) & exec "$@"'
 MODULE_OPTIONS = (
     *("NODE_CREATION_BUFFER", "128"),
     *("CMD_INFO", "no"),  # Otherwise queries, with tenant text, are copied to a telemetry stream.
-    *("CACHE_SIZE", "50"),
+    *("CACHE_SIZE", "8"),  # Plans are cached per graph, and more would outweigh a small group's data.
     *("TIMEOUT_MAX", "3600000"),
 )
 

@@ -11,8 +11,6 @@ FIRST_SEQ = 1
 # scored exactly. Each label that stock Graphiti indexes has a full-text index with `group_id` among
 # its fields: stock then leaves it alone, and never adds the stop words that crash the server.
 BASE_INDEXES = (
-    "CREATE INDEX FOR (n:Entity) ON (n.uuid, n.seq)",
-    "CREATE INDEX FOR (n:Episodic) ON (n.uuid, n.seq)",
     "CREATE INDEX FOR ()-[e:RELATES_TO]-() ON (e.uuid, e.seq, e.place)",
     "CREATE FULLTEXT INDEX FOR (n:Entity) ON (n.terms, n.marks, n.group_id) OPTIONS {nostem: true}",
     "CREATE FULLTEXT INDEX FOR (n:Episodic) ON (n.marks, n.group_id) OPTIONS {nostem: true}",
@@ -22,11 +20,18 @@ BASE_INDEXES = (
 )
 # A group gets the rest before it has held more facts, or more jobs, than this.
 SMALL_GROUP_LIMIT = 400
+_HNSW = "M: 16, efConstruction: 100, efRuntime: 240"
 
 
 def growth_indexes(dimension: int) -> tuple[str, ...]:
-    options = f"{{dimension: {dimension}, similarityFunction: 'cosine', M: 16, efConstruction: 100}}"
+    options = f"{{dimension: {dimension}, similarityFunction: 'cosine', {_HNSW}}}"
     return (
+        # One at a time, because stock Graphiti may have indexed `uuid` already.
+        *(
+            f"CREATE INDEX FOR (n:{label}) ON (n.{key})"
+            for label in ("Entity", "Episodic")
+            for key in ("uuid", "seq")
+        ),
         "CREATE INDEX FOR (j:MemoryJob) ON (j.uuid, j.seq, j.status, j.episode_uuid, j.external_key)",
         "CREATE INDEX FOR (t:MemoryTally) ON (t.uuid, t.relation_count, t.distinct_neighbors,"
         " t.distinct_episode_count, t.relation_type_count)",

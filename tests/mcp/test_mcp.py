@@ -11,8 +11,9 @@ import pytest
 from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
-from app.mcp.catalog import TOOLS, input_schema
+from app.mcp.catalog import TOOLS
 from app.mcp.guide import AGENT_GUIDE
+from app.mcp.schemas import input_schema
 from benchmarks.service import ADMIN_KEY
 from tests.support.memory import ok, refused, triple
 

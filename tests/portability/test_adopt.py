@@ -149,3 +149,20 @@ def test_an_interrupted_adoption_goes_on_and_the_group_then_takes_changes(servic
     memory.delete("/v1/episodes/move")
     assert memory.get("/v1/facts/in-oslo")["invalid_at"] is not None
     assert memory.get("/v1/group")["fact_count"] == 425
+
+
+def test_a_merge_keeps_what_a_fact_had_in_stock_graphiti(service, memory):
+    stock_graph.write(service, memory.group_id)
+    migration.run(service, "adopt", memory.group_id)
+
+    def stored():
+        return {key: value for (_, key), value in properties(memory, "()-[n {uuid: 'runs'}]->()").items()}
+
+    before = stored()
+    memory.post("/v1/entities/will/merge", into="alone")
+    after = stored()
+    assert "alone" in after["source_node_uuid"]
+    assert after.keys() == before.keys()
+    for name in ("hours", "stock_place", "adopted_attributes", "sketch"):
+        assert after[name] == before[name]
+    assert "Will runs the IT desk." in texts(memory.search("Who runs the IT desk?"))

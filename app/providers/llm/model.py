@@ -19,8 +19,6 @@ from app.providers.llm.usage import UsageMeter
 from app.providers.retries import AttemptFailed, deadline, invalid_reply, with_retries
 from app.telemetry.tracing import inner_span
 
-__all__ = ["LanguageModel", "OnCall", "UsageMeter", "open_language_model"]
-
 # Outcome, input tokens, output tokens. The outcome is one of: ok, timeout, unreachable, rate_limited,
 # server_error, refused, invalid_reply, cut_off, cancelled.
 type OnCall = Callable[[str, int, int], None]

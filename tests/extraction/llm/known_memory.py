@@ -62,9 +62,6 @@ class ListMemory:
     async def similar_entities(self, name, limit):
         return self.entities[:limit]
 
-    async def similar_facts(self, text, limit):
-        return self.facts[:limit]
-
     async def facts_about(self, entity_uuids, text, limit):
         return [f for f in self.facts if {f.source_entity.uuid, f.target_entity.uuid} & set(entity_uuids)][
             :limit

@@ -10,7 +10,8 @@ from app.domain.errors import ProviderUnavailable, StartupError
 from app.domain.proposal import ModelUsage
 from app.providers import retries
 from app.providers.llm.config import LlmConfig
-from app.providers.llm.model import UsageMeter, open_language_model
+from app.providers.llm.model import open_language_model
+from app.providers.llm.usage import UsageMeter
 from tests.support.scripted_llm import BROKEN_JSON, CUT_OFF, WRONG_SCHEMA, Fault, ScriptedLlm
 
 every_provider = pytest.mark.parametrize("provider", ["openai", "anthropic", "gemini"])
