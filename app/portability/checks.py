@@ -16,6 +16,7 @@ from app.domain.archive import (
 from app.domain.authority import Source, authority_of
 from app.domain.jobs import EPISODE_JOB, JobStatus
 from app.domain.names import tag_name
+from app.domain.ontology import Ontology
 from app.domain.records import ExternalRef
 from app.store.schema import FIRST_SEQ
 
@@ -50,6 +51,15 @@ def faults(entry: Entry) -> Iterator[str]:
             yield from _tag_faults(entry.record.tags)
         case FactEntry():
             yield from _fact_faults(entry)
+        case OntologyEntry():
+            yield from _ontology_faults(entry.record.ontology)
+
+
+def _ontology_faults(ontology: Ontology) -> Iterator[str]:
+    positions = [position for concept in ontology.concepts for position in concept.classes]
+    positions += [end for link in ontology.links for end in (link.subject, link.object)]
+    if not all(0 <= position < len(ontology.concepts) for position in positions):
+        yield "the ontology refers to a concept that it lacks"
 
 
 def id_faults(name: str, value: str) -> Iterator[str]:

@@ -13,7 +13,7 @@ type Row = list[Any]
 
 _BOOLEAN, _DOUBLE, _ARRAY, _MAP, _VECTOR = 4, 5, 6, 10, 12
 # A unit vector's cosines move by under 1e-4 at this precision, and its text is a third shorter.
-_VECTOR_DECIMALS = 5
+VECTOR_DECIMALS = 5
 
 
 def with_params(query: str, params: Params) -> str:
@@ -42,7 +42,7 @@ def _literal(value: object) -> str:
         case dict():
             return f"{{{','.join(f'{_key(key)}:{_literal(item)}' for key, item in value.items())}}}"
         case np.ndarray():
-            rounded = value.astype(np.float64).round(_VECTOR_DECIMALS)
+            rounded = value.astype(np.float64).round(VECTOR_DECIMALS)
             return orjson.dumps(rounded, option=orjson.OPT_SERIALIZE_NUMPY).decode()
     raise TypeError(f"{type(value).__name__} is not a Cypher parameter")
 

@@ -12,6 +12,7 @@ from app.domain.places import thread_of
 from app.domain.tracked_fact import TrackedFact
 from app.domain.vectors import Vector
 from app.store import marks
+from app.store.cypher import VECTOR_DECIMALS
 
 
 def dump_traits(fact: TrackedFact) -> str:
@@ -33,7 +34,8 @@ def dump_traits(fact: TrackedFact) -> str:
 
 
 def sketch_of(vector: Vector) -> str:
-    return np.packbits(vector > 0).tobytes().hex()
+    """Equal before and after the vector is stored, which rounds its smallest values to zero."""
+    return np.packbits(vector > 0.5 * 10**-VECTOR_DECIMALS).tobytes().hex()
 
 
 def _thread(place: int | None, session_id: str | None) -> int | None:

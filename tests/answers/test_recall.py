@@ -245,7 +245,7 @@ def test_context_draws_on_every_tier_and_cuts_rules_last(modelled, llm):
     llm.script_facts()
     facts = modelled.add_facts(*COMPANY)
     rule = modelled.add_fact(
-        said("Dana must sign off billing changes.", "Dana", "SIGNS", "billing service"),
+        said("Dana must work on site.", "Dana", "WORKS_ON", "site"),
         source="approved_rule",
     )
     message = modelled.add_fact(

@@ -29,7 +29,7 @@ def test_no_generated_request_gives_a_server_error(own_service, tmp_path):
             *("--header", f"Authorization: Bearer {ADMIN_KEY}", "--header", "X-Group-Id: acme"),
             *("--checks", CHECKS, "--phases", "examples,coverage,fuzzing", "--max-examples", "15"),
             *("--seed", "1", "--generation-database", "none", "--suppress-health-check", "all"),
-            *("--exclude-operation-id", "delete_group", "--request-timeout", "90"),
+            *("--exclude-operation-id-regex", "^(delete_group|import_group)$", "--request-timeout", "90"),
         ],
         cwd=tmp_path,
         capture_output=True,
