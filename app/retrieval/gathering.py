@@ -44,7 +44,9 @@ async def look_up_keywords(
 
 
 async def nearest_candidates(keywords: Keywords, query: Query, limit: int) -> list[Candidate]:
-    return await keywords.lanes.nearest(query.vector, max(_NEAREST, 3 * limit), limit + 5, keywords.best_seqs)
+    return await keywords.lanes.nearest(
+        query.vector, max(_NEAREST, 3 * limit), max(limit, 10) + 5, keywords.best_seqs
+    )
 
 
 async def gather(keywords: Keywords, query: Query, limit: int) -> Pool:

@@ -9,13 +9,14 @@ from dataclasses import dataclass
 import regex
 
 from app.domain.terms import STOP_WORDS, name_terms, query_terms, text_terms
-from app.extraction.builtin.lexicon import listed_tag
+from app.extraction.builtin.lexicon import listed_tag, verb_base
 
 _KEYWORD_WEIGHT = 0.3
 # A name that the two share is evidence too, and dilutes the cosine with a query that has lost it.
 _TOPIC_FLOOR, _TOPIC_FLOOR_WITH_NAME = 0.42, 0.3
 # A fact that nothing in memory beats must not vanish from a search by being approved.
 _BEST_MATCH_ALLOWANCE = 0.15
+_BEFORE_ADDRESSEES = frozenset({"from", "to", "with", "for", "at", "of", "the", "all"})
 _READ_CHARS = 1_000
 _WORD = regex.compile(r"\S+\s*")
 _CAPITALISED_RUN = regex.compile(r"\b\p{Lu}[\w&+#-]*(?: \p{Lu}[\w&+#-]*)*")
@@ -27,7 +28,7 @@ class Reading:
 
     terms: frozenset[str]
     names: tuple[frozenset[str], ...]  # The terms of each name in it.
-    # The first term of each proper name in its first half, which says whom a rule is for.
+    # The first term of each name that says whom a rule is for.
     addressees: frozenset[str]
 
 
@@ -42,9 +43,7 @@ class Topic:
 
 def read(text: str) -> Reading:
     names = {name: terms for name in _names(text) if (terms := name_terms(name))}
-    addressees = (
-        terms[0] for name, terms in names.items() if _is_proper(name) and text.find(name) < len(text) / 2
-    )
+    addressees = (terms[0] for name, terms in names.items() if _is_addressee(name, text))
     return Reading(frozenset(name_terms(text)), tuple(map(frozenset, names.values())), frozenset(addressees))
 
 
@@ -81,6 +80,15 @@ def is_on_topic(topic: Topic, fact: Reading, similarity: float, *, is_best: bool
     return similarity + _KEYWORD_WEIGHT * covered >= floor
 
 
+def _is_addressee(name: str, text: str) -> bool:
+    """As in "Globex invoices need" and "Invoices from Globex need", but not "Use Workday for expenses"."""
+    start = text.find(name)
+    if not 0 <= start < len(text) / 2 or not _is_proper(name):
+        return False
+    before = text[:start].lower().split()
+    return not before or before[-1] in _BEFORE_ADDRESSEES
+
+
 def _is_proper(name: str) -> bool:
     """Not an acronym or a capitalised common word, such as EU or Enterprise."""
     return not name.isupper() and (" " in name or listed_tag(name.lower()) is None)
@@ -100,8 +108,7 @@ def _names(text: str) -> list[str]:
 
 
 def _is_only_capitalised(words: list[str]) -> bool:
-    """Whether a run's first word is a common one: "Invoices" or "Does Acme", but not "Blue Harbour"."""
+    """Whether the first word is a common one: "Invoices", "Does Acme" or "Use Workday"."""
     first = words[0].lower()
-    return first in STOP_WORDS or (
-        len(words) == 1 and not words[0].isupper() and listed_tag(first) is not None
-    )
+    is_alone = len(words) == 1 and not words[0].isupper()
+    return first in STOP_WORDS or verb_base(first) == first or (is_alone and listed_tag(first) is not None)

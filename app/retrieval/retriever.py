@@ -20,6 +20,7 @@ from app.store.candidates import Lanes, entity_candidates
 from app.store.graph import GroupGraph
 from app.store.groups import Groups
 
+_APPROVED_CONSIDERED = 10  # At the least, since the best scored may prove irrelevant.
 _WELL_MATCHING_SIMILARITY = 0.75
 _ENTITY_FLOOR = 0.3
 
@@ -104,7 +105,7 @@ class Retriever:
         if wanted.known_at is None:  # Otherwise only its history says which tier a fact was in.
             approved = [item for item in ranked if item.candidate.traits.approved]
             others = [item for item in ranked if not item.candidate.traits.approved]
-            ranked = approved[:limit] + others[:limit]
+            ranked = approved[: max(limit, _APPROVED_CONSIDERED)] + others[:limit]
         scored = {item.candidate.traits.seq: item for item in ranked}
         hits = [
             Hit(fact, scored[fact.seq].candidate.similarity, scored[fact.seq].score)

@@ -19,6 +19,8 @@ from app.store.lookup import ENTITIES, FACTS, branches
 # A term in more facts than this is common: it finds no candidates, and is scored from theirs.
 POSTINGS_LIMIT = 400
 _BRANCHES = 16
+# In a large group, a narrow walk of the vector index can end in the wrong cluster of near-duplicates.
+_FACTS_PER_NEIGHBOUR, _MAX_BREADTH = 200, 500
 # Converting the vector once is a third quicker than once per fact.
 _WITH_VECTOR = "UNWIND [vecf32($vector)] AS wanted"
 _DISTANCE = "vec.cosineDistance(n.fact_embedding, wanted)"
@@ -118,11 +120,12 @@ class Lanes:
         )
         exact = [self._exact("$everything", "$count"), self._exact("$approved", "$approved_count")]
         indexed = [
-            self._indexed("fact_embedding", "$count"),
-            self._indexed("approved_embedding", "$approved_count"),
+            self._indexed("fact_embedding", "$breadth", "$count"),
+            self._indexed("approved_embedding", "$approved_count", "$approved_count"),
         ]
         params = {
             "count": count,
+            "breadth": max(count, min(self.graph.state.fact_count // _FACTS_PER_NEIGHBOUR, _MAX_BREADTH)),
             "approved_count": approved_count,
             "seqs": also_seqs or [-1],
             "everything": self._only.marked or marks.any_of([marks.APPROVED, marks.UNAPPROVED]),
@@ -173,11 +176,11 @@ class Lanes:
         )
         return branches(FACTS, queries, count, rest)
 
-    def _indexed(self, field: str, count: str) -> str:
+    def _indexed(self, field: str, breadth: str, count: str) -> str:
         return (
-            f"CALL db.idx.vector.queryRelationships('RELATES_TO', '{field}', {count}, vecf32($vector))"
+            f"CALL db.idx.vector.queryRelationships('RELATES_TO', '{field}', {breadth}, vecf32($vector))"
             f" YIELD relationship AS n, score AS distance WITH n, distance WHERE {self._only.whole}"
-            " RETURN n, distance"
+            f" RETURN n, distance ORDER BY distance LIMIT {count}"
         )
 
     def _exact(self, query: str, count: str) -> str:

@@ -60,3 +60,17 @@ def test_approving_and_revoking_move_a_fact_between_the_tiers(vendors):
     assert last["fact"] in texts(vendors.search(QUESTION)[:2])
     vendors.post(f"/v1/facts/{last['uuid']}/revoke")
     assert [fact["approved"] for fact in vendors.search(QUESTION)[:2]] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("rule", "question"),
+    [
+        ("Use Workday for all expense reports.", "How should Dana file her expense report?"),
+        ("Refunds in Germany need a written reason.", "Can I refund Acme without a reason?"),
+        ("Invoices above $500 need approval by Priya.", "Who approves Acme's invoices?"),
+    ],
+)
+def test_a_general_rule_leads_whatever_other_name_it_holds(memory, rule, question):
+    memory.add_facts("Dana filed an expense report.", "Acme asked for a refund.", "Acme sent two invoices.")
+    memory.add(rule, source="approved_rule")
+    assert memory.search(question, max_facts=1)[0]["fact"] == rule
