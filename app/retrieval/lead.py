@@ -73,9 +73,12 @@ def verdict_by_words(topic: Topic, fact: Reading) -> bool | None:
 
 def is_on_topic(topic: Topic, fact: Reading, similarity: float, *, is_best: bool) -> bool:
     """`similarity` is the cosine between the topic's text and the fact."""
-    covered = len(fact.terms & topic.terms) / (len(topic.terms) or 1)
-    floor = _TOPIC_FLOOR_WITH_NAME if fact.terms & topic.name_terms else _TOPIC_FLOOR
-    if is_best and fact.terms & topic.name_terms:
+    shares_name = bool(fact.terms & topic.name_terms)
+    # Names that the fact lacks are one more part of the query that it does not cover.
+    parts = len(topic.terms) + (bool(topic.name_terms) and not shares_name)
+    covered = len(fact.terms & topic.terms) / (parts or 1)
+    floor = _TOPIC_FLOOR_WITH_NAME if shares_name else _TOPIC_FLOOR
+    if is_best and shares_name:
         floor -= _BEST_MATCH_ALLOWANCE
     return similarity + _KEYWORD_WEIGHT * covered >= floor
 
