@@ -126,7 +126,8 @@ class Service:
 
     @property
     def store_pid(self) -> int:
-        return int((self.data_dir / "falkordb.pid").read_text())
+        # A server that is just starting has emptied the file, and not yet written to it.
+        return int(wait_until((self.data_dir / "falkordb.pid").read_text, what="the store's process id"))
 
     def __enter__(self) -> Self:
         return self.start()

@@ -2,7 +2,6 @@ from zlib import crc32
 
 import numpy as np
 
-from benchmarks.service import Service
 from tests.support.memory import Memory, refused, texts
 from tests.support.scripted_llm import ScriptedLlm
 
@@ -15,28 +14,25 @@ def bag_of_words(text):
     return vector.tolist()
 
 
-def test_an_endpoint_embeds_and_a_group_of_another_embedder_says_so(own_service, tmp_path):
-    local = own_service()
-    Memory(local, "local").add_fact("Dana works at Acme.")
+def test_an_endpoint_embeds_and_a_group_of_another_embedder_says_so(own_service):
+    service = own_service()
+    Memory(service, "local").add_fact("Dana works at Acme.")
+    service.stop()
     with ScriptedLlm() as provider:
         provider.on_embeddings = lambda body: {
             "data": [{"embedding": bag_of_words(text)} for text in body["input"]]
         }
-        settings = {
-            "FALKORDB_URL": f"unix://{local.socket}",
-            "EMBEDDING_BASE_URL": provider.base_url,
-            "EMBEDDING_MODEL": "bag-of-words",
-        }
-        with Service(tmp_path / "remote", settings) as remote:
-            own, other = Memory(remote, "remote"), Memory(remote, "local")
-            own.add_facts("Omar repairs bicycles.", "Priya bakes bread.")
-            assert texts(own.search("bakes bread")) == ["Priya bakes bread."]
+        service.settings |= {"EMBEDDING_BASE_URL": provider.base_url, "EMBEDDING_MODEL": "bag-of-words"}
+        service.start()
+        own, other = Memory(service, "remote"), Memory(service, "local")
+        own.add_facts("Omar repairs bicycles.", "Priya bakes bread.")
+        assert texts(own.search("bakes bread")) == ["Priya bakes bread."]
 
-            for response in (
-                other.http.post("/v1/facts/search", json={"query": "Dana"}),
-                other.http.post("/v1/episodes", json={"content": "More."}),
-            ):
-                detail = refused(response, 409, "conflict")
-                assert "all-MiniLM-L6-v2" in detail
-                assert "bag-of-words" in detail
-            assert texts(other.all("/v1/facts")) == ["Dana works at Acme."]
+        for response in (
+            other.http.post("/v1/facts/search", json={"query": "Dana"}),
+            other.http.post("/v1/episodes", json={"content": "More."}),
+        ):
+            detail = refused(response, 409, "conflict")
+            assert "all-MiniLM-L6-v2" in detail
+            assert "bag-of-words" in detail
+        assert texts(other.all("/v1/facts")) == ["Dana works at Acme."]
