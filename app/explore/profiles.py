@@ -8,6 +8,7 @@ from cachetools import LRUCache
 
 from app.domain.exploration import EntityKey, Histogram, Metric
 from app.domain.scope import Scope
+from app.store import histograms as stored_histograms
 from app.store import rankings
 from app.store.graph import GroupGraph
 
@@ -38,7 +39,7 @@ class Profiler:
 
     async def histograms(self, graph: GroupGraph) -> Mapping[Metric, Histogram]:
         if (found := self._histograms.get(graph.version)) is None:
-            found = self._histograms[graph.version] = await rankings.histograms(graph)
+            found = self._histograms[graph.version] = await stored_histograms.read(graph)
         return found
 
     async def profiles(

@@ -13,7 +13,7 @@ from app.domain.draft import Draft
 from app.domain.errors import NotFound
 from app.domain.scope import Scope
 from app.domain.vectors import EmbedderIdentity, Vector
-from app.store import draft_steps, entities, erasures, jobs, tags, tallies
+from app.store import draft_steps, entities, erasures, histograms, jobs, tags, tallies
 from app.store.connection import unavailable
 from app.store.graph import GroupGraph
 from app.store.groups import Groups
@@ -117,10 +117,11 @@ class Committer:
         steps = await asyncio.to_thread(_steps, plan, counts, vectors)
         if not any(step.rows for step in steps) and not plan.group_update:
             return not await self._is_stale(plan)
+        update = _group_update(plan) | await histograms.group_update(graph, draft, counts)
         await self._groups.grow_for(graph, draft.next_fact_seq)
         erases = bool(draft.removed_episodes or erasure.withdrawn_facts(draft))
         async with erasures.noted(self._groups.connection, when=erases):
-            committed = await run_steps(graph, steps, _group_update(plan))
+            committed = await run_steps(graph, steps, update)
         if committed:
             for observer in self.observers:
                 await observer.after_commit(plan)

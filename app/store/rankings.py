@@ -1,12 +1,11 @@
 """Ranking entities by a metric, and the counts behind their profiles."""
 
-from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import orjson
 
-from app.domain.exploration import Histogram, Metric, RankingFilter, Standing
+from app.domain.exploration import Metric, RankingFilter, Standing
 from app.store import marks
 from app.store.graph import GroupGraph
 from app.store.lookup import FACTS
@@ -47,21 +46,6 @@ async def measures(graph: GroupGraph, entity_uuids: Iterable[str]) -> dict[str, 
         uuid: Measures(name, dict(zip(metrics, values, strict=True)), orjson.loads(relations))
         for uuid, name, relations, *values in await graph.read_each(query, entity_uuids)
     }
-
-
-async def histograms(graph: GroupGraph) -> dict[Metric, Histogram]:
-    """One pass over the tallies. Few entities differ in all four values, so the reply is short."""
-    names = ", ".join(Metric)
-    query = (
-        f"MATCH (t:MemoryTally) WITH {', '.join(f't.{metric} AS {metric}' for metric in Metric)},"
-        f" count(t) AS entities RETURN toJSON(collect([entities, {names}]))"
-    )
-    counts = [Counter[int]() for _ in Metric]
-    for (combinations,) in await graph.read(query):
-        for entities, *values in orjson.loads(combinations):
-            for count, value in zip(counts, values, strict=True):
-                count[value] += entities
-    return dict(zip(Metric, map(Histogram, counts), strict=True))
 
 
 async def top(

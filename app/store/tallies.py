@@ -8,6 +8,7 @@ import orjson
 
 from app.domain import structure
 from app.domain.draft import Draft
+from app.domain.exploration import Metric
 from app.domain.structure import Pair, Tally
 from app.store import lookup, marks
 from app.store.graph import GroupGraph
@@ -20,7 +21,12 @@ class Recount:
     """The counts of the entities that a draft touches, as they will be."""
 
     tallies: dict[str, Tally]
+    before: dict[str, dict[Metric, int]]  # Of those that are stored.
     mentions: dict[Pair, int]  # +1 or -1 for each (episode, entity) link that appears or goes.
+
+
+def measured(tally: Tally) -> dict[Metric, int]:
+    return {metric: getattr(tally, metric) for metric in Metric}
 
 
 async def by_uuid(graph: GroupGraph, entity_uuids: Iterable[str]) -> dict[str, Tally]:
@@ -39,6 +45,7 @@ async def recount(graph: GroupGraph, draft: Draft, fresh_episode_uuids: frozense
     shift = structure.shift_of(draft.facts.edits())
     stored_uuids = draft.entities.stored.keys()
     stored = await by_uuid(graph, shift.relations.keys() & stored_uuids)
+    before = {uuid: measured(tally) for uuid, tally in stored.items()}
     tallies = {uuid: stored.get(uuid) or Tally() for uuid in shift.relations}
     neighbour_queries = {
         pair: marks.all_of(map(marks.end, pair)) for pair in shift.neighbours if stored_uuids >= set(pair)
@@ -51,7 +58,7 @@ async def recount(graph: GroupGraph, draft: Draft, fresh_episode_uuids: frozense
     neighbours = await _crossings(graph, shift.neighbours, neighbour_queries)
     mentions = await _crossings(graph, shift.mentions, mention_queries)
     structure.apply_shift(tallies, shift, neighbours, mentions)
-    return Recount(tallies, mentions)
+    return Recount(tallies, before, mentions)
 
 
 async def _crossings(graph: GroupGraph, moves: Counter[Pair], queries: Mapping[Pair, str]) -> dict[Pair, int]:
@@ -80,10 +87,7 @@ def _properties(uuid: str, name: str, tally: Tally) -> dict[str, object]:
     return {
         "uuid": uuid,
         "name": name,
-        "relation_count": tally.relation_count,
-        "distinct_neighbors": tally.distinct_neighbors,
-        "distinct_episode_count": tally.distinct_episode_count,
-        "relation_type_count": tally.relation_type_count,
+        **{metric.value: value for metric, value in measured(tally).items()},
         "relations": orjson.dumps(tally.relations).decode(),
         "tags": orjson.dumps(tally.tags).decode(),
     }

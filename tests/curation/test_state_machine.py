@@ -4,6 +4,7 @@ import os
 import secrets
 import signal
 
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -138,6 +139,12 @@ class MemoryMachine(RuleBasedStateMachine):
         assert sorted(entity["name"] for entity in ranking["entities"]) == self.model.names()
         for entity in ranking["entities"]:
             assert self.model.profile(entity["name"]).items() <= entity["profile"].items()
+            for metric, share in entity["profile"]["dataspace_percentiles"].items():
+                below = [
+                    self.model.profile(name)[metric] < entity["profile"][metric]
+                    for name in self.model.names()
+                ]
+                assert share == pytest.approx(sum(below) / len(below))
         group = self.memory.get("/v1/group")
         expected = (len(self.model.facts), len(self.model.names()), len(self.episodes))
         assert (group["fact_count"], group["entity_count"], group["episode_count"]) == expected
