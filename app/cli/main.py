@@ -1,5 +1,6 @@
 """The command's entry point."""
 
+import gc
 import sys
 
 import typer
@@ -18,6 +19,7 @@ for module in (server, remote, bridge, operator, migration):
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # At the default of 700, collections slow the imports and every search.
     try:
         cli(prog_name="memory-sidecar")
     except StartupError as error:

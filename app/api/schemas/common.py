@@ -25,9 +25,11 @@ class Reply(BaseModel):
 
 
 class PageOf[T](Reply):
+    # On Python 3.12, pydantic takes 0.2 s to look for the docstrings of each `PageOf[...]`.
+    model_config = ConfigDict(use_attribute_docstrings=False)
+
     items: list[T]
-    next_cursor: str | None
-    """Send it as `cursor` for the next page. Null on the last."""
+    next_cursor: str | None = Field(description="Send it as `cursor` for the next page. Null on the last.")
 
 
 def _storable(text: str) -> str:
