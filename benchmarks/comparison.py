@@ -62,7 +62,7 @@ async def compare(service: Service, data: Path, scale: Scale) -> Results:
         progress("the vector index against an exact scan")
         largest = scale.sizes[-1]
         results.vector_recall = await latency.vector_recall(
-            groups, embedder, f"company-{largest}", Corpus(largest).queries(50)
+            groups, embedder, f"company-{largest}", Corpus(largest).queries(latency.OUR_QUERIES)
         )
     return results
 

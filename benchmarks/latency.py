@@ -12,16 +12,14 @@ from graphiti_core import Graphiti
 
 from app.access.scopes import service_scope
 from app.domain.filters import SearchFilter
-from app.providers.embedder import Embedder
+from app.providers.embedder import Embedder, unit_rows
 from app.retrieval.gathering import look_up_keywords, nearest_candidates
 from app.retrieval.retriever import Retriever
+from app.store import lookup
 from app.store.groups import Groups
 
 _WARM_UP, _ROUNDS = 20, 10
 OUR_QUERIES, STOCK_QUERIES = 500, 40
-_EXACT_QUERIES = 50
-_EXACT_TOP_10 = """MATCH ()-[e:RELATES_TO]->() WITH e.seq AS seq,
-vec.cosineDistance(e.fact_embedding, vecf32($vector)) AS distance ORDER BY distance LIMIT 10 RETURN seq"""
 
 
 @dataclass(frozen=True)
@@ -67,12 +65,17 @@ async def side_by_side(
 async def vector_recall(groups: Groups, embedder: Embedder, group_id: str, queries: Sequence[str]) -> float:
     """The share of the exact top 10 by cosine that a search's vector lanes find."""
     (graph,) = await groups.open_all([service_scope(group_id)])
-    found = []
-    for text in queries[:_EXACT_QUERIES]:
+    seqs: list[int] = []
+    blocks = []
+    async for rows in lookup.scan(graph, lookup.FACTS, "n.seq, n.fact_embedding", window=1_000):
+        seqs += [seq for seq, _ in rows]
+        blocks.append(np.array([vector for _, vector in rows], dtype=np.float32))
+    vectors, found = unit_rows(np.concatenate(blocks)), []
+    for text in queries:
         query = await Retriever(groups, embedder).analyse(text)
         without_keywords = await look_up_keywords(graph, [], 10, SearchFilter())
         nearest = await nearest_candidates(without_keywords, query, 10)
-        exact = {seq for (seq,) in await graph.read(_EXACT_TOP_10, vector=query.vector)}
+        exact = {seqs[row] for row in np.argpartition(vectors @ query.vector, -10)[-10:]}
         found.append(len(exact.intersection(candidate.traits.seq for candidate in nearest)) / len(exact))
     return float(np.mean(found))
 

@@ -1,5 +1,6 @@
 """What the indexes return for a query, before it is ranked."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -30,8 +31,13 @@ class Candidate(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Postings:
-    """The facts that have a term. A cut list holds the oldest, and is no basis for scoring."""
+    """The facts that have a term. A common term lists none, and has only an estimate of their share."""
 
-    seqs: list[int]
-    places: list[int]
-    complete: bool
+    seqs: Sequence[int] = ()
+    places: Sequence[int] = ()
+    approved_seqs: Sequence[int] = ()
+    density: float = 0.0
+
+    @property
+    def occurs(self) -> bool:
+        return bool(self.seqs or self.density)

@@ -33,14 +33,14 @@ async def look_up_keywords(
     graph: GroupGraph, terms: Sequence[str], limit: int, wanted: SearchFilter
 ) -> Keywords:
     lanes = Lanes(graph, terms, wanted)
-    *singly, together, approved = await lanes.postings(terms)
-    weights = [rarity_of(found, graph.state.fact_count, graph.state.next_fact_seq) for found in singly]
-    seqs = best_by_keywords([*singly, together], [*weights, sum(weights)], max(_BY_KEYWORDS, limit))
+    postings, together = await lanes.postings(terms)
+    state = graph.state
+    rarity = {term: rarity_of(postings[term], state.fact_count, state.next_fact_seq) for term in terms}
+    weighted = [(postings[term].seqs, rarity[term]) for term in terms]
+    seqs = best_by_keywords([*weighted, (together.seqs, sum(rarity.values()))], max(_BY_KEYWORDS, limit))
     # Approved facts get their own places, so that no number of observations crowds them out.
-    seqs += best_by_keywords(singly, weights, limit, among=frozenset(approved.seqs))
-    return Keywords(
-        lanes, dict(zip(terms, singly, strict=True)), dict(zip(terms, weights, strict=True)), seqs
-    )
+    seqs += best_by_keywords(((postings[term].approved_seqs, rarity[term]) for term in terms), limit)
+    return Keywords(lanes, postings, rarity, seqs)
 
 
 async def nearest_candidates(keywords: Keywords, query: Query, limit: int) -> list[Candidate]:

@@ -5,6 +5,7 @@ A shared name makes any two texts similar, so the test is made with the names ta
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import regex
 
@@ -16,6 +17,8 @@ _KEYWORD_WEIGHT = 0.3
 _TOPIC_FLOOR, _TOPIC_FLOOR_WITH_NAME = 0.42, 0.3
 # A fact that nothing in memory beats must not vanish from a search by being approved.
 _BEST_MATCH_ALLOWANCE = 0.15
+# Taking the names out of a query lowers its cosine with a fact that has them, and may raise it with others.
+_LEAST_LOSS_WITH_NAME, _MOST_GAIN = 0.1, 0.2
 _BEFORE_ADDRESSEES = frozenset({"from", "to", "with", "for", "at", "of", "the", "all"})
 _READ_CHARS = 1_000
 _WORD = regex.compile(r"\S+\s*")
@@ -41,6 +44,7 @@ class Topic:
     name_terms: frozenset[str]
 
 
+@lru_cache(maxsize=1_024)  # The same few rules come up in search after search.
 def read(text: str) -> Reading:
     names = {name: terms for name in _names(text) if (terms := name_terms(name))}
     addressees = (terms[0] for name, terms in names.items() if _is_addressee(name, text))
@@ -81,6 +85,12 @@ def is_on_topic(topic: Topic, fact: Reading, similarity: float, *, is_best: bool
     if is_best and shares_name:
         floor -= _BEST_MATCH_ALLOWANCE
     return similarity + _KEYWORD_WEIGHT * covered >= floor
+
+
+def could_be_on_topic(topic: Topic, fact: Reading, similarity: float, *, is_best: bool) -> bool:
+    """Judges by the cosine with the whole query, which often spares embedding the topic."""
+    shift = -_LEAST_LOSS_WITH_NAME if fact.terms & topic.name_terms else _MOST_GAIN
+    return is_on_topic(topic, fact, similarity + shift, is_best=is_best)
 
 
 def _is_addressee(name: str, text: str) -> bool:

@@ -1,8 +1,10 @@
 """A query, analysed once for every group and lane."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 
 from app.domain.clock import to_seconds
 from app.domain.terms import query_terms
@@ -24,8 +26,8 @@ _IDENTIFIER = re.compile(r"(?!\d+(st|nd|rd|th|s|am|pm)$)(?=.*[a-z])(?=.*[\d+#@_]
 
 @dataclass(frozen=True, slots=True)
 class Query:
-    text: str
     vector: Vector
+    text: str
     terms: tuple[str, ...]
     identifiers: frozenset[str]  # Those of the terms that only an exact match satisfies.
     phrases: dict[str, str]  # Each phrase that could be an entity's name, by its name term.
@@ -43,12 +45,13 @@ def words_of(text: str) -> dict[str, str]:
     return {marks.term(word): word for word in words}
 
 
-def analyse(text: str, vector: Vector, now: datetime) -> Query:
+def analyse(text: str, now: datetime) -> Callable[[Vector], Query]:
+    """The query but for its vector, which takes longer."""
     words = words_of(text)
     period = named_period(text, now)
-    return Query(
+    return partial(
+        Query,
         text=text,
-        vector=vector,
         terms=tuple(words),
         identifiers=frozenset(
             term for term, word in words.items() if _IDENTIFIER.fullmatch(word[:_MAX_IDENTIFIER_CHARS])

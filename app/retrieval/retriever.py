@@ -1,7 +1,7 @@
 """Finds the facts and entities that answer a query, in one group or several."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from app.domain.clock import utc_now
@@ -10,6 +10,7 @@ from app.domain.ordering import approved_first
 from app.domain.records import Entity, Fact
 from app.domain.scope import Scope
 from app.domain.terms import name_terms
+from app.domain.vectors import Vector
 from app.providers.embedder import Embedder
 from app.retrieval import lead
 from app.retrieval.gathering import Keywords, gather, look_up_keywords
@@ -45,18 +46,17 @@ class Retriever:
         self._embedder = embedder
 
     async def search(self, scopes: Sequence[Scope], text: str, limit: int, wanted: SearchFilter) -> list[Hit]:
-        """`facts` for a text, with the keywords looked up while the embedder runs."""
+        """`facts` for a text, which is read and looked up by its keywords while the embedder runs."""
 
-        async def look_up() -> list[Keywords]:
-            return await self._look_up(
-                await self._groups.open_all(scopes), list(words_of(text)), limit, wanted
-            )
+        async def look_up() -> tuple[list[Keywords], Callable[[Vector], Query]]:
+            graphs = await self._groups.open_all(scopes)
+            return await self._look_up(graphs, list(words_of(text)), limit, wanted), analyse(text, utc_now())
 
-        query, keywords = await asyncio.gather(self.analyse(text), look_up())
-        return await self._hits(keywords, query, limit, wanted)
+        vector, (keywords, query_with) = await asyncio.gather(self._embedder.embed_query(text), look_up())
+        return await self._hits(keywords, query_with(vector), limit, wanted)
 
     async def analyse(self, text: str) -> Query:
-        return analyse(text, await self._embedder.embed_query(text), utc_now())
+        return analyse(text, utc_now())(await self._embedder.embed_query(text))
 
     async def facts(
         self, graphs: Sequence[GroupGraph], query: Query, limit: int, wanted: SearchFilter
@@ -121,23 +121,22 @@ class Retriever:
         if not approved:
             return []
         best = max(hits, key=lambda hit: hit.score)
-        readings = [lead.read(hit.fact.fact) for hit in approved]
-        topic = lead.topic_of(query.text, readings)
-        verdicts = [lead.verdict_by_words(topic, reading) for reading in readings]
-        similarities = {hit.fact.seq: hit.similarity for hit in approved}
-        if topic.name_terms and None in verdicts:
-            similarities = await lanes.similarities(
-                await self._embedder.embed_query(topic.text), list(similarities)
+        readings = {hit.fact.seq: lead.read(hit.fact.fact) for hit in approved}
+        topic = lead.topic_of(query.text, list(readings.values()))
+        verdicts = {seq: lead.verdict_by_words(topic, reading) for seq, reading in readings.items()}
+        undecided = {
+            hit.fact.seq: hit.similarity
+            for hit in approved
+            if verdicts[hit.fact.seq] is None
+            and lead.could_be_on_topic(topic, readings[hit.fact.seq], hit.similarity, is_best=hit is best)
+        }
+        if undecided and topic.name_terms:
+            undecided = await lanes.similarities(
+                await self._embedder.embed_query(topic.text), list(undecided)
             )
-        return [
-            hit
-            for hit, reading, verdict in zip(approved, readings, verdicts, strict=True)
-            if verdict
-            or (
-                verdict is None
-                and lead.is_on_topic(topic, reading, similarities.get(hit.fact.seq, 0.0), is_best=hit is best)
-            )
-        ]
+        for seq, similarity in undecided.items():
+            verdicts[seq] = lead.is_on_topic(topic, readings[seq], similarity, is_best=seq == best.fact.seq)
+        return [hit for hit in approved if verdicts[hit.fact.seq]]
 
 
 async def _load(graph: GroupGraph, seqs: list[int], wanted: SearchFilter) -> list[Fact]:

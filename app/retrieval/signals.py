@@ -61,7 +61,9 @@ def every_term(pool: Pool) -> Values:
 def identifier(pool: Pool) -> Values:
     """The share of the query's identifiers that the fact has. Embeddings cannot tell ids apart."""
     wanted = pool.query.identifiers
-    return [len(wanted & candidate.terms) / (len(wanted) or 1) for candidate in pool.candidates]
+    if not wanted:
+        return [0.0] * len(pool.candidates)
+    return [len(wanted & candidate.terms) / len(wanted) for candidate in pool.candidates]
 
 
 def named_subject(pool: Pool) -> Values:
@@ -123,7 +125,8 @@ def tells_when(pool: Pool) -> Values:
 
 def substance(pool: Pool) -> Values:
     """Longer facts say more, up to a point."""
-    return [math.log(min(max(c.traits.length, _SHORTEST), _LONGEST) / _LONGEST) for c in pool.candidates]
+    lengths = np.array([candidate.traits.length for candidate in pool.candidates])
+    return list(np.log(lengths.clip(_SHORTEST, _LONGEST) / _LONGEST).tolist())
 
 
 def is_question(pool: Pool) -> Values:

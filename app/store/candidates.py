@@ -1,8 +1,10 @@
 """Search lanes: candidates from the vector and full-text indexes, with filters applied in the store."""
 
+import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import batched
+from statistics import median
 
 import orjson
 
@@ -19,11 +21,11 @@ from app.store.lookup import ENTITIES, FACTS, branches
 # A term in more facts than this is common: it finds no candidates, and is scored from theirs.
 POSTINGS_LIMIT = 400
 _BRANCHES = 16
-# In a large group, a narrow walk of the vector index can end in the wrong cluster of near-duplicates.
-_FACTS_PER_NEIGHBOUR, _MAX_BREADTH = 200, 500
+_POSTINGS = "toJSON([collect(n.seq), collect(n.place), collect(CASE WHEN n.once_approved THEN n.seq END)])"
 # Converting the vector once is a third quicker than once per fact.
 _WITH_VECTOR = "UNWIND [vecf32($vector)] AS wanted"
 _DISTANCE = "vec.cosineDistance(n.fact_embedding, wanted)"
+_LISTED = f"{_WITH_VECTOR} UNWIND $listed AS q {FACTS.search} RETURN n, {_DISTANCE} AS distance"
 _PER_NAME, _PER_PERIOD, _AT_PLACES = 12, 30, 120
 # A longer period, or more facts than this in one, says too little to search by.
 _PERIOD_DAYS, _PERIOD_FACTS = 31, 1_000
@@ -90,54 +92,69 @@ class Lanes:
         self._terms = frozenset(terms)
         self._only = restriction(wanted)
 
-    async def postings(self, terms: Sequence[str]) -> list[Postings]:
-        """Of each term, then of all of them together, and last of any of them among the approved facts."""
-        queries = [marks.has(term, "terms") for term in terms]
-        queries += [marks.all_of(terms, "terms"), marks.any_of(terms, "approved_terms")]
-        rest = (
-            f"WITH n WHERE {self._only.timed} WITH n LIMIT {POSTINGS_LIMIT}"
-            " RETURN toJSON([collect(n.seq), collect(n.place)]) AS found"
+    async def postings(self, terms: Sequence[str]) -> tuple[dict[str, Postings], Postings]:
+        """Of each term, and of all of them together."""
+        # New facts leave a common term common, so its postings need not be read again.
+        common = {} if self._only.restricts else self.graph.client.common_terms
+        since = self.graph.removals
+        found = {term: known for term in terms if (known := common.get((since, term)))}
+        unread = [term for term in terms if term not in found]
+        queries = [marks.has(term, "terms") for term in unread]
+        read = await self._postings_of(
+            [*queries, marks.all_of(terms, "terms")] if len(terms) > 1 else queries
         )
-        rows = []
-        for chunk in batched((marks.both(query, self._only.marked) for query in queries if terms), _BRANCHES):
+        for term, postings in zip(unread, read, strict=False):
+            found[term] = postings
+            if postings.density:
+                common[since, term] = postings
+        return found, read[-1] if read else Postings()
+
+    async def _postings_of(self, queries: Sequence[str]) -> list[Postings]:
+        rest = f"WITH n WHERE {self._only.timed} WITH n LIMIT {POSTINGS_LIMIT} RETURN {_POSTINGS} AS found"
+        found = []
+        for chunk in batched((marks.both(query, self._only.marked) for query in queries), _BRANCHES):
             # Few shapes of query, so that their plans stay in the server's small cache.
             padded = [*chunk, *[marks.has(marks.NOTHING)] * (-len(chunk) % 4)]
             cypher = branches(FACTS, "queries", len(padded), rest)
-            rows += (await self.graph.read(cypher, queries=padded, **self._only.params))[: len(chunk)]
-        found = (
-            [orjson.loads(lists) for (lists,) in rows]
-            if len(rows) == len(queries)
-            else [([], [])] * len(queries)
-        )
-        return [Postings(seqs, places, len(seqs) < POSTINGS_LIMIT) for seqs, places in found]
+            rows = await self.graph.read(cypher, queries=padded, **self._only.params)
+            found += [self._decoded(lists) for (lists,) in rows[: len(chunk)]] or [Postings()] * len(chunk)
+        return found
+
+    def _decoded(self, lists: str) -> Postings:
+        seqs, places, approved_seqs = orjson.loads(lists)
+        if len(seqs) < POSTINGS_LIMIT:
+            return Postings(seqs, places, approved_seqs)
+        # A cut list holds the oldest facts, so how far into the group it reaches gives the density.
+        return Postings(density=len(seqs) / min(2 * median(seqs) + 1, self.graph.state.next_fact_seq))
 
     async def nearest(
         self, vector: Vector, count: int, approved_count: int, also_seqs: Sequence[int]
     ) -> list[Candidate]:
         """The closest facts, the closest approved ones, and those listed."""
-        listed = (
-            f"{_WITH_VECTOR} MATCH {FACTS.pattern} WHERE n.seq IN $seqs RETURN n, {_DISTANCE} AS distance"
-        )
         exact = [self._exact("$everything", "$count"), self._exact("$approved", "$approved_count")]
         indexed = [
-            self._indexed("fact_embedding", "$breadth", "$count"),
-            self._indexed("approved_embedding", "$approved_count", "$approved_count"),
+            self._indexed("fact_embedding", "$count"),
+            self._indexed("approved_embedding", "$approved_count"),
         ]
         params = {
             "count": count,
-            "breadth": max(count, min(self.graph.state.fact_count // _FACTS_PER_NEIGHBOUR, _MAX_BREADTH)),
             "approved_count": approved_count,
-            "seqs": also_seqs or [-1],
+            "listed": marks.at_seqs(also_seqs),
             "everything": self._only.marked or marks.any_of([marks.APPROVED, marks.UNAPPROVED]),
             "approved": marks.both(self._only.marked, marks.has(marks.ONCE_APPROVED)),
         }
         if not self.graph.state.grown:
-            return await self._collect([*exact, listed], vector, params)
+            return await self._collect([*exact, _LISTED], vector, params)
         if not self._only.restricts:
-            return await self._collect([*indexed, listed], vector, params)
+            # The long walk of the index runs while the short lanes are read.
+            closest, others = await asyncio.gather(
+                self._collect(indexed[:1], vector, {"count": count}),
+                self._collect([indexed[1], _LISTED], vector, params),
+            )
+            return closest + others
         # The vector index takes no filter. If too few of its hits pass, the filtered set is scored exactly.
         found = await self._collect(indexed[:1], vector, params)
-        rest = [exact[1], listed] if len(found) >= count // 2 else [*exact, listed]
+        rest = [exact[1], _LISTED] if len(found) >= count // 2 else [*exact, _LISTED]
         return found + await self._collect(rest, vector, params)
 
     async def surrounding(self, vector: Vector, where: Surroundings) -> list[Candidate]:
@@ -165,8 +182,9 @@ class Lanes:
         return await self._collect(lanes, vector, params) if lanes else []
 
     async def similarities(self, vector: Vector, seqs: Sequence[int]) -> dict[int, float]:
-        cypher = f"{_WITH_VECTOR} MATCH {FACTS.pattern} WHERE n.seq IN $seqs RETURN n.seq, 1.0 - {_DISTANCE}"
-        return {row[0]: row[1] for row in await self.graph.read(cypher, vector=vector, seqs=seqs)}
+        cypher = f"CALL {{ {_LISTED} }} RETURN n.seq, 1.0 - distance"
+        rows = await self.graph.read(cypher, vector=vector, listed=marks.at_seqs(seqs))
+        return {row[0]: row[1] for row in rows}
 
     def _closest_of_first(self, queries: str, count: int, read: int, kept: int) -> str:
         rest = (
@@ -176,11 +194,11 @@ class Lanes:
         )
         return branches(FACTS, queries, count, rest)
 
-    def _indexed(self, field: str, breadth: str, count: str) -> str:
+    def _indexed(self, field: str, count: str) -> str:
         return (
-            f"CALL db.idx.vector.queryRelationships('RELATES_TO', '{field}', {breadth}, vecf32($vector))"
+            f"CALL db.idx.vector.queryRelationships('RELATES_TO', '{field}', {count}, vecf32($vector))"
             f" YIELD relationship AS n, score AS distance WITH n, distance WHERE {self._only.whole}"
-            f" RETURN n, distance ORDER BY distance LIMIT {count}"
+            " RETURN n, distance"
         )
 
     def _exact(self, query: str, count: str) -> str:

@@ -59,7 +59,6 @@ def _primitive(value: object) -> object:
 def fact_properties(fact: TrackedFact) -> Properties:
     """All but the vectors. A null removes a property."""
     card = fact.view()
-    terms = " ".join(_fact_terms(fact))
     stock = EntityEdge(
         uuid=fact.uuid,
         group_id=fact.group_id,
@@ -79,8 +78,8 @@ def fact_properties(fact: TrackedFact) -> Properties:
         "approved": fact.approved,
         "card": CARD.dump(card),
         "record": TRACKED_FACT.dump(fact),
-        "terms": terms,
-        "approved_terms": terms if was_ever_approved(fact) else None,
+        "terms": " ".join(_fact_terms(fact)),
+        "once_approved": was_ever_approved(fact) or None,
         "marks": " ".join(_fact_marks(fact)),
         "place": fact.place,
         "valid_us": to_micros(fact.valid_at),
@@ -109,6 +108,7 @@ def _fact_marks(fact: TrackedFact) -> list[str]:
         marks.CHANGES_STATE: fact.change is not Change.NONE,
     }
     return [
+        marks.seq(fact.seq),
         marks.bucket(fact.seq // marks.BUCKET_SIZE),
         marks.tier(fact.approved),
         marks.authority(fact.authority),

@@ -22,7 +22,7 @@ async def by_uuid(graph: GroupGraph, uuids: Iterable[str]) -> list[Fact]:
 
 
 async def by_seq(graph: GroupGraph, seqs: Iterable[int]) -> list[Fact]:
-    return [CARD.load(card) for (card,) in await lookup.by_key(graph, FACTS, "seq", seqs, "n.card")]
+    return [CARD.load(card) for (card,) in await lookup.facts_at(graph, seqs, "n.card")]
 
 
 async def tracked_by_uuid(graph: GroupGraph, uuids: Iterable[str]) -> list[TrackedFact]:
@@ -30,7 +30,7 @@ async def tracked_by_uuid(graph: GroupGraph, uuids: Iterable[str]) -> list[Track
 
 
 async def tracked_by_seq(graph: GroupGraph, seqs: Iterable[int]) -> list[TrackedFact]:
-    return _tracked(await lookup.by_key(graph, FACTS, "seq", seqs, "n.record"))
+    return _tracked(await lookup.facts_at(graph, seqs, "n.record"))
 
 
 async def tracked_at_places(graph: GroupGraph, places: Iterable[int]) -> list[TrackedFact]:

@@ -50,6 +50,11 @@ async def by_key(
     return await graph.read_each(query, dict.fromkeys(values))
 
 
+async def facts_at(graph: GroupGraph, seqs: Iterable[int], columns: str) -> list[Row]:
+    """In the order of the seqs."""
+    return await graph.read_each(f"UNWIND $keys AS q {FACTS.search} RETURN {columns}", marks.at_seqs(seqs))
+
+
 async def matching_seqs(graph: GroupGraph, kind: Kind, queries: Iterable[str]) -> list[int]:
     """Every match of any of the queries, in order. One collected row is never cut short."""
     query = f"UNWIND $keys AS q {kind.search} RETURN toJSON(collect(DISTINCT n.seq))"

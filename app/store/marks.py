@@ -55,6 +55,16 @@ def bucket(number: int) -> str:
     return f"{BUCKET_PREFIX}{number}"
 
 
+def seq(number: int) -> str:
+    """Finds a fact four times as quickly as the range index on `seq` does in a large group."""
+    return f"xseq{number}"
+
+
+def at_seqs(numbers: Iterable[int]) -> list[str]:
+    """A query for each."""
+    return [has(seq(number)) for number in dict.fromkeys(numbers)]
+
+
 def day(number: int) -> str:
     """Days since 1970."""
     return f"xday{number}".replace("-", "b")

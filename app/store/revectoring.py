@@ -31,7 +31,7 @@ PARTS = (
         FACTS,
         "n.fact",
         "n.fact_embedding = vector, n.sketch = sketch,"
-        " n.approved_embedding = CASE WHEN n.approved_terms IS NOT NULL THEN vector END",
+        " n.approved_embedding = CASE WHEN n.once_approved THEN vector END",
         "next_fact_to_embed",
     ),
 )

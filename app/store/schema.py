@@ -15,12 +15,12 @@ BASE_INDEXES = (
     "CREATE FULLTEXT INDEX FOR (n:Entity) ON (n.terms, n.marks, n.group_id) OPTIONS {nostem: true}",
     "CREATE FULLTEXT INDEX FOR (n:Episodic) ON (n.marks, n.group_id) OPTIONS {nostem: true}",
     "CREATE FULLTEXT INDEX FOR (n:Community) ON (n.terms, n.group_id) OPTIONS {nostem: true}",
-    "CREATE FULLTEXT INDEX FOR ()-[e:RELATES_TO]-() ON (e.terms, e.approved_terms, e.marks, e.group_id)"
-    " OPTIONS {nostem: true}",
+    "CREATE FULLTEXT INDEX FOR ()-[e:RELATES_TO]-() ON (e.terms, e.marks, e.group_id) OPTIONS {nostem: true}",
 )
 # A group gets the rest before it has held more facts, or more jobs, than this.
 SMALL_GROUP_LIMIT = 400
-_HNSW = "M: 16, efConstruction: 100, efRuntime: 240"
+# With a lower `efConstruction`, some searches end in the wrong cluster of near-duplicates.
+_HNSW = "M: 20, efConstruction: 200, efRuntime: 320"
 
 
 def growth_indexes(dimension: int) -> tuple[str, ...]:

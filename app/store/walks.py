@@ -30,7 +30,7 @@ async def links(graph: GroupGraph, seqs: Iterable[int]) -> dict[int, Link]:
     group_id = graph.group_id
     return {
         seq: Link(uuid, relation, EntityKey(group_id, source), EntityKey(group_id, target))
-        for seq, uuid, relation, source, target in await lookup.by_key(graph, FACTS, "seq", seqs, columns)
+        for seq, uuid, relation, source, target in await lookup.facts_at(graph, seqs, columns)
     }
 
 

@@ -84,7 +84,7 @@ def test_a_paraphrase_leaves_an_approved_fact_approved_and_findable(memory, llm)
     assert memory.search("Dana's employer") == [again]
     assert not [
         word
-        for word in ("xbucket", "approved_terms", "valid_us")
+        for word in ("xbucket", "once_approved", "valid_us")
         if any(word in r.prompt for r in llm.requests)
     ]
 

@@ -154,3 +154,13 @@ def test_parallel_facts_stay_apart(memory):
         )
     )
     assert len({fact["uuid"] for fact in memory.search("Acme paid Globex")}) == 3
+
+
+def test_a_term_that_a_deletion_made_rare_finds_its_fact_again(memory):
+    kept = "Grandmother keeps her favourite recipe for plum jam and apple cake in the tin labelled zq7."
+    parcels = [{"content": f"Parcel {number} is labelled zq7."} for number in range(410)]
+    doomed = memory.add("The parcel list.", external_facts=parcels)["episode_uuid"]
+    memory.add_facts(kept, *(f"The harbour cranes lifted {number} containers." for number in range(150)))
+    memory.search("harbour cranes zq7")  # The service notes that zq7 is common.
+    memory.delete(f"/v1/episodes/{doomed}")
+    assert kept in texts(memory.search("harbour cranes zq7"))
