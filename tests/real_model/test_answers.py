@@ -19,7 +19,7 @@ def test_an_answer_and_a_follow_up(own_service, capsys):
     for session_id, query, word, evidence in (
         (None, TWO_HOPS, "lisbon", WORKPLACE["content"]),
         ("chat", "What medication does Alice take?", "metformin", "Alice takes metformin."),
-        ("chat", "When does she take it?", "morning", "Alice takes her tablets every morning at seven."),
+        ("chat", "Where does she live?", "madrid", "Alice lives in Madrid."),
     ):
         answer = ask(memory, query, session_id=session_id)
         quoted = [facts[uuid] for uuid in cited(answer)]
