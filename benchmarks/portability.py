@@ -34,8 +34,9 @@ class _Cost:
 
 def run(service: Service, sizes: Sequence[int] = SIZES) -> list[str]:
     lines = [
-        "| Facts | File | Export, peak memory | Import, peak memory | Same facts | Same top 10, in order |",
-        "|---|---|---|---|---|---|",
+        "| Facts | File | Export, peak memory | Import, peak memory | Same facts | Same top 10, in order"
+        " | Hits in common |",
+        "|---|---|---|---|---|---|---|",
     ]
     peaks = []
     for size in sizes:
@@ -61,7 +62,7 @@ def _round_trip(service: Service, size: int) -> tuple[str, int]:
             importing = _measure(service, partial(_import, copy, path))
             (count, digest), copied = _facts(source), _facts(copy)
             queries = corpus.queries(_QUERIES)
-            same = sum(_search(source, query) == _search(copy, query) for query in queries)
+            pairs = [(_search(source, query), _search(copy, query)) for query in queries]
         finally:
             copy.delete("/v1/group", timeout=_LONGEST_SECONDS)
         cells = (
@@ -70,7 +71,8 @@ def _round_trip(service: Service, size: int) -> tuple[str, int]:
             exporting,
             importing,
             "yes" if copied == (count, digest) else "NO",
-            f"{same} of {len(queries)} queries",
+            f"{sum(own == other for own, other in pairs)} of {len(pairs)} queries",
+            f"{sum(len({*own} & {*other}) for own, other in pairs) / sum(len(own) for own, _ in pairs):.1%}",
         )
     return f"| {' | '.join(map(str, cells))} |", max(exporting.peak_bytes, importing.peak_bytes)
 

@@ -31,7 +31,7 @@ class Candidate(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Postings:
-    """The facts that have a term. A common term lists none, and has only an estimate of their share."""
+    """The facts that have a term. A common term lists none, and has only their share of the group."""
 
     seqs: Sequence[int] = ()
     places: Sequence[int] = ()

@@ -34,8 +34,7 @@ async def look_up_keywords(
 ) -> Keywords:
     lanes = Lanes(graph, terms, wanted)
     postings, together = await lanes.postings(terms)
-    state = graph.state
-    rarity = {term: rarity_of(postings[term], state.fact_count, state.next_fact_seq) for term in terms}
+    rarity = {term: rarity_of(postings[term], graph.state.fact_count) for term in terms}
     weighted = [(postings[term].seqs, rarity[term]) for term in terms]
     seqs = best_by_keywords([*weighted, (together.seqs, sum(rarity.values()))], max(_BY_KEYWORDS, limit))
     # Approved facts get their own places, so that no number of observations crowds them out.

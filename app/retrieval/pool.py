@@ -48,9 +48,9 @@ class Pool:
         return [self.candidates[index] for index in self._order[:count]]
 
 
-def rarity_of(postings: Postings, fact_count: int, next_seq: int) -> float:
+def rarity_of(postings: Postings, fact_count: int) -> float:
     """Inverse document frequency."""
-    frequency = len(postings.seqs) or min(fact_count, postings.density * next_seq)
+    frequency = len(postings.seqs) or postings.density * fact_count
     return math.log(1 + (max(fact_count - frequency, 0) + 0.5) / (frequency + 0.5))
 
 

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import batched
-from statistics import median
 
 import orjson
 
@@ -13,7 +12,7 @@ from app.domain.clock import to_micros
 from app.domain.filters import SearchFilter
 from app.domain.records import Entity
 from app.domain.vectors import Vector
-from app.store import marks
+from app.store import common_terms, marks
 from app.store.codec import ENTITY
 from app.store.graph import GroupGraph
 from app.store.lookup import ENTITIES, FACTS, branches
@@ -94,38 +93,32 @@ class Lanes:
 
     async def postings(self, terms: Sequence[str]) -> tuple[dict[str, Postings], Postings]:
         """Of each term, and of all of them together."""
-        # New facts leave a common term common, so its postings need not be read again.
-        common = {} if self._only.restricts else self.graph.client.common_terms
-        since = self.graph.removals
-        found = {term: known for term in terms if (known := common.get((since, term)))}
-        unread = [term for term in terms if term not in found]
+        # Under a filter, a term that is common in the group may still be rare enough to search by.
+        common = {} if self._only.restricts else common_terms.known(self.graph, terms)
+        unread = [term for term in terms if term not in common]
         queries = [marks.has(term, "terms") for term in unread]
         read = await self._postings_of(
             [*queries, marks.all_of(terms, "terms")] if len(terms) > 1 else queries
         )
-        for term, postings in zip(unread, read, strict=False):
-            found[term] = postings
-            if postings.density:
-                common[since, term] = postings
-        return found, read[-1] if read else Postings()
+        listed = {term: found for term, found in zip(unread, read, strict=False) if found is not None}
+        common |= await common_terms.measure(self.graph, [term for term in unread if term not in listed])
+        together = read[-1] if read else None
+        return listed | {
+            term: Postings(density=share) for term, share in common.items()
+        }, together or Postings()
 
-    async def _postings_of(self, queries: Sequence[str]) -> list[Postings]:
+    async def _postings_of(self, queries: Sequence[str]) -> list[Postings | None]:
+        """None for a query with too many matches."""
         rest = f"WITH n WHERE {self._only.timed} WITH n LIMIT {POSTINGS_LIMIT} RETURN {_POSTINGS} AS found"
-        found = []
+        found: list[Postings | None] = []
         for chunk in batched((marks.both(query, self._only.marked) for query in queries), _BRANCHES):
             # Few shapes of query, so that their plans stay in the server's small cache.
             padded = [*chunk, *[marks.has(marks.NOTHING)] * (-len(chunk) % 4)]
             cypher = branches(FACTS, "queries", len(padded), rest)
             rows = await self.graph.read(cypher, queries=padded, **self._only.params)
-            found += [self._decoded(lists) for (lists,) in rows[: len(chunk)]] or [Postings()] * len(chunk)
+            read = [Postings(*orjson.loads(lists)) for (lists,) in rows] or [Postings()] * len(chunk)
+            found += [one if len(one.seqs) < POSTINGS_LIMIT else None for one in read[: len(chunk)]]
         return found
-
-    def _decoded(self, lists: str) -> Postings:
-        seqs, places, approved_seqs = orjson.loads(lists)
-        if len(seqs) < POSTINGS_LIMIT:
-            return Postings(seqs, places, approved_seqs)
-        # A cut list holds the oldest facts, so how far into the group it reaches gives the density.
-        return Postings(density=len(seqs) / min(2 * median(seqs) + 1, self.graph.state.next_fact_seq))
 
     async def nearest(
         self, vector: Vector, count: int, approved_count: int, also_seqs: Sequence[int]

@@ -10,7 +10,6 @@ from typing import Any
 
 from cachetools import TTLCache
 
-from app.domain.candidates import Postings
 from app.domain.errors import Conflict
 from app.domain.scope import Scope
 from app.domain.vectors import EmbedderIdentity
@@ -22,7 +21,6 @@ MAX_ROWS = 5_000
 _KEYS_PER_QUERY = 500
 _INDEX_WAIT_SECONDS = 0.5
 _INDEX_POLL_SECONDS = 0.02
-# The time bounds the drift from facts that are reworded in place.
 _COMMON_TERMS, _COMMON_TERM_SECONDS = 50_000, 600
 _NO_SUCH_GRAPH = "Invalid graph operation on empty key"
 _DELETED_MEANWHILE = ("Encountered an empty key", "Encountered different graph value")
@@ -53,7 +51,9 @@ class GraphClient:
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
-        self.common_terms: MutableMapping[object, Postings] = TTLCache(_COMMON_TERMS, _COMMON_TERM_SECONDS)
+        self.common_terms: MutableMapping[object, tuple[float, object]] = TTLCache(
+            _COMMON_TERMS, _COMMON_TERM_SECONDS
+        )
         self._indexed_in_generation: dict[str, int] = {}
         self._timeout_max_ms = sys.maxsize
 
@@ -146,13 +146,6 @@ class GroupGraph:
     def version(self) -> tuple[str, str, int]:
         """Changes with every commit, and so keys caches."""
         return self.group_id, self.state.epoch, self.state.revision
-
-    @property
-    def removals(self) -> tuple[str, str, int, int]:
-        """Changes with every deletion or merge, and so keys what new records leave true."""
-        state = self.state
-        facts, entities = state.next_fact_seq - state.fact_count, state.next_entity_seq - state.entity_count
-        return self.group_id, state.epoch, facts, entities
 
     def require_embedder(self, embedder: EmbedderIdentity) -> None:
         if (self.state.embedder, self.state.dimension) != (embedder.name, embedder.dimension):
