@@ -1,4 +1,4 @@
-"""`make bench`: memory-sidecar beside stock Graphiti. It takes about half an hour on two cores."""
+"""`make bench`: memory-sidecar beside stock Graphiti. It takes about 40 minutes on two cores."""
 
 import asyncio
 from collections.abc import Callable

@@ -20,6 +20,6 @@ if ! is_recent .venv/bin/python; then
   "$python" -m venv --clear .venv
 fi
 [ -x .venv/bin/uv ] || .venv/bin/python -m pip install --quiet uv
-echo "Installing. Below glibc 2.38 the database server is built from source, which takes about 2 minutes."
+echo "Installing. Below glibc 2.38 the database server is built from source, which takes a few minutes."
 MAKEFLAGS="-j$(getconf _NPROCESSORS_ONLN)" .venv/bin/uv pip install --quiet --compile-bytecode --python .venv/bin/python \
   --constraint requirements.lock --editable ".${1:+[$1]}"
