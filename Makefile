@@ -21,8 +21,9 @@ run: install
 demo: install
 	$(BIN)/python -m examples.vendors
 
+# Sorted by their number of tests, the slowest files would start last.
 test: .venv/.installed-dev
-	$(BIN)/python -m pytest -n 2 --dist loadfile
+	$(BIN)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 test-llm: .venv/.installed-dev
 	scripts/local-llm.sh $(BIN)/python -m pytest -m llm tests/real_model
