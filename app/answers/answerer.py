@@ -89,5 +89,6 @@ def _focus(resolution: Resolution, wording: Wording) -> tuple[str, ...]:
     named = [entity.uuid for entity in (*filter(None, [question.about]), *question.named)]
     best = sorted((ground for ground in wording.seen if ground.among_best), key=lambda g: g.fact.approved)
     found = [uuid for ground in best for uuid in ground.fact.end_uuids if uuid not in named]
-    asks_who = question.text.lstrip().lower().startswith("who")
+    # "Who is Dana?" asks for nobody new.
+    asks_who = question.text.lstrip().lower().startswith("who") and question.terms > question.name_terms
     return tuple(dict.fromkeys([*found[:1], *named, *found] if asks_who else [*named, *found]))[:_MAX_FOCUS]
