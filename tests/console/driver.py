@@ -75,10 +75,18 @@ class Console:
         return sorted(self.page.evaluate(script, selector))
 
     def click_drawn(self, label):
-        """With the mouse, where the entity or the middle of the line is drawn."""
+        """With the mouse, on a spot of the entity or line that the random layout has left uncovered."""
         script = f"""label => {{
             const drawn = {_PICTURE}.elements().filter(e => e.data('label') === label)[0];
-            return drawn.isNode() ? drawn.renderedPosition() : drawn.renderedMidpoint();
+            const cy = drawn.cy(), box = drawn.boundingBox(), spots = [];
+            const middle = drawn.isNode() ? drawn.position() : drawn.midpoint();
+            for (let x = box.x1; x < box.x2; x += 3)
+                for (let y = box.y1; y < box.y2; y += 3) spots.push([x, y]);
+            const away = ([x, y]) => Math.hypot(x - middle.x, y - middle.y);
+            const hits = (x, y) => drawn.same(cy.renderer().findNearestElement(x, y, true, false) ?? []);
+            const clear = ([x, y]) => [-2, 2].every(dx => [-2, 2].every(dy => hits(x + dx, y + dy)));
+            const [x, y] = spots.sort((a, b) => away(a) - away(b)).find(clear);
+            return {{x: x * cy.zoom() + cy.pan().x, y: y * cy.zoom() + cy.pan().y}};
         }}"""
         self.page.locator(".canvas").click(position=self.page.evaluate(script, label))
 

@@ -75,7 +75,8 @@ def test_it_passes_beside_a_running_service_and_leaves_it_running(service, memor
     result = run(service, "doctor", "--json")
     found = [json.loads(line) for line in result.stdout.splitlines()]
     assert result.returncode == 0, result.stdout
-    assert {finding["level"] for finding in found} == {"ok"}
+    warned_of = {"store"} if os.environ.get("TEST_IMAGE_LIMITS") else set()
+    assert {finding["part"] for finding in found if finding["level"] != "ok"} == warned_of
     assert {finding["part"] for finding in found} >= {"settings", "store", "embedder", "llm"}
     assert service.store_pid == store_pid
     assert memory.search("billing")
