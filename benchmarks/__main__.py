@@ -8,23 +8,23 @@ from benchmarks import (
     communities,
     graph_tools,
     ingestion,
-    latency,
     links,
     ontologies,
     portability,
     questions,
     signals,
 )
-from benchmarks.command import options, running_service
+from benchmarks.command import LARGE, options, running_service
 from benchmarks.comparison import Scale, compare, progress
+from benchmarks.plot import plot
 from benchmarks.scorecard import scorecard
 from benchmarks.service import Service
 
 _QUICK = Scale(sizes=(200, 1_000, 3_000), small_groups=20, load_seconds=3)
 _OTHERS: dict[str, Callable[[Service, Path], list[str]]] = {
-    "graph_tools": lambda service, _: graph_tools.run(service),
-    "communities": lambda service, _: communities.run(service),
-    "portability": lambda service, _: portability.run(service),
+    "graph_tools": lambda service, _: graph_tools.run(service, LARGE),
+    "communities": lambda service, _: communities.run(service, LARGE),
+    "portability": lambda service, _: portability.run(service, LARGE),
     "links": links.run,
     "questions": questions.run,
     "signals": signals.run,
@@ -50,7 +50,7 @@ def main() -> None:
         results.megabytes_per_group, results.stock_megabytes_per_group = ours, stock
         print("\n".join(scorecard(results)))
         if not arguments.quick:
-            latency.plot(results.timings, arguments.plot)
+            plot(results.timings, arguments.plot)
         for name in arguments.also:
             print(f"\n## {name}\n", *_OTHERS[name](service, arguments.data), sep="\n")
 

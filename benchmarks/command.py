@@ -8,6 +8,9 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.service import Service
 
+LARGE = 100_000
+_SMALLEST = 2_000
+
 
 def options(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
@@ -29,6 +32,18 @@ def running_service(keep: Path | None) -> Iterator[Service]:
 
 
 def standalone(run: Callable[[Service, Path], list[str]], description: str | None) -> None:
+    """For a benchmark on the data folder."""
     arguments = options(description).parse_args()
     with running_service(arguments.keep) as service:
         print("\n".join(run(service, arguments.data)))
+
+
+def standalone_at_size(run: Callable[[Service, int], list[str]], description: str | None) -> None:
+    """For a benchmark on the company history."""
+    parser = options(description)
+    parser.add_argument("--size", type=int, default=LARGE, help=f"facts; at least {_SMALLEST:,}")
+    arguments = parser.parse_args()
+    if arguments.size < _SMALLEST:
+        parser.error(f"--size must be at least {_SMALLEST:,}")
+    with running_service(arguments.keep) as service:
+        print("\n".join(run(service, arguments.size)))

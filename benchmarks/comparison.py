@@ -8,7 +8,8 @@ from pathlib import Path
 
 from app.providers.embedder import Embedder
 from benchmarks import ingestion, latency, load, recall
-from benchmarks.corpus import Corpus, Json
+from benchmarks.calls import Json
+from benchmarks.corpus import Corpus
 from benchmarks.ingestion import IngestRates
 from benchmarks.inside import inside
 from benchmarks.latency import Timing
@@ -16,6 +17,7 @@ from benchmarks.load import Throughput
 from benchmarks.locomo import Outcome, load_conversations
 from benchmarks.service import Service
 from benchmarks.stock import StockFact, fill, stock_graphiti
+from benchmarks.vector_recall import vector_recall
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ async def compare(service: Service, data: Path, scale: Scale) -> Results:
             await _measure_size(service, embedder, size, results)
         progress("the vector index against an exact scan")
         largest = scale.sizes[-1]
-        results.vector_recall = await latency.vector_recall(
+        results.vector_recall = await vector_recall(
             groups, embedder, f"company-{largest}", Corpus(largest).queries(latency.OUR_QUERIES)
         )
     return results

@@ -5,13 +5,8 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import accumulate, batched, product
 from string import Formatter
-from typing import Any
 
-import httpx
-
-from benchmarks.service import wait_until
-
-type Json = dict[str, Any]
+from benchmarks.calls import Json, episode_of
 
 FACTS_PER_EPISODE = 10
 _ONE_APPROVED_IN = 200
@@ -91,7 +86,13 @@ _FORMS = (
     ("RAISED", "person", "other_person", "{person} told {other_person} that {topic} needs a decision before {month}", "Who is worried about {topic}?"),
     ("OPENED_OFFICE", "vendor", "city", "{vendor} opened a site in {city} with {count} employees", "Does {vendor} have an office in {city}?"),
 )  # fmt: skip
-_RULE = "Orders of {goods} from {vendor} above {amount} need approval by {person}"
+_RULE = (
+    "NEEDS",
+    "vendor",
+    "person",
+    "Orders of {goods} from {vendor} above {amount} need approval by {person}",
+    "Who approves {goods}?",
+)
 
 
 class _Popular:
@@ -126,23 +127,14 @@ class Corpus:
 
     def episodes(self) -> Iterator[Json]:
         for number, facts in enumerate(batched(self.facts, FACTS_PER_EPISODE)):
-            yield {
-                "content": " ".join(fact["content"] for fact in facts),
-                "reference_time": (datetime(2024, 1, 1, tzinfo=UTC) + timedelta(hours=number)).isoformat(),
-                "external_facts": list(facts),
-            }
+            said = datetime(2024, 1, 1, tzinfo=UTC) + timedelta(hours=number)
+            yield episode_of(facts) | {"reference_time": said.isoformat()}
 
     def _add(self, number: int) -> None:
         relation, subject, object_, statement, question = self._rng.choice(_FORMS)
         is_rule = number % _ONE_APPROVED_IN == 0
         if is_rule:
-            relation, subject, object_, statement, question = (
-                "NEEDS",
-                "vendor",
-                "person",
-                _RULE,
-                "Who approves {goods}?",
-            )
+            relation, subject, object_, statement, question = _RULE
         statement += "." if is_rule else self._rng.choice(_ASIDES) + "."
         values = {slot: self._value(slot) for _, slot, _, _ in Formatter().parse(statement) if slot}
         fact = {
@@ -168,24 +160,3 @@ class Corpus:
             "order": f"PO-{rng.randint(10000, 99999)}",
         }
         return numbers[kind]
-
-
-def submit(client: httpx.Client, episodes: Iterator[Json] | Sequence[Json]) -> None:
-    for batch in batched(episodes, 200):
-        client.post("/v1/episodes/bulk", json={"episodes": batch}).raise_for_status()
-
-
-def wait_for_jobs(client: httpx.Client, seconds: float = 3600) -> None:
-    group = wait_until(lambda: _idle_group(client), seconds, "the group's jobs", pause_seconds=0.25)
-    if group and group["failed_jobs"]:
-        raise RuntimeError(f"{group['failed_jobs']} jobs failed")
-
-
-def load(client: httpx.Client, episodes: Iterator[Json] | Sequence[Json]) -> None:
-    submit(client, episodes)
-    wait_for_jobs(client)
-
-
-def _idle_group(client: httpx.Client) -> Json | None:
-    group: Json = client.get("/v1/group").raise_for_status().json()
-    return None if group["pending_jobs"] else group

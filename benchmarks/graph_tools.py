@@ -1,27 +1,25 @@
 """The graph tools on a large group, each beside a baseline that is timed in the same run."""
 
-import argparse
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Iterator
 from functools import partial
 from itertools import batched
-from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
-from time import perf_counter
 
 import httpx
-import psutil
 import redis
 
-from app.store.embedded import socket_path
-from benchmarks.corpus import Corpus, Json, load
+from benchmarks.calls import Json, delete, episode_of, load_once, post
+from benchmarks.command import standalone_at_size
+from benchmarks.corpus import Corpus
+from benchmarks.measuring import Action, seconds_of, with_memory
+from benchmarks.report import table
 from benchmarks.service import Service
 
 _ROUNDS = 15
 _TOP_K = 10
 _SMALL_ENTITY_FACTS = 200
-_HEAD = ["| Measured | ms | Baseline | ms | Ratio | Target |", "|---|---|---|---|---|---|"]
+_COMPARISONS = ("Measured", "ms", "Baseline", "ms", "Ratio", "Target")
+_SUBGRAPHS = ("`subgraph` of", "Depth", "Facts measured", "`truncated`", "ms", "Service's peak growth, MB")
 _AGGREGATIONS = {
     "relation_count": "WITH n, count(DISTINCT e) AS value",
     "distinct_neighbors": "WITH n, count(DISTINCT CASE WHEN m <> n THEN m END) AS value",
@@ -29,32 +27,25 @@ _AGGREGATIONS = {
     "relation_type_count": "WITH n, count(DISTINCT e.name) AS value",
 }
 
-type Action = Callable[[], object]
+type _Row = list[str]
 
 
-def run(service: Service, size: int = 100_000) -> list[str]:
+def run(service: Service, size: int) -> list[str]:
     """The hub has a fifth as many facts as the company."""
     corpus, hub_facts = Corpus(size), size // 5
     with service.client(f"company-{size}") as company, service.client(f"hub-{hub_facts}") as hubs:
-        for client, episodes in ((company, corpus.episodes()), (hubs, _hub_episodes(hub_facts))):
-            if not client.get("/v1/group").raise_for_status().json()["fact_count"]:
-                load(client, episodes)
+        load_once(company, corpus.episodes())
+        load_once(hubs, _hub_episodes(hub_facts))
         with redis.Redis(
-            unix_socket_path=str(socket_path(service.data_dir)),
-            decode_responses=True,
-            protocol=2,
-            socket_timeout=600,
+            unix_socket_path=str(service.socket), decode_responses=True, protocol=2, socket_timeout=600
         ) as store:
             rankings = list(_rankings(company, store))
         return [
             f"{size:,} facts. Medians; the tools over HTTP, the Cypher aggregations straight on the store.",
             "",
-            *_HEAD,
-            *rankings,
-            *_pages(hubs, hub_facts),
-            _batch(company, corpus),
+            *table(_COMPARISONS, [*rankings, *_pages(hubs, hub_facts), _batch(company, corpus)]),
             "",
-            *_subgraphs(service, company, hubs),
+            *table(_SUBGRAPHS, [*_subgraphs(service, company), *_subgraphs(service, hubs)]),
         ]
 
 
@@ -72,19 +63,7 @@ def _hub_episodes(hub_facts: int) -> Iterator[Json]:
         }
         for n, name in enumerate(subjects)
     )
-    for batch in batched(facts, 50):
-        yield {"content": " ".join(fact["content"] for fact in batch), "external_facts": list(batch)}
-
-
-def _post(client: httpx.Client, tool: str, **body: object) -> Json:
-    reply: Json = client.post(f"/v1/{tool}", json=body).raise_for_status().json()
-    return reply
-
-
-def _timed(action: Action) -> float:
-    started = perf_counter()
-    action()
-    return (perf_counter() - started) * 1000
+    return map(episode_of, batched(facts, 50))
 
 
 def _nothing() -> None:
@@ -98,22 +77,20 @@ def _in_turns(
     pairs = []
     for _ in range(rounds + 1):
         before()
-        pairs.append((_timed(ours), _timed(baseline)))
+        pairs.append((seconds_of(ours) * 1000, seconds_of(baseline) * 1000))
     return median(a for a, _ in pairs[1:]), median(b for _, b in pairs[1:])
 
 
-def _row(what: str, baseline: str, times: tuple[float, float], target: str) -> str:
+def _row(what: str, baseline: str, times: tuple[float, float], target: str) -> _Row:
     ours, theirs = times
     ratio = f"{theirs / ours:.1f}× faster" if ours < theirs else f"{ours / theirs:.1f}× the cost"
-    return f"| {what} | {ours:.1f} | {baseline} | {theirs:.1f} | {ratio} | {target} |"
+    return [what, f"{ours:.1f}", baseline, f"{theirs:.1f}", ratio, target]
 
 
-def _rankings(client: httpx.Client, store: redis.Redis) -> Iterator[str]:
+def _rankings(client: httpx.Client, store: redis.Redis) -> Iterator[_Row]:
     def compare(metric: str, filters: Json, before: Action = _nothing) -> tuple[float, float]:
         def ours() -> list[list[object]]:
-            reply = _post(
-                client, "structure", rankings=[{"metric": metric, "top_k": _TOP_K}], filters=filters
-            )
+            reply = post(client, "structure", rankings=[{"metric": metric, "top_k": _TOP_K}], filters=filters)
             return [[entity["name"], entity["value"]] for entity in reply["rankings"][0]["entities"]]
 
         def theirs() -> object:
@@ -159,19 +136,17 @@ def _write_and_undo(client: httpx.Client) -> None:
         "relation": "TOUCHED",
         "object": "Sensor",
     }
-    job = _post(client, "episodes?wait=true", content=fact["content"], external_facts=[fact])
-    client.delete(f"/v1/episodes/{job['episode_uuid']}").raise_for_status()
+    job = post(client, "episodes?wait=true", **episode_of([fact]))
+    delete(client, f"episodes/{job['episode_uuid']}")
 
 
 def _busiest(client: httpx.Client, place: int = 0) -> Json:
-    entity: Json = _post(client, "structure", rankings=[{"metric": "relation_count"}])["rankings"][0][
-        "entities"
-    ][place]
-    return entity
+    (ranking,) = post(client, "structure", rankings=[{"metric": "relation_count"}])["rankings"]
+    return dict(ranking["entities"][place])
 
 
-def _pages(client: httpx.Client, hub_facts: int) -> Iterator[str]:
-    hub, small = (partial(_post, client, "expand", seed_uuids=[_busiest(client, n)["uuid"]]) for n in (0, 1))
+def _pages(client: httpx.Client, hub_facts: int) -> Iterator[_Row]:
+    hub, small = (partial(post, client, "expand", seed_uuids=[_busiest(client, n)["uuid"]]) for n in (0, 1))
     cursors: list[str | None] = [None]
     while following := hub(cursor=cursors[-1])["next_cursor"]:
         cursors.append(following)
@@ -181,50 +156,30 @@ def _pages(client: httpx.Client, hub_facts: int) -> Iterator[str]:
         yield _row(what, f"Entity with {_SMALL_ENTITY_FACTS}", times, "5× the cost")
 
 
-def _batch(client: httpx.Client, corpus: Corpus) -> str:
+def _batch(client: httpx.Client, corpus: Corpus) -> _Row:
     """No query is sent twice, so nothing is answered from a cache."""
     queries = batched(corpus.queries(20 * (_ROUNDS + 1)), 10)
     times = _in_turns(
-        lambda: _post(client, "search", queries=next(queries)),
-        lambda: [_post(client, "search", queries=[query]) for query in next(queries)],
+        lambda: post(client, "search", queries=next(queries)),
+        lambda: [post(client, "search", queries=[query]) for query in next(queries)],
     )
     return _row("Ten queries in one `search`", "Ten calls", times, "faster")
 
 
-def _subgraphs(service: Service, company: httpx.Client, hubs: httpx.Client) -> Iterator[str]:
-    yield "| `subgraph` of | Depth | Facts measured | `truncated` | ms | Service's peak growth, MB |"
-    yield "|---|---|---|---|---|---|"
-    process = psutil.Process(service.process.pid)
-    for client in (company, hubs):
-        seed = _busiest(client)
-        for depth in (1, 2):
-            measure = partial(_post, client, "subgraph", seed_uuids=[seed["uuid"]], depth=depth)
-            reply, growth = _with_peak_growth(process, measure)
-            ms = median(_timed(measure) for _ in range(3))
-            yield (
-                f"| An entity with {seed['value']:,} facts | {depth} | {reply['edge_count']:,} "
-                f"| {reply['truncated']} | {ms:.0f} | {growth / 1e6:.0f} |"
-            )
-
-
-def _with_peak_growth(process: psutil.Process, action: Callable[[], Json]) -> tuple[Json, int]:
-    before = peak = process.memory_info().rss
-    with ThreadPoolExecutor(1) as pool:
-        pending = pool.submit(action)
-        while wait([pending], timeout=0.005).not_done:
-            peak = max(peak, process.memory_info().rss)
-    return pending.result(), peak - before
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", type=int, default=100_000, help="facts in the group; at least 2,000")
-    size = parser.parse_args().size
-    if size < 2_000:
-        parser.error("--size must be at least 2,000")
-    with TemporaryDirectory() as folder, Service(Path(folder)) as service:
-        print("\n".join(run(service, size)))
+def _subgraphs(service: Service, client: httpx.Client) -> Iterator[_Row]:
+    seed = _busiest(client)
+    for depth in (1, 2):
+        measure = partial(post, client, "subgraph", seed_uuids=[seed["uuid"]], depth=depth)
+        reply, memory = with_memory(service.process.pid, measure)
+        yield [
+            f"An entity with {seed['value']:,} facts",
+            str(depth),
+            f"{reply['edge_count']:,}",
+            str(reply["truncated"]),
+            f"{median(seconds_of(measure) for _ in range(3)) * 1000:.0f}",
+            f"{memory.peak - memory.before:.0f}",
+        ]
 
 
 if __name__ == "__main__":
-    main()
+    standalone_at_size(run, __doc__)

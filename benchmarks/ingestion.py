@@ -3,13 +3,16 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import batched
 
 import httpx
 
 from app.providers.embedder import Embedder
-from benchmarks.corpus import Corpus, load
+from benchmarks.calls import delete, episode_of, load, post, search
+from benchmarks.corpus import Corpus
 from benchmarks.inside import inside
+from benchmarks.measuring import seconds_of
 from benchmarks.service import Service
 from benchmarks.stock import stock_graphiti
 
@@ -35,15 +38,11 @@ async def embedder_rate(embedder: Embedder, texts: Sequence[str]) -> float:
 
 async def timed_load(client: httpx.Client, corpus: Corpus, embedder: Embedder) -> IngestRates:
     """Into an empty group, from the first request until the last fact is searchable."""
-    client.delete("/v1/group").raise_for_status()
+    delete(client, "group")
     episodes = list(corpus.episodes())
     sample = [fact["content"] for fact in corpus.facts[:_EMBEDDER_SAMPLE]]
     alone = [await embedder_rate(embedder, sample)]
-    seconds = []
-    for tenth in batched(episodes, len(episodes) // 10):
-        started = time.perf_counter()
-        load(client, tenth)
-        seconds.append(time.perf_counter() - started)
+    seconds = [seconds_of(partial(load, client, tenth)) for tenth in batched(episodes, len(episodes) // 10)]
     alone.append(await embedder_rate(embedder, sample))
     size = len(corpus.facts)
     return IngestRates(max(alone), size / sum(seconds), size / 10 / seconds[0], size / 10 / seconds[-1])
@@ -51,17 +50,13 @@ async def timed_load(client: httpx.Client, corpus: Corpus, embedder: Embedder) -
 
 def megabytes_per_small_group(service: Service, count: int) -> float:
     """The growth of the server's `used_memory`. Each group gets its own 20 facts, and is searched once."""
+    before = _used_megabytes(service)
     with service.client() as client:
-        before = _used_megabytes(service)
-        facts = Corpus(count * SMALL_GROUP_FACTS).facts
-        for number, own in enumerate(batched(facts, SMALL_GROUP_FACTS)):
-            group = {"X-Group-Id": f"small-{number}"}
-            episode = {"content": " ".join(fact["content"] for fact in own), "external_facts": own}
-            client.post("/v1/episodes?wait=true", json=episode, headers=group).raise_for_status()
-            client.post(
-                "/v1/facts/search", json={"query": own[0]["content"]}, headers=group
-            ).raise_for_status()
-        return (_used_megabytes(service) - before) / count
+        for number, own in enumerate(batched(Corpus(count * SMALL_GROUP_FACTS).facts, SMALL_GROUP_FACTS)):
+            client.headers["X-Group-Id"] = f"small-{number}"
+            post(client, "episodes?wait=true", **episode_of(own))
+            search(client, own[0]["content"])
+    return (_used_megabytes(service) - before) / count
 
 
 async def megabytes_per_empty_stock_group(service: Service, count: int = 20) -> float:

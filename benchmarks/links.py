@@ -3,6 +3,7 @@
 from itertools import batched
 from pathlib import Path
 
+from benchmarks.calls import delete, post
 from benchmarks.command import standalone
 from benchmarks.link_scoring import Score, load_examples, score_links
 from benchmarks.report import table
@@ -15,10 +16,10 @@ def run(service: Service, data: Path) -> list[str]:
         raise SystemExit(f"{data / 'webnlg'} holds no sentences. docs/benchmarks.md says where to get them.")
     score = Score()
     with service.client("webnlg") as client:
-        client.delete("/v1/group").raise_for_status()
+        delete(client, "group")
         for batch in batched(examples, 100):
-            body = {"episodes": [{"content": example.text} for example in batch]}
-            jobs = client.post("/v1/episodes/bulk?wait=true", json=body).raise_for_status().json()["jobs"]
+            episodes = [{"content": example.text} for example in batch]
+            jobs = post(client, "episodes/bulk?wait=true", episodes=episodes)["jobs"]
             for job, example in zip(jobs, batch, strict=True):
                 pairs = (
                     (edge["source_entity"]["name"], edge["target_entity"]["name"]) for edge in job["edges"]

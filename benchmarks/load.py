@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from itertools import cycle
 
 import httpx
-import psutil
 
-from benchmarks.corpus import Corpus, load
+from benchmarks.calls import delete, load
+from benchmarks.corpus import Corpus
 from benchmarks.latency import Timing, search_seconds
+from benchmarks.measuring import megabytes_of
 from benchmarks.service import Service
 
 CLIENTS = 32
@@ -43,13 +44,13 @@ async def our_throughput(
     service: Service, key: str, queries: Sequence[str], seconds: float
 ) -> tuple[Throughput, list[float]]:
     """With the megabytes of service and database together, after each sixth of the time."""
-    processes = [psutil.Process(pid) for pid in (service.process.pid, service.store_pid)]
+    pids = service.process.pid, service.store_pid
 
     async def watch() -> list[float]:
         megabytes = []
         for _ in range(6):
             await asyncio.sleep(seconds / 6)
-            megabytes.append(sum(process.memory_info().rss for process in processes) / 1e6)
+            megabytes.append(sum(map(megabytes_of, pids)))
         return megabytes
 
     def searcher(client: httpx.AsyncClient) -> Search:
@@ -77,5 +78,5 @@ def beside_a_bulk_load(service: Service, quiet: httpx.Client, queries: Sequence[
             time.sleep(0.1)
             seconds.append(search_seconds(quiet, next(upcoming)))
         loading.result()
-        noisy.delete("/v1/group").raise_for_status()
+        delete(noisy, "group")
     return Timing.of(seconds)

@@ -1,8 +1,6 @@
 """Text2KGBench's ontologies in every RDF format, what they add to WebNLG's entities, and their cost."""
 
-import argparse
 import secrets
-import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,8 +8,11 @@ from pathlib import Path
 import httpx
 from rdflib import Dataset, URIRef
 
-from benchmarks.corpus import Corpus, Json, load, wait_for_jobs
+from benchmarks.calls import Json, delete, fact_count, listed, load, load_once, wait_for_jobs
+from benchmarks.command import LARGE, standalone
+from benchmarks.corpus import Corpus
 from benchmarks.link_scoring import load_examples
+from benchmarks.report import table
 from benchmarks.service import Service
 
 _FORMATS = ("turtle", "nt", "n3", "xml", "json-ld", "hext", "nquads", "trig", "trix")
@@ -19,42 +20,50 @@ _WITH_GRAPHS = ("nquads", "trig", "trix")
 _COUNTS = ("title", "class_count", "individual_count", "property_count", "relation_count")
 # A word in an ontology's file name, and one in the name of the sentences on its subject.
 _SUBJECTS = {"movie": "film", "company": "company", "space": "astronaut"}
+_HEADER = (
+    "Ontology",
+    "Classes",
+    "Properties",
+    "Formats with the same result",
+    "Sentences",
+    "Stored entities enriched",
+    "Enriched when uploaded first",
+)
 
 
-def run(service: Service, data: Path, size: int = 100_000) -> list[str]:
-    """`data` holds the folders `ontologies` and `webnlg`. A `size` of 0 leaves the large group out."""
-    lines = [
-        "| Ontology | Classes | Properties | Formats with the same result | Sentences"
-        " | Stored entities enriched | Enriched when uploaded first |",
-        "|---|---|---|---|---|---|---|",
-    ]
-    examples = load_examples(data / "webnlg")
+def run(service: Service, data: Path) -> list[str]:
+    examples, rows = load_examples(data / "webnlg"), []
     for path in sorted((data / "ontologies").glob("*.ttl")):
         subject = next((topic for word, topic in _SUBJECTS.items() if word in path.stem), "")
-        lines.append(_row(service, path, [{"content": e.text} for e in examples if subject in e.id]))
-    return [*lines, "", _on_a_large_group(service, size)] if size else lines
+        rows.append(_row(service, path, [{"content": e.text} for e in examples if subject in e.id]))
+    return [*table(_HEADER, rows), "", _on_a_large_group(service, LARGE)]
 
 
-def _row(service: Service, path: Path, episodes: list[Json]) -> str:
+def _row(service: Service, path: Path, episodes: list[Json]) -> list[str]:
     with service.client(f"ontology-{secrets.token_hex(4)}") as client:
         load(client, episodes)
         results = []
         for document in (path.read_bytes(), *_documents(path)):
             summary = _put(client, document)
             results.append(([summary[key] for key in _COUNTS], _enriched(client)))
-            client.delete("/v1/ontology").raise_for_status()
+            delete(client, "ontology")
         if _enriched(client)[0]:
             raise RuntimeError("A deleted ontology left its labels")
-        client.delete("/v1/group").raise_for_status()
+        delete(client, "group")
         _put(client, path.read_bytes())
         load(client, episodes)
         guided, guided_total = _enriched(client)
-        client.delete("/v1/group").raise_for_status()
+        delete(client, "group")
     (_, classes, _, properties, _), (stored, total) = results[0]
-    return (
-        f"| {path.stem} | {classes} | {properties} | {results[1:].count(results[0])} of {len(_FORMATS)}"
-        f" | {len(episodes)} | {len(stored)} of {total} | {len(guided)} of {guided_total} |"
-    )
+    return [
+        path.stem,
+        str(classes),
+        str(properties),
+        f"{results[1:].count(results[0])} of {len(_FORMATS)}",
+        str(len(episodes)),
+        f"{len(stored)} of {total}",
+        f"{len(guided)} of {guided_total}",
+    ]
 
 
 def _documents(path: Path) -> Iterator[bytes]:
@@ -71,13 +80,8 @@ def _put(client: httpx.Client, document: bytes) -> Json:
 
 def _enriched(client: httpx.Client) -> tuple[dict[str, list[str]], int]:
     """The labels of the entities that match, and the number of all."""
-    entities, paging = [], {"limit": "1000"}
-    while True:
-        page = client.get("/v1/entities", params=paging).raise_for_status().json()
-        entities += page["items"]
-        if page["next_cursor"] is None:
-            return {e["name"]: e["labels"] for e in entities if e["ontology_valid"]}, len(entities)
-        paging["cursor"] = page["next_cursor"]
+    entities = list(listed(client, "entities"))
+    return {e["name"]: e["labels"] for e in entities if e["ontology_valid"]}, len(entities)
 
 
 def _on_a_large_group(service: Service, size: int) -> str:
@@ -88,18 +92,17 @@ def _on_a_large_group(service: Service, size: int) -> str:
     triples += [f"<urn:n{n}> <urn:follows> <urn:n{n - 1}> ." for n in range(1, len(names), 10)]
     document = "\n".join(["@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .", *triples])
     with service.client(f"company-{size}") as client:
-        if not _fact_count(client):
-            load(client, corpus.episodes())
-        before, started = _fact_count(client), time.perf_counter()
+        load_once(client, corpus.episodes())
+        before, started = fact_count(client), time.perf_counter()
         _put(client, document.encode())
         wait_for_jobs(client)
         applying = time.perf_counter() - started
-        enriched, added = len(_enriched(client)[0]), _fact_count(client) - before
+        enriched, added = len(_enriched(client)[0]), fact_count(client) - before
         started = time.perf_counter()
-        client.delete("/v1/ontology").raise_for_status()
+        delete(client, "ontology")
         wait_for_jobs(client)
         deleting = time.perf_counter() - started
-        if _fact_count(client) != before or _enriched(client)[0]:
+        if fact_count(client) != before or _enriched(client)[0]:
             raise RuntimeError("A deleted ontology left something behind")
     return (
         f"In a group of {size:,} facts, an ontology of {len(names):,} individuals"
@@ -108,18 +111,5 @@ def _on_a_large_group(service: Service, size: int) -> str:
     )
 
 
-def _fact_count(client: httpx.Client) -> int:
-    return int(client.get("/v1/group").raise_for_status().json()["fact_count"])
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder that holds `ontologies` and `webnlg`")
-    parser.add_argument("--size", type=int, default=100_000, help="facts in the large group; 0 for none")
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, Service(Path(folder)) as service:
-        print("\n".join(run(service, arguments.data, arguments.size)))
-
-
 if __name__ == "__main__":
-    main()
+    standalone(run, __doc__)

@@ -8,31 +8,29 @@ from pathlib import Path
 
 import httpx
 
+from benchmarks.calls import Json, load, search
 from benchmarks.command import standalone
-from benchmarks.corpus import Json, load
 from benchmarks.report import table
 from benchmarks.service import Service
 
-_SET = json.loads(Path(__file__).with_suffix(".json").read_text())
+LABELLED = json.loads(Path(__file__).with_suffix(".json").read_text())
 _LITTLE = 2
 
 
 def misses(service: Service) -> dict[str, list[str]]:
     """The questions of each kind whose reply is not as labelled."""
-    episodes = [{"content": note} for note in _SET["notes"]]
-    episodes += [{"content": rule, "source": "approved_rule"} for rule in _SET["rules"]]
+    episodes = [{"content": note} for note in LABELLED["notes"]]
+    episodes += [{"content": rule, "source": "approved_rule"} for rule in LABELLED["rules"]]
     with service.client("questions") as client:
         load(client, [episode | {"external_id": str(number)} for number, episode in enumerate(episodes)])
         return {
             kind: [question["ask"] for question in questions if not _is_as_labelled(client, question)]
-            for kind, questions in _SET["questions"].items()
+            for kind, questions in LABELLED["questions"].items()
         }
 
 
 def _is_as_labelled(client: httpx.Client, question: Json) -> bool:
-    facts = (
-        client.post("/v1/facts/search", json={"query": question["ask"]}).raise_for_status().json()["facts"]
-    )
+    facts = search(client, question["ask"])
     texts = [fact["fact"] for fact in facts]
     leads = [fact["fact"] for fact in facts if fact["approved"]]
     if not all(any(allowed in lead for allowed in question.get("leads", [])) for lead in leads):
@@ -47,7 +45,7 @@ def run(service: Service, _data: Path) -> list[str]:
     rows = (
         [
             kind,
-            f"{len(_SET['questions'][kind]) - len(missed)} of {len(_SET['questions'][kind])}",
+            f"{len(LABELLED['questions'][kind]) - len(missed)} of {len(LABELLED['questions'][kind])}",
             "; ".join(missed),
         ]
         for kind, missed in misses(service).items()

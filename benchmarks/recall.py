@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 from statistics import mean
 
+from benchmarks.calls import Json, post, search, wait_for_jobs
 from benchmarks.command import standalone
-from benchmarks.corpus import Json, wait_for_jobs
 from benchmarks.locomo import CATEGORIES, CUTOFF, Conversation, Outcome, load_conversations, mean_recall
 from benchmarks.report import table
 from benchmarks.service import Service
@@ -30,8 +30,8 @@ def store(service: Service, conversation: Conversation, form: str) -> Stored:
     episodes = conversation.turns if form == "turns" else conversation.observed_turns()
     group_id = f"locomo-{form}-{conversation.name}"
     with service.client(group_id) as client:
-        body = {"episodes": [episode | {"external_id": turn_id} for turn_id, episode in episodes.items()]}
-        jobs = client.post("/v1/episodes/bulk", json=body).raise_for_status().json()["jobs"]
+        named = [episode | {"external_id": turn_id} for turn_id, episode in episodes.items()]
+        jobs = post(client, "episodes/bulk", episodes=named)["jobs"]
         wait_for_jobs(client)
     turn_ids = {job["episode_uuid"]: turn_id for job, turn_id in zip(jobs, episodes, strict=True)}
     return Stored(conversation, group_id, episodes, turn_ids)
@@ -43,8 +43,7 @@ def measure(service: Service, groups: Sequence[Stored]) -> tuple[list[Outcome], 
     for group in groups:
         with service.client(group.group_id) as client:
             for question in group.conversation.questions:
-                reply = client.post("/v1/facts/search", json={"query": question.text, "max_facts": CUTOFF})
-                facts = reply.raise_for_status().json()["facts"]
+                facts = search(client, question.text, max_facts=CUTOFF)
                 turn_ids = (group.turn_ids[uuid] for fact in facts for uuid in fact["episode_uuids"])
                 outcomes.append(
                     Outcome(group.conversation.name, question.category, question.recall(turn_ids))

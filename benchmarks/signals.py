@@ -19,6 +19,7 @@ from app.retrieval.pool import Pool
 from app.retrieval.ranking import EXACT_WEIGHTS, FITTED_WEIGHTS, REPETITION_PENALTY, WEIGHTS, Signal, rank
 from app.retrieval.retriever import Retriever
 from app.store import facts
+from app.store.common_terms import CommonTerms
 from benchmarks import recall
 from benchmarks.command import standalone
 from benchmarks.inside import inside
@@ -45,16 +46,15 @@ class Case:
 async def _cases(service: Service, groups: Mapping[str, Sequence[recall.Stored]]) -> list[Case]:
     cases = []
     async with inside(service) as (store, embedder):
-        retriever = Retriever(store, embedder)
+        retriever, common = Retriever(store, embedder), CommonTerms()
         for form, group in ((form, group) for form, stored in groups.items() for group in stored):
             (graph,) = await store.open_all([service_scope(group.group_id)])
             stored = await facts.by_seq(graph, range(graph.state.next_fact_seq))
             turns = {fact.seq: [group.turn_ids[uuid] for uuid in fact.episode_uuids] for fact in stored}
             for question in group.conversation.questions:
                 query = await retriever.analyse(question.text)
-                pool = await gather(
-                    await look_up_keywords(graph, query.terms, CUTOFF, SearchFilter()), query, CUTOFF
-                )
+                keywords = await look_up_keywords(graph, query.terms, CUTOFF, SearchFilter(), common)
+                pool = await gather(keywords, query, CUTOFF)
                 cases.append(Case(form, group.conversation.name, question, pool, turns))
     return cases
 

@@ -9,7 +9,10 @@ from app.retrieval.pool import Pool, best_by_keywords, rarity_of
 from app.retrieval.query import Query
 from app.retrieval.signals import bridge_names
 from app.store.candidates import Lanes, Surroundings
+from app.store.common_terms import CommonTerms
 from app.store.graph import GroupGraph
+from app.store.postings import read_postings
+from app.store.restriction import restriction
 
 _NEAREST = 80
 _BY_KEYWORDS = 30
@@ -30,16 +33,16 @@ class Keywords:
 
 
 async def look_up_keywords(
-    graph: GroupGraph, terms: Sequence[str], limit: int, wanted: SearchFilter
+    graph: GroupGraph, terms: Sequence[str], limit: int, wanted: SearchFilter, common: CommonTerms
 ) -> Keywords:
-    lanes = Lanes(graph, terms, wanted)
-    postings, together = await lanes.postings(terms)
+    only = restriction(wanted)
+    postings, together = await read_postings(graph, terms, only, common)
     rarity = {term: rarity_of(postings[term], graph.state.fact_count) for term in terms}
     weighted = [(postings[term].seqs, rarity[term]) for term in terms]
     seqs = best_by_keywords([*weighted, (together.seqs, sum(rarity.values()))], max(_BY_KEYWORDS, limit))
     # Approved facts get their own places, so that no number of observations crowds them out.
     seqs += best_by_keywords(((postings[term].approved_seqs, rarity[term]) for term in terms), limit)
-    return Keywords(lanes, postings, rarity, seqs)
+    return Keywords(Lanes(graph, terms, only), postings, rarity, seqs)
 
 
 async def nearest_candidates(keywords: Keywords, query: Query, limit: int) -> list[Candidate]:

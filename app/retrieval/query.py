@@ -1,10 +1,9 @@
 """A query, analysed once for every group and lane."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime
-from functools import partial
+from typing import Self
 
 from app.domain.clock import to_seconds
 from app.domain.terms import query_terms
@@ -25,8 +24,9 @@ _IDENTIFIER = re.compile(r"(?!\d+(st|nd|rd|th|s|am|pm)$)(?=.*[a-z])(?=.*[\d+#@_]
 
 
 @dataclass(frozen=True, slots=True)
-class Query:
-    vector: Vector
+class Wording:
+    """All that can be known of a query before it is embedded."""
+
     text: str
     terms: tuple[str, ...]
     identifiers: frozenset[str]  # Those of the terms that only an exact match satisfies.
@@ -35,31 +35,38 @@ class Query:
     asks_when: bool
 
 
-def words_of(text: str) -> dict[str, str]:
-    """By index term. Of a very long query: the longest identifiers, and then the longest words."""
-    words = query_terms(text)
-    if len(words) > _MAX_TERMS:
-        words = sorted(
-            words, key=lambda word: (not _IDENTIFIER.fullmatch(word[:_MAX_IDENTIFIER_CHARS]), -len(word))
-        )[:_MAX_TERMS]
-    return {marks.term(word): word for word in words}
+@dataclass(frozen=True, slots=True)
+class Query(Wording):
+    vector: Vector
+
+    @classmethod
+    def of(cls, wording: Wording, vector: Vector) -> Self:
+        return cls(**{field.name: getattr(wording, field.name) for field in fields(wording)}, vector=vector)
 
 
-def analyse(text: str, now: datetime) -> Callable[[Vector], Query]:
-    """The query but for its vector, which takes longer."""
-    words = words_of(text)
+def wording_of(text: str, now: datetime) -> Wording:
+    words = _words(text)
     period = named_period(text, now)
-    return partial(
-        Query,
+    return Wording(
         text=text,
         terms=tuple(words),
-        identifiers=frozenset(
-            term for term, word in words.items() if _IDENTIFIER.fullmatch(word[:_MAX_IDENTIFIER_CHARS])
-        ),
+        identifiers=frozenset(term for term, word in words.items() if _is_identifier(word)),
         phrases={marks.name_term(phrase): phrase for phrase in _phrases(text)},
         period=None if period is None else (to_seconds(period[0]), to_seconds(period[1])),
         asks_when=bool(_ASKS_WHEN.search(text)),
     )
+
+
+def _words(text: str) -> dict[str, str]:
+    """By index term. Of a very long query: the longest identifiers, and then the longest words."""
+    words = query_terms(text)
+    if len(words) > _MAX_TERMS:
+        words = sorted(words, key=lambda word: (not _is_identifier(word), -len(word)))[:_MAX_TERMS]
+    return {marks.term(word): word for word in words}
+
+
+def _is_identifier(word: str) -> bool:
+    return bool(_IDENTIFIER.fullmatch(word[:_MAX_IDENTIFIER_CHARS]))
 
 
 def _phrases(text: str) -> set[str]:

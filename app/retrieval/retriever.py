@@ -1,7 +1,7 @@
 """Finds the facts and entities that answer a query, in one group or several."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from app.domain.clock import utc_now
@@ -10,14 +10,15 @@ from app.domain.ordering import approved_first
 from app.domain.records import Entity, Fact
 from app.domain.scope import Scope
 from app.domain.terms import name_terms
-from app.domain.vectors import Vector
 from app.providers.embedder import Embedder
 from app.retrieval import lead
 from app.retrieval.gathering import Keywords, gather, look_up_keywords
-from app.retrieval.query import Query, analyse, words_of
+from app.retrieval.query import Query, Wording, wording_of
 from app.retrieval.ranking import rank
 from app.store import facts, marks
-from app.store.candidates import Lanes, entity_candidates
+from app.store.candidates import Lanes
+from app.store.common_terms import CommonTerms
+from app.store.entity_candidates import entity_candidates
 from app.store.graph import GroupGraph
 from app.store.groups import Groups
 
@@ -44,19 +45,20 @@ class Retriever:
     def __init__(self, groups: Groups, embedder: Embedder) -> None:
         self._groups = groups
         self._embedder = embedder
+        self._common_terms = CommonTerms()
 
     async def search(self, scopes: Sequence[Scope], text: str, limit: int, wanted: SearchFilter) -> list[Hit]:
         """`facts` for a text, which is read and looked up by its keywords while the embedder runs."""
 
-        async def look_up() -> tuple[list[Keywords], Callable[[Vector], Query]]:
-            graphs = await self._groups.open_all(scopes)
-            return await self._look_up(graphs, list(words_of(text)), limit, wanted), analyse(text, utc_now())
+        async def look_up() -> tuple[Wording, list[Keywords]]:
+            graphs, wording = await self._groups.open_all(scopes), wording_of(text, utc_now())
+            return wording, await self._look_up(graphs, wording.terms, limit, wanted)
 
-        vector, (keywords, query_with) = await asyncio.gather(self._embedder.embed_query(text), look_up())
-        return await self._hits(keywords, query_with(vector), limit, wanted)
+        vector, (wording, keywords) = await asyncio.gather(self._embedder.embed_query(text), look_up())
+        return await self._hits(keywords, Query.of(wording, vector), limit, wanted)
 
     async def analyse(self, text: str) -> Query:
-        return analyse(text, utc_now())(await self._embedder.embed_query(text))
+        return Query.of(wording_of(text, utc_now()), await self._embedder.embed_query(text))
 
     async def facts(
         self, graphs: Sequence[GroupGraph], query: Query, limit: int, wanted: SearchFilter
@@ -89,7 +91,7 @@ class Retriever:
     ) -> list[Keywords]:
         for graph in graphs:
             graph.require_embedder(self._embedder)
-        return [await look_up_keywords(graph, terms, limit, wanted) for graph in graphs]
+        return [await look_up_keywords(graph, terms, limit, wanted, self._common_terms) for graph in graphs]
 
     async def _hits(
         self, keywords: Sequence[Keywords], query: Query, limit: int, wanted: SearchFilter
@@ -124,19 +126,20 @@ class Retriever:
         readings = {hit.fact.seq: lead.read(hit.fact.fact) for hit in approved}
         topic = lead.topic_of(query.text, list(readings.values()))
         verdicts = {seq: lead.verdict_by_words(topic, reading) for seq, reading in readings.items()}
-        undecided = {
-            hit.fact.seq: hit.similarity
-            for hit in approved
-            if verdicts[hit.fact.seq] is None
-            and lead.could_be_on_topic(topic, readings[hit.fact.seq], hit.similarity, is_best=hit is best)
-        }
-        if undecided and topic.name_terms:
-            undecided = await lanes.similarities(
-                await self._embedder.embed_query(topic.text), list(undecided)
-            )
+        undecided = {hit.fact.seq: hit.similarity for hit in approved if verdicts[hit.fact.seq] is None}
+        if topic.name_terms:  # Then the topic is not the query, and has cosines of its own.
+            hopeful = [
+                seq
+                for seq, similarity in undecided.items()
+                if lead.could_be_on_topic(topic, readings[seq], similarity, is_best=seq == best.fact.seq)
+            ]
+            undecided = await self._similarities(lanes, topic.text, hopeful)
         for seq, similarity in undecided.items():
             verdicts[seq] = lead.is_on_topic(topic, readings[seq], similarity, is_best=seq == best.fact.seq)
         return [hit for hit in approved if verdicts[hit.fact.seq]]
+
+    async def _similarities(self, lanes: Lanes, text: str, seqs: Sequence[int]) -> dict[int, float]:
+        return await lanes.similarities(await self._embedder.embed_query(text), seqs) if seqs else {}
 
 
 async def _load(graph: GroupGraph, seqs: list[int], wanted: SearchFilter) -> list[Fact]:

@@ -3,12 +3,10 @@
 import asyncio
 import math
 import sys
-from collections.abc import Awaitable, Callable, Iterable, MutableMapping
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from itertools import batched
 from typing import Any
-
-from cachetools import TTLCache
 
 from app.domain.errors import Conflict
 from app.domain.scope import Scope
@@ -21,7 +19,6 @@ MAX_ROWS = 5_000
 _KEYS_PER_QUERY = 500
 _INDEX_WAIT_SECONDS = 0.5
 _INDEX_POLL_SECONDS = 0.02
-_COMMON_TERMS, _COMMON_TERM_SECONDS = 50_000, 600
 _NO_SUCH_GRAPH = "Invalid graph operation on empty key"
 _DELETED_MEANWHILE = ("Encountered an empty key", "Encountered different graph value")
 _OVER_TIMEOUT_MAX = "The query TIMEOUT parameter value cannot exceed"
@@ -51,9 +48,6 @@ class GraphClient:
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
-        self.common_terms: MutableMapping[object, tuple[float, object]] = TTLCache(
-            _COMMON_TERMS, _COMMON_TERM_SECONDS
-        )
         self._indexed_in_generation: dict[str, int] = {}
         self._timeout_max_ms = sys.maxsize
 

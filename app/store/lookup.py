@@ -38,6 +38,7 @@ FACTS = Kind(
 ENTITIES = _nodes("Entity", "next_entity_seq")
 EPISODES = _nodes("Episodic", "next_job_seq")
 
+BRANCHES_PER_QUERY = 16
 _FEW = 2 * marks.BUCKET_SIZE
 _BUCKETS_PER_QUERY = 64
 
@@ -63,7 +64,10 @@ async def matching_seqs(graph: GroupGraph, kind: Kind, queries: Iterable[str]) -
 
 
 async def matching(graph: GroupGraph, kind: Kind, queries: Iterable[str], columns: str) -> list[Row]:
-    return await by_key(graph, kind, "seq", await matching_seqs(graph, kind, queries), columns)
+    seqs = await matching_seqs(graph, kind, queries)
+    return await (
+        facts_at(graph, seqs, columns) if kind is FACTS else by_key(graph, kind, "seq", seqs, columns)
+    )
 
 
 async def counts(graph: GroupGraph, kind: Kind, queries: Sequence[str]) -> list[int]:

@@ -3,7 +3,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from benchmarks.corpus import Corpus, submit
+from benchmarks.calls import submit
+from benchmarks.corpus import Corpus
 from benchmarks.service import wait_until
 from tests.support.memory import Memory, state, store_client, texts, triple
 

@@ -2,7 +2,7 @@ from itertools import batched
 
 import pytest
 
-from benchmarks.corpus import load
+from benchmarks.calls import load
 from benchmarks.service import wait_until
 from tests.support.memory import Memory, ok, refused, store_client, triple
 

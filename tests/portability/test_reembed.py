@@ -3,7 +3,8 @@
 import pytest
 
 from app.store.embedded import socket_path
-from benchmarks.corpus import Corpus, load, wait_for_jobs
+from benchmarks.calls import load, wait_for_jobs
+from benchmarks.corpus import Corpus
 from benchmarks.service import Service
 from tests.support import migration
 from tests.support.memory import Memory, ok, refused, texts

@@ -2,7 +2,8 @@
 
 import threading
 
-from benchmarks.corpus import Corpus, load, wait_for_jobs
+from benchmarks.calls import load, wait_for_jobs
+from benchmarks.corpus import Corpus
 from tests.support.memory import ok, refused, store_client, texts, triple
 from tests.support.sample_group import NOTE, copy, everything, export, records, upload
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 
-from benchmarks.corpus import wait_for_jobs
+from benchmarks.calls import wait_for_jobs
 from tests.support.memory import ok, state, triple
 
 RULE = "Refunds above $500 need approval from Finance."
