@@ -5,22 +5,21 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
+from app.extraction.listings import ordered_words
+
 type Period = tuple[datetime, datetime]
 
-
-def _listed(listing: str) -> list[str]:
-    return listing.split()
-
-
-MONTHS = _listed("january february march april may june july august september october november december")
-WEEKDAYS = _listed("monday tuesday wednesday thursday friday saturday sunday")
+MONTHS = ordered_words(
+    "january february march april may june july august september october november december"
+)
+WEEKDAYS = ordered_words("monday tuesday wednesday thursday friday saturday sunday")
 
 _MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(MONTHS, 1)}
 _SEASON_STARTS = {"spring": 3, "summer": 6, "fall": 9, "autumn": 9, "winter": 12}  # Northern hemisphere.
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 _SHIFTS = {"last": -1, "past": -1, "previous": -1, "this": 0, "next": 1, "coming": 1}
 _DAY_WORDS = {"yesterday": -1, "today": 0, "tonight": 0, "tomorrow": 1}
-_NUMBER_WORDS = _listed("one two three four five six seven eight nine ten eleven twelve")
+_NUMBER_WORDS = ordered_words("one two three four five six seven eight nine ten eleven twelve")
 _COUNTS = {word: (count, count) for count, word in enumerate(_NUMBER_WORDS, 1)} | {
     "a": (1, 1),
     "an": (1, 1),
@@ -37,11 +36,14 @@ _YEAR = r"(?P<year>(?:1[5-9]|2[01])\d\d)"
 _COUNT = rf"(?:a )?(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)})(?: of)?"
 _UNIT = r"(?P<unit>day|weekend|week|month|quarter|year)"
 _SHIFT = rf"(?P<shift>{'|'.join(_SHIFTS)})"
-_LEADS = _listed("in on since until till by from before after during of through between early late mid year")
+_LEADS = ordered_words(
+    "in on since until till by from before after during of through between early late mid year"
+)
 _AFTER_LEAD = "(?:" + "|".join(rf"(?<=\b{word}[ -])" for word in _LEADS) + ")"
 _NO_AMOUNT = r"(?![.,/-]\d|%| (?!(?:was|is|has|as|its|his)\b)(?-i:[a-z]{2,}s)\b)"
 
 _WORD = re.compile(r"[a-z]+|\d{4}")
+_ANY_YEAR = "0000"  # The cue word that every four digits count as.
 _FUTURE = re.compile(r"\b(?:will|going to|due|until|till|plans?|planning|scheduled|expires)\b|['’]ll\b", re.I)
 _PAST = re.compile(r"\b(?:since|was|were|did|had|went|[a-z]{2,20}[^e\W]ed)\b", re.I)
 
@@ -75,7 +77,7 @@ def named_period(text: str, reference_time: datetime) -> Period | None:
 
 def named_times(text: str, reference_time: datetime) -> list[NamedTime]:
     """Every time that the text names, in order and without overlap."""
-    words = {"0000" if word.isdigit() else word for word in _WORD.findall(text.lower())}
+    words = {_ANY_YEAR if word.isdigit() else word for word in _WORD.findall(text.lower())}
     if words.isdisjoint(_ALL_CUES):
         return []
     leaning = 1 if _FUTURE.search(text) else -1 if _PAST.search(text) else 0
@@ -93,7 +95,7 @@ def _candidates(text: str, words: set[str], reference: datetime, leaning: int) -
             continue
         for match in pattern.finditer(text):
             try:
-                moment = reference.astimezone(UTC) if reference.tzinfo else reference
+                moment = reference.astimezone(UTC)
                 today = datetime(moment.year, moment.month, moment.day, tzinfo=UTC)
                 period = resolve(match, _Now(today, leaning))
             except (ValueError, OverflowError, KeyError):
@@ -136,13 +138,19 @@ def _recurring(periods: list[Period], shift: str | None, now: _Now) -> Period:
     return min(periods, key=lambda period: max(period[0] - now.day, now.day - period[1]))
 
 
+def _may_be_verb(match: re.Match[str]) -> bool:
+    """True in "option 2 may fail", false in "on 2 may" and "2nd may"."""
+    if match["month"] not in ("may", "march", "mar") or re.search(r"\d(?:st|nd|rd|th)", match[0]):
+        return False
+    lead = match.string[max(0, match.start() - 7) : match.start()].lower().split()
+    return not lead or lead[-1] not in ("in", "on", "since", "until", "during")
+
+
 def _calendar(match: re.Match[str], now: _Now) -> Period | None:
     parts = match.groupdict()
     name, day, year = parts["month"], parts.get("day"), parts.get("year")
-    if name in ("may", "march", "mar") and not year and not re.search(r"\d(?:st|nd|rd|th)", match[0]):
-        lead = match.string[max(0, match.start() - 7) : match.start()].lower().split()[-1:]
-        if lead not in (["in"], ["on"], ["since"], ["until"], ["during"]):
-            return None
+    if not year and _may_be_verb(match):
+        return None
     month = int(name) if name.isdigit() else _MONTH_NUMBERS[name[:3].lower()]
 
     def in_year(number: int) -> Period:
@@ -225,18 +233,18 @@ _WHICH_YEAR = rf"(?:(?:,? ?| of ){_YEAR}|,? (?:of )?(?P<years>last|this|next) ye
 _TIME_OF_DAY = r"(?:T[\d:.]{5,15}(?:Z|[+-][\d:]{2,5})?)?"
 _SHORT_WEEKDAY = rf"(?P<weekday>{_WEEKDAY}|mon|tues?|wed|thur?s?|fri)"
 _FORMS = (
-    _form("0000", rf"(?<!-){_YEAR}[-/](?P<month>\d\d)[-/](?P<day>\d\d){_TIME_OF_DAY}(?!-\d)", _calendar),
-    _form("0000", rf"{_AFTER_LEAD}{_YEAR}-(?P<month>0[1-9]|1[0-2])(?!-)", _calendar),
+    _form(_ANY_YEAR, rf"(?<!-){_YEAR}[-/](?P<month>\d\d)[-/](?P<day>\d\d){_TIME_OF_DAY}(?!-\d)", _calendar),
+    _form(_ANY_YEAR, rf"{_AFTER_LEAD}{_YEAR}-(?P<month>0[1-9]|1[0-2])(?!-)", _calendar),
     _form(_MONTH_CUES, rf"{_DAY}(?: of)? {_NAMED_MONTH}{_WHICH_YEAR}?", _calendar),
     _form(_MONTH_CUES, rf"{_NAMED_MONTH},? (?:the )?{_DAY}{_WHICH_YEAR}?", _calendar),
     _form(_MONTH_CUES, rf"{_NAMED_MONTH}{_WHICH_YEAR}", _calendar),
     _form(_MONTH_CUES, rf"{_SHIFT} {_NAMED_MONTH}", _calendar),
     _form(_MONTH_CUES, rf"{_AFTER_LEAD}{_NAMED_MONTH}(?!['’]s| \d| (?-i:[A-Z][a-z]))", _calendar),
-    _form("0000", rf"(?P<season>{_SEASON})(?: of)? {_YEAR}", _season),
+    _form(_ANY_YEAR, rf"(?P<season>{_SEASON})(?: of)? {_YEAR}", _season),
     _form(" ".join(_SEASON_STARTS), rf"{_SHIFT} (?P<season>{_SEASON})", _season),
-    _form("0000", rf"Q(?P<quarter>[1-4])(?: of)? {_YEAR}", _year),
-    _form("0000", rf"{_AFTER_LEAD}{_YEAR}{_NO_AMOUNT}", _year),
-    _form("0000", rf"(?:(?<=\d{{4}} to )|(?<=\d{{4}} and )){_YEAR}{_NO_AMOUNT}", _year),
+    _form(_ANY_YEAR, rf"Q(?P<quarter>[1-4])(?: of)? {_YEAR}", _year),
+    _form(_ANY_YEAR, rf"{_AFTER_LEAD}{_YEAR}{_NO_AMOUNT}", _year),
+    _form(_ANY_YEAR, rf"(?:(?<=\d{{4}} to )|(?<=\d{{4}} and )){_YEAR}{_NO_AMOUNT}", _year),
     _form("last next this", rf"(?:this )?{_SHIFT} {_SHORT_WEEKDAY}", _weekday),
     _form(
         " ".join(WEEKDAYS),

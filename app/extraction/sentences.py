@@ -6,6 +6,8 @@ Not pysbd: it must be told the language, and its time grows faster than its inpu
 import re
 from collections.abc import Iterator
 
+from app.extraction.listings import words
+
 MAX_SENTENCE_CHARS = 400
 
 _BOUNDARY = re.compile(
@@ -25,21 +27,20 @@ _LINE_END = re.compile(r"[ \t]*+(?:[\r\n\[]|\Z)")
 _CLAUSE_ENDS = ("; ", "；", ", ", "，", "、", " ")
 _WRAPPED_LINE_CHARS = 50
 
-
-def words(listing: str) -> frozenset[str]:
-    return frozenset(listing.split())
-
-
 TITLES = words("mr mrs ms mx dr prof sr sra st mt ft gen col capt lt sgt rev hon sen gov")
 _NEVER_LAST = TITLES | words("e.g i.e vs cf approx incl excl esp z.b bzw ca")
-_BEFORE_NUMBER = words("no nos nr fig vol p pp sec art ch ext tel est") | words(
-    "jan feb mar apr jun jul aug sep sept oct nov dec"
+_BEFORE_NUMBER = words(
+    "no nos nr fig vol p pp sec art ch ext tel est jan feb mar apr jun jul aug sep sept oct nov dec"
 )
 _SOMETIMES_LAST = words("co bros jr etc dept univ ave rd blvd ph.d al")
 _OPENERS = words(
     """The A An It Its He She They We I You His Her Their Our My This That These Those There In On At But And
     However Then If When What Who Why How Please Also After Before Both"""
 )
+
+
+def sentences_of(text: str) -> list[str]:
+    return [text[start:end] for start, end in sentence_spans(text)]
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
@@ -87,9 +88,9 @@ def _ends_sentence(text: str, start: int, match: re.Match[str]) -> bool:
     last = _LAST_WORD.search(text, max(start, match.start() - 12), match.start())
     word = last[0] if last else ""
     lower = word.lower()
-    if (lower in _NEVER_LAST and word not in ("ms", "ft", "CA")) or (
-        lower in _BEFORE_NUMBER and next_word[:1].isdigit()
-    ):
+    if lower in _NEVER_LAST and word not in ("ms", "ft", "CA"):  # Two units and a state.
+        return False
+    if lower in _BEFORE_NUMBER and next_word[:1].isdigit():
         return False
     if lower in ("inc", "ltd", "corp"):
         return next_word.istitle()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from app.domain.jobs import ExternalFact
 from app.domain.names import DEFAULT_RELATION, name_key
@@ -57,14 +58,15 @@ class _Passages:
 
     def __init__(self, content: str) -> None:
         self._content = content
-        self._sentences: list[tuple[tuple[int, int], set[str]]] | None = None
 
     def supporting(self, text: str) -> tuple[int, int]:
         if (start := self._content.find(text)) >= 0:
             return start, start + len(text)
-        if self._sentences is None:
-            spans = sentence_spans(self._content)
-            self._sentences = [(span, set(text_terms(self._content[span[0] : span[1]]))) for span in spans]
-        wanted = set(text_terms(text)) if len(self._sentences) > 1 else set()
-        whole = ((0, len(self._content)), wanted)
-        return max(self._sentences, key=lambda sentence: len(sentence[1] & wanted), default=whole)[0]
+        wanted = set(text_terms(text))
+        terms = self._terms_by_sentence
+        return max(terms, key=lambda span: len(terms[span] & wanted), default=(0, len(self._content)))
+
+    @cached_property
+    def _terms_by_sentence(self) -> dict[tuple[int, int], set[str]]:
+        content = self._content
+        return {(start, end): set(text_terms(content[start:end])) for start, end in sentence_spans(content)}

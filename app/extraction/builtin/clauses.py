@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field, replace
 
 from app.extraction.builtin.cursor import JOINERS, Cursor
-from app.extraction.builtin.mentions import THINGS, Link, join_mentions
-from app.extraction.builtin.phrases import EDGE, Kind, Phrase
+from app.extraction.builtin.links import Link
+from app.extraction.builtin.mentions import join_mentions
+from app.extraction.builtin.phrases import EDGE, THINGS, Kind, Phrase, head_of
 from app.extraction.builtin.verbs import COPULA, Verb
 from app.extraction.builtin.wordlists import KIND_NOUNS, PERSON_NOUNS, VAGUE_NOUNS
 from app.extraction.dates import NamedTime
@@ -81,9 +82,8 @@ class _Reader:
             self._open([self._antecedent(before)], verb)
         elif clause.verb is None:
             clause.verb, clause.between = verb, []
-            self.main_has_verb |= clause.subjects is self.main and not (
-                verb.bare and before.kind not in THINGS
-            )
+            is_fronted_participle = verb.bare and before.kind not in THINGS
+            self.main_has_verb |= clause.subjects is self.main and not is_fronted_participle
         elif verb.bare and self._describes_last(before):
             self._open([self._antecedent(before)], verb)
         elif before.kind is Kind.AND and (self.main_has_verb or self.cursor.near(-2).kind is not Kind.COMMA):
@@ -106,7 +106,7 @@ class _Reader:
     def _antecedent(self, before: Phrase) -> Phrase:
         """In "Acme is a vendor that …" the clause is about Acme."""
         link = self.clause.last_link
-        if link and link.verb and link.verb.is_copula and not link.preposition:
+        if link and link.equates:
             noun = link.object
             is_kind = not noun.role and (
                 noun.determiner in ("a", "an") or (noun.kind is Kind.NOUN and noun.determiner)
@@ -224,7 +224,7 @@ class _Reader:
         if verb is None or between or verb.base == "use" or self.cursor.near(1).kind is not Kind.PREPOSITION:
             return ""
         if phrase.kind is Kind.PRONOUN:
-            noun = phrase.role.lower().rpartition(" ")[2]
+            noun = head_of(phrase.role)
         else:
             noun = phrase.head if phrase.kind is Kind.NOUN and not phrase.role else ""
         return noun if self.cursor.near(2).kind in (Kind.NAME, Kind.QUANTITY) or noun in VAGUE_NOUNS else ""
@@ -283,8 +283,6 @@ def _is_detail(previous: Link, between: list[str], phrase: Phrase) -> bool:
 
 def _role_at(place: Phrase, phrase: Phrase) -> Phrase:
     is_role = phrase.determiner == "the" or phrase.head in PERSON_NOUNS
-    return (
-        replace(place, role=phrase.text)
-        if phrase.kind is Kind.NOUN and is_role and not phrase.role
-        else phrase
-    )
+    if phrase.kind is Kind.NOUN and is_role and not phrase.role:
+        return replace(place, role=phrase.text)
+    return phrase

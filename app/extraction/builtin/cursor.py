@@ -1,7 +1,6 @@
 """A place among a sentence's phrases, and what the phrases around it reveal."""
 
-from app.extraction.builtin.mentions import THINGS
-from app.extraction.builtin.phrases import Kind, Phrase, at
+from app.extraction.builtin.phrases import THINGS, Kind, Phrase, at
 from app.extraction.builtin.wordlists import SITING_VERBS
 
 JOINERS = (Kind.COMMA, Kind.AND)
@@ -56,7 +55,8 @@ class Cursor:
         step = 1
         while self.near(step).kind is Kind.COMMA and self.near(step + 1).kind in THINGS:
             step += 2
-        step += self.near(step).kind is Kind.COMMA
+        if self.near(step).kind is Kind.COMMA:
+            step += 1
         if self.near(step).kind is not Kind.AND:
             return False
         return of_subjects or (self.near(step + 1).kind in THINGS and not self.near(step + 2).verb)

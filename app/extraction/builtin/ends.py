@@ -8,10 +8,11 @@ from app.domain.proposal import ProposedEntity
 from app.domain.vocabulary import Vocabulary
 from app.extraction.builtin.clauses import read_clauses
 from app.extraction.builtin.entities import Names
-from app.extraction.builtin.phrases import Kind, Phrase, Sentence
+from app.extraction.builtin.phrases import Kind, Phrase
+from app.extraction.builtin.phrasing import Sentence
 from app.extraction.builtin.relations import relation_of
 from app.extraction.builtin.topics import key_phrase
-from app.extraction.sentences import sentence_spans
+from app.extraction.sentences import sentences_of
 
 # Dates are found only to keep them out of names, so any day will do.
 _ANY_DAY = datetime(2000, 1, 1, tzinfo=UTC)
@@ -36,11 +37,11 @@ def guess_ends(text: str) -> tuple[ProposedEntity, str, ProposedEntity]:
             break
         topic = topic or key_phrase(sentence)
     ends = _entities(found) or [ProposedEntity(topic or _UNREADABLE)]
-    return ends[0], DEFAULT_RELATION, ends[:2][-1]
+    return ends[0], DEFAULT_RELATION, ends[1] if len(ends) > 1 else ends[0]
 
 
 def _sentences(text: str) -> Iterator[Sentence]:
-    return (Sentence(text[start:end], _ANY_DAY, _NO_VOCABULARY) for start, end in sentence_spans(text))
+    return (Sentence(sentence, _ANY_DAY, _NO_VOCABULARY) for sentence in sentences_of(text))
 
 
 def _names(sentence: Sentence) -> list[Phrase]:

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from enum import Enum, auto
 
+from app.domain.names import collapse_spacing
 from app.domain.proposal import ProposedEntity
 from app.extraction.builtin.lexicon import listed_tag
-from app.extraction.builtin.mentions import Link
-from app.extraction.builtin.phrases import MAX_NAME_CHARS, Kind, Phrase
+from app.extraction.builtin.links import Link
+from app.extraction.builtin.phrases import MAX_PHRASE_CHARS, Kind, Phrase, head_of
 from app.extraction.builtin.wordlists import (
     GIVEN_NAMES,
     HONORIFICS,
@@ -18,11 +19,13 @@ from app.extraction.builtin.wordlists import (
     PERSON_NOUNS,
     PLACE_WORDS,
 )
-from app.extraction.sentences import words
+from app.extraction.listings import words
 
 _PERSONAL_VERBS = words("live marry born die graduate study retire resign")
 _VERBS_OF_THINGS = words("use join leave quit own found acquire buy run attend visit play write")
 _VERBS_DONE_TO_THINGS = words("found locate headquarter establish build make manufacture acquire own")
+_SAID_OF_STAFF = ("work at", "work for", "report to")
+_LEADING_TO_THINGS = ("work for", "move to", "relocate to")
 
 
 class Nature(Enum):
@@ -33,10 +36,10 @@ class Nature(Enum):
 
 def clean_name(text: str) -> str:
     """Short enough, and with no control characters. May be empty."""
-    start = text.lstrip()[: 2 * MAX_NAME_CHARS]
+    start = text.lstrip()[: 2 * MAX_PHRASE_CHARS]
     if not start.isprintable():
         start = "".join(char if char.isprintable() else " " for char in start)
-    return " ".join(start.split())[:MAX_NAME_CHARS].rstrip()
+    return collapse_spacing(start)[:MAX_PHRASE_CHARS].rstrip()
 
 
 def speaker_entity(speaker: str) -> ProposedEntity | None:
@@ -120,17 +123,17 @@ class Names:
             self._note(target, Nature.THING)
         if verb is None or subject.role:
             return
-        noun = (target.role.lower() or target.lower).rpartition(" ")[2]
-        is_employed = (verb.base, link.preposition) in (("work", "at"), ("work", "for"), ("report", "to"))
-        if is_employed or verb.base in _PERSONAL_VERBS or (verb.is_copula and noun in PERSON_NOUNS):
+        noun = head_of(target.role or target.text)
+        phrasal = f"{verb.base} {link.preposition}"
+        if (
+            phrasal in _SAID_OF_STAFF
+            or verb.base in _PERSONAL_VERBS
+            or (verb.is_copula and noun in PERSON_NOUNS)
+        ):
             self._note(subject, Nature.PERSON)
         elif (verb.passive and verb.base in _VERBS_DONE_TO_THINGS) or (verb.is_copula and noun in KIND_NOUNS):
             self._note(subject, Nature.THING)
-        if (verb.base in _VERBS_OF_THINGS and not link.preposition) or (verb.base, link.preposition) in (
-            ("work", "for"),
-            ("move", "to"),
-            ("relocate", "to"),
-        ):
+        if (verb.base in _VERBS_OF_THINGS and not link.preposition) or phrasal in _LEADING_TO_THINGS:
             self._note(target, Nature.THING)
 
     def nature(self, name: str) -> Nature:

@@ -18,9 +18,8 @@ class BuiltinExtractor:
         return await asyncio.to_thread(extract, episode, context.vocabulary)
 
 
-def extract(episode: Episode, vocabulary: Vocabulary | None = None) -> Proposal:
+def extract(episode: Episode, vocabulary: Vocabulary) -> Proposal:
     """Depends only on its arguments, and is safe to call from any thread."""
-    vocabulary = vocabulary or Vocabulary()
     if episode.kind is EpisodeKind.JSON and (root := parse_json(episode.content)):
         return Proposal(tuple(json_facts(root, episode, vocabulary)))
     return Proposal(tuple(prose_facts(episode, vocabulary)))

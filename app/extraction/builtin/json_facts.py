@@ -13,7 +13,7 @@ from app.extraction.builtin.json_tree import Node
 from app.extraction.builtin.lexicon import FIXED_TAGS, listed_tag
 from app.extraction.builtin.relations import relation_from
 from app.extraction.dates import named_period, named_times
-from app.extraction.sentences import sentence_spans
+from app.extraction.sentences import sentences_of
 
 _NAME_KEYS = ("name", "full name", "display name", "title", "label", "username")
 _OWNER_KEYS = ("company", "vendor", "customer", "user", "person", "product", "service", "account")
@@ -112,9 +112,9 @@ class _Document:
             if text != "null":
                 yield self._fact(node, owner, path, text, owner)
         elif not _is_name_sized(text):
-            for start, end in sentence_spans(text):
-                for target in names_in(text[start:end])[:_MAX_NAMES_PER_SENTENCE] or [owner]:
-                    yield self._fact(node, owner, path, text[start:end], target)
+            for sentence in sentences_of(text):
+                for target in names_in(sentence)[:_MAX_NAMES_PER_SENTENCE] or [owner]:
+                    yield self._fact(node, owner, path, sentence, target)
         elif name := clean_name(text):
             yield self._fact(node, owner, path, text.strip(), self._value(name, node))
 
@@ -131,12 +131,7 @@ class _Document:
     ) -> ProposedFact:
         label = " ".join(path).strip()
         heading = label if f"{label} ".startswith(f"{subject.name} ") else f"{subject.name} {label}".strip()
-        start, end = node.start, node.end
-        if (
-            end - start > len(value) + _MAX_NAME_CHARS
-            and (found := self.episode.content.find(value, start, end)) >= 0
-        ):
-            start, end = found, found + len(value)
+        start, end = self._passage(node, value)
         return ProposedFact(
             text=f"{heading}: {value}",
             subject=subject,
@@ -146,6 +141,12 @@ class _Document:
             end=end,
             period=named_period(value, self.episode.reference_time),
         )
+
+    def _passage(self, node: Node, value: str) -> tuple[int, int]:
+        """The whole field, unless the value is only a part of a long one."""
+        is_part = node.end - node.start > len(value) + _MAX_NAME_CHARS
+        found = self.episode.content.find(value, node.start, node.end) if is_part else -1
+        return (found, found + len(value)) if found >= 0 else (node.start, node.end)
 
     def _relation(self, label: str) -> str:
         if known := self.vocabulary.relations.get(name_key(label)):

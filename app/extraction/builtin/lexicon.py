@@ -4,11 +4,11 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from app.extraction.sentences import words
+from app.extraction.listings import words
 
 
 def _tagged(tag: str, listing: str) -> dict[str, str]:
-    return dict.fromkeys(listing.split(), tag)
+    return dict.fromkeys(words(listing), tag)
 
 
 # Penn Treebank tags, with SUB for words that open a clause and NOT for negation.
@@ -47,9 +47,8 @@ FOREIGN_WORDS = words(
     está una que por para el ella não uma è het een"""
 )
 BE = words("be am is are was were been being 'm 're 's")
-HAVE = words("have has had having 've")
 DO = words("do does did")
-AUXILIARIES = BE | HAVE | DO
+AUXILIARIES = BE | DO | words("have has had having 've")
 
 _IRREGULAR_FORMS = words(
     """be/am/is/are/was/were/been/being/'m/'re/'s have/has/had/'ve do/does/did/done go/went/gone

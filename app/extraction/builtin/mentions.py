@@ -1,57 +1,14 @@
 """Joins neighbouring phrases that together mention one thing: "Acme's CEO", "the city of Lyon"."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from app.extraction.builtin.lexicon import listed_tag
-from app.extraction.builtin.phrases import MAX_NAME_CHARS, Kind, Phrase, at
-from app.extraction.builtin.verbs import Verb
+from app.extraction.builtin.links import Link
+from app.extraction.builtin.phrases import MAX_PHRASE_CHARS, THINGS, Kind, Phrase, at, from_end, head_of
 from app.extraction.builtin.wordlists import FRAMING_NOUNS, KIND_NOUNS, PERSON_NOUNS, PLACE_NOUNS, VAGUE_NOUNS
 
-THINGS = (Kind.NAME, Kind.NOUN, Kind.PRONOUN, Kind.QUANTITY)
 _OWNERS = {"my": "I", "our": "we", "your": "you", "his": "he", "her": "she", "its": "it", "their": "they"}
-_BEFORE_ADDRESS = ("you", "morning", "afternoon", "evening", "night")
 _NAMING_VERBS = ("named", "called")
-
-
-@dataclass(slots=True, kw_only=True)
-class Link:
-    subject: Phrase
-    words: list[str]  # Of the relation.
-    object: Phrase
-    verb: Verb | None = None
-    preposition: str = ""
-    # Whether the verb has a direct object before this one, as in "moved the meeting to".
-    indirect: bool = False
-    clause: int = -1
-    # Whether the object only contains the one before it: Texas in "in Austin, Texas".
-    widens: bool = False
-
-
-def without_address(phrases: list[Phrase], in_chat: bool) -> list[Phrase]:
-    """Drops greetings and the names of people who are only being addressed."""
-    return [
-        phrase
-        for index, phrase in enumerate(phrases)
-        if phrase.kind is not Kind.GREETING and not _is_addressed(phrases, index, in_chat)
-    ]
-
-
-def _is_addressed(phrases: list[Phrase], index: int, in_chat: bool) -> bool:
-    before, after = at(phrases, index - 1), at(phrases, index + 1)
-    if after.kind not in (Kind.EDGE, Kind.COMMA, Kind.BREAK):
-        return False
-    if phrases[index].kind is not Kind.NAME:
-        is_greeted = before.lower in ("hi", "hey", "hello", "thanks", "dear", "bye")
-        return is_greeted and phrases[index].kind is Kind.NOUN and not phrases[index].determiner
-    if before.kind is Kind.GREETING or before.lower in _BEFORE_ADDRESS:
-        return True
-    if before.kind is Kind.COMMA:
-        earlier = at(phrases, index - 2)
-        if earlier.kind is Kind.GREETING or earlier.lower in _BEFORE_ADDRESS:
-            return True
-        is_apposition = at(phrases, index - 3).lower in ("my", "our") or earlier.kind is Kind.NAME
-        return in_chat and not is_apposition and " " not in phrases[index].text
-    return in_chat and index == 0 and after.kind is Kind.COMMA and at(phrases, 2).kind is Kind.PRONOUN
 
 
 def join_mentions(phrases: list[Phrase]) -> tuple[list[Phrase], list[Link]]:
@@ -59,12 +16,13 @@ def join_mentions(phrases: list[Phrase]) -> tuple[list[Phrase], list[Link]]:
     joined: list[Phrase] = []
     links: list[Link] = []
     for index, phrase in enumerate(phrases):
+        following = at(phrases, index + 1)
         is_own_acronym = at(phrases, index - 1).kind is Kind.POSSESSIVE and phrase.text.isupper()  # "our SLA"
         if phrase.kind is Kind.NOUN or (is_own_acronym and phrase.kind is Kind.NAME):
             phrase = _with_owner(joined, phrase)
-        elif phrase.kind is Kind.NAME and at(phrases, index + 1).kind is not Kind.APOSTROPHE:
-            phrase = _with_description(joined, phrase, at(phrases, index + 1), links)
-        if phrase.kind in THINGS and not _goes_on(phrase, at(phrases, index + 1)):
+        elif phrase.kind is Kind.NAME and following.kind is not Kind.APOSTROPHE:
+            phrase = _with_description(joined, phrase, following, links)
+        if phrase.kind in THINGS and not _goes_on(phrase, following):
             phrase = _with_of(joined, phrase)
         joined.append(phrase)
     return joined, links
@@ -77,32 +35,28 @@ def _goes_on(phrase: Phrase, following: Phrase) -> bool:
 
 
 def _with_owner(joined: list[Phrase], noun: Phrase) -> Phrase:
-    last = at(joined, len(joined) - 1)
+    last = from_end(joined, 1)
     if last.kind is Kind.POSSESSIVE:
         joined.pop()
         owner = _OWNERS.get(last.lower, last.lower)
         return Phrase(Kind.PRONOUN, owner, last.start, noun.end, role=noun.text)
-    if last.kind is Kind.APOSTROPHE and at(joined, len(joined) - 2).kind in (
-        Kind.NAME,
-        Kind.NOUN,
-        Kind.PRONOUN,
-    ):
+    if last.kind is Kind.APOSTROPHE and from_end(joined, 2).kind in (Kind.NAME, Kind.NOUN, Kind.PRONOUN):
         joined.pop()
         holder = joined.pop()
-        return replace(holder, role=f"{holder.role} {noun.text}".strip()[:MAX_NAME_CHARS], end=noun.end)
+        return replace(holder, role=f"{holder.role} {noun.text}".strip()[:MAX_PHRASE_CHARS], end=noun.end)
     if last.kind is Kind.NAME and not noun.determiner and not last.role and noun.start - last.end <= 2:
         joined.pop()
         is_plain_word = listed_tag(last.lower) in ("NN", "JJ") and last.text.istitle() and not last.known
         if noun.head in KIND_NOUNS and not (is_plain_word and noun.head == "team"):
             return replace(last, described_as=noun.head, end=noun.end)
         if is_plain_word and noun.head not in PERSON_NOUNS:
-            return replace(last, text=f"{last.text} {noun.text}"[:MAX_NAME_CHARS], end=noun.end)
+            return replace(last, text=f"{last.text} {noun.text}"[:MAX_PHRASE_CHARS], end=noun.end)
         return replace(last, role=noun.text, end=noun.end)
     return noun
 
 
 def _with_of(joined: list[Phrase], phrase: Phrase) -> Phrase:
-    noun = at(joined, len(joined) - 2)
+    noun = from_end(joined, 2)
     if noun.kind is not Kind.NOUN or noun.role:
         return phrase
     # "The office in Oslo" opens a sentence about Oslo's office.
@@ -128,15 +82,15 @@ def _with_of(joined: list[Phrase], phrase: Phrase) -> Phrase:
 
 def _with_description(joined: list[Phrase], name: Phrase, following: Phrase, links: list[Link]) -> Phrase:
     """Folds in what stands before a name and describes it: "the vendor Acme", "my sister, Ana"."""
-    last = at(joined, len(joined) - 1)
-    if last.kind is Kind.APOSTROPHE and at(joined, len(joined) - 2).kind is Kind.NAME:
+    last = from_end(joined, 1)
+    if last.kind is Kind.APOSTROPHE and from_end(joined, 2).kind is Kind.NAME:
         joined.pop()
         links.append(Link(subject=joined.pop(), words=["has"], object=name))
         return name
     gap = 1 if last.kind is Kind.COMMA or last.lower in _NAMING_VERBS else 0
-    description = at(joined, len(joined) - 1 - gap)
+    description = from_end(joined, 1 + gap)
     noun = (description.role or (description.text if description.kind is Kind.NOUN else "")).lower()
-    head = noun.rpartition(" ")[2]
+    head = head_of(noun)
     if not noun or (name.determiner and not gap):
         return name
     if last.kind is Kind.COMMA:

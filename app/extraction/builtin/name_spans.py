@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from app.extraction.builtin.lexicon import listed_tag
-from app.extraction.builtin.tokens import Token, is_identifier
+from app.extraction.builtin.tokens import Token, is_identifier, token_at
 from app.extraction.builtin.wordlists import (
     JOB_TITLES,
     LEGAL_SUFFIXES,
@@ -13,24 +13,19 @@ from app.extraction.builtin.wordlists import (
 )
 
 _MAX_NAME_TOKENS = 10
-_NOTHING = Token("", "", 0, 0)
-
-
-def _at(tokens: list[Token], index: int) -> Token:
-    return tokens[index] if 0 <= index < len(tokens) else _NOTHING
 
 
 def is_nationality(token: Token) -> bool:
     return (
         listed_tag(token.text) == "JJ"
         and listed_tag(token.lower) in (None, "JJ", "NN", "NNP")
-        and (token.lower.endswith(("an", "ish", "ese", "ch", "i", "ss")))
+        and token.lower.endswith(("an", "ish", "ese", "ch", "i", "ss"))
     )
 
 
 def quoted_title_end(tokens: list[Token], index: int) -> int | None:
     """The index of the closing quote, if a short title with capitals is quoted here."""
-    if tokens[index].text not in '"“' or not _at(tokens, index + 1).text[:1].isupper():
+    if tokens[index].text not in '"“' or not token_at(tokens, index + 1).text[:1].isupper():
         return None
     for end in range(index + 2, min(len(tokens), index + _MAX_NAME_TOKENS)):
         if tokens[end].text in '"”':
@@ -67,15 +62,17 @@ def name_end(tokens: list[Token], first: int) -> int:
 
 def _number_opens_name(tokens: list[Token], index: int) -> bool:
     """True in "10 Downing Street", false in "sold 10 Kindles" and "40 EUR"."""
-    number, following = tokens[index], _at(tokens, index + 1)
+    number, following = tokens[index], token_at(tokens, index + 1)
     if not number.text[0].isdigit() or following.tag != "NNP":
         return False
-    return index == 0 or _at(tokens, index + 2).tag == "NNP" or _at(tokens, index - 1).lower == "the"
+    return (
+        index == 0 or token_at(tokens, index + 2).tag == "NNP" or token_at(tokens, index - 1).lower == "the"
+    )
 
 
 def _continuation(tokens: list[Token], first: int, end: int) -> int:
     """How many more tokens belong to the name."""
-    last, token, following = tokens[end - 1], _at(tokens, end), _at(tokens, end + 1)
+    last, token, following = tokens[end - 1], token_at(tokens, end), token_at(tokens, end + 1)
     if token.tag == "NNP":
         return 0 if _is_unspaced(last) != _is_unspaced(token) or is_identifier(token) else 1
     if token.tag == "CD":
@@ -87,7 +84,7 @@ def _continuation(tokens: list[Token], first: int, end: int) -> int:
         return 2
     if token.lower in ("of", "for"):
         step = 3 if following.lower == "the" else 2
-        after = _at(tokens, end + step - 1)
+        after = token_at(tokens, end + step - 1)
         return step if after.tag == "NNP" and _takes_complement(last, token, after, end - first) else 0
     return 0
 

@@ -1,25 +1,12 @@
-"""Groups a sentence's words into names, noun phrases, verb groups and the words between them."""
+"""The units that a sentence is read in: names, noun phrases, verb groups and the words between them."""
 
-import re
 from dataclasses import dataclass
-from datetime import datetime
 from enum import Enum, auto
-from itertools import pairwise
 
-from app.domain.names import name_key
-from app.domain.vocabulary import Vocabulary
-from app.extraction.builtin.name_spans import is_nationality, name_end, quoted_title_end, title_end
-from app.extraction.builtin.tokens import is_english, tagged_tokens
-from app.extraction.builtin.verbs import Verb, read_verb
-from app.extraction.builtin.wordlists import JOB_TITLES, LEGAL_SUFFIXES, PRAISE, UNITS
-from app.extraction.dates import NamedTime, named_times
+from app.extraction.builtin.verbs import Verb
+from app.extraction.dates import NamedTime
 
-MAX_NAME_CHARS = 200
-_YEAR = re.compile(r"(?:19|20)\d\d")
-_MAX_KNOWN_NAME_WORDS = 5
-_MAX_NOUN_WORDS = 4
-_NOUN_TAGS = ("NN", "NNS")
-_ADJECTIVE_TAGS = ("JJ", "JJR", "JJS")
+MAX_PHRASE_CHARS = 200
 
 
 class Kind(Enum):
@@ -64,206 +51,21 @@ class Phrase:
 
     @property
     def head(self) -> str:
-        return self.lower.rpartition(" ")[2]
+        return head_of(self.text)
 
 
 EDGE = Phrase(Kind.EDGE)
-_KINDS = {
-    "PRP": Kind.PRONOUN,
-    "PRP$": Kind.POSSESSIVE,
-    "POS": Kind.APOSTROPHE,
-    "IN": Kind.PREPOSITION,
-    "TO": Kind.PREPOSITION,
-    "RP": Kind.PREPOSITION,
-    "CC": Kind.AND,
-    "WP": Kind.RELATIVE,
-    "SUB": Kind.BREAK,
-    "UH": Kind.GREETING,
-    ",": Kind.COMMA,
-    "(": Kind.OPEN,
-    ")": Kind.CLOSE,
-    ";": Kind.BREAK,
-    ":": Kind.BREAK,
-}
+THINGS = (Kind.NAME, Kind.NOUN, Kind.PRONOUN, Kind.QUANTITY)
 
 
 def at(phrases: list[Phrase], index: int) -> Phrase:
     return phrases[index] if 0 <= index < len(phrases) else EDGE
 
 
-class Sentence:
-    """A sentence cut into phrases. Offsets are relative to its text."""
+def from_end(phrases: list[Phrase], count: int) -> Phrase:
+    """The last phrase for 1, the one before it for 2."""
+    return at(phrases, len(phrases) - count)
 
-    def __init__(
-        self, text: str, reference_time: datetime, vocabulary: Vocabulary, in_chat: bool = False
-    ) -> None:
-        self.text = text
-        self.tokens = tagged_tokens(text, in_chat)
-        self.is_english = is_english(self.tokens)
-        self.times = named_times(text, reference_time)
-        self.phrases: list[Phrase] = []
-        self._mark_times()
-        self._known = self._mark_known_names(vocabulary) if vocabulary.names else {}
-        self._determiner = ""
-        index = 0
-        while index < len(self.tokens):
-            index = self._read(index)
 
-    @property
-    def is_question(self) -> bool:
-        return self.text.rstrip("!\"'”’)").endswith(("?", "？", "؟"))
-
-    def _mark_times(self) -> None:
-        for time in self.times:
-            for token in self.tokens:
-                if time.start <= token.start < time.end:
-                    token.tag = "TIME"
-
-    def _mark_known_names(self, vocabulary: Vocabulary) -> dict[int, tuple[int, str]]:
-        """Maps the first token of each known name to its end and preferred spelling."""
-        found = {}
-        tokens = self.tokens
-        for first, token in enumerate(tokens):
-            if token.tag == "KNOWN":
-                continue
-            for end in range(min(len(tokens), first + _MAX_KNOWN_NAME_WORDS), first, -1):
-                name = vocabulary.names.get(name_key(self.text[token.start : tokens[end - 1].end]))
-                if name and self._stands_alone(first, end):
-                    found[first] = end, name
-                    for part in tokens[first:end]:
-                        part.tag = "KNOWN"
-                    break
-        return found
-
-    def _stands_alone(self, first: int, end: int) -> bool:
-        """False for "Bank" in "Nordic Bank", and for the pronoun "it" when IT is a known name."""
-        tokens = self.tokens
-        if tokens[first].tag == "NNP" and first > 0 and tokens[first - 1].tag == "NNP":
-            return False
-        if tokens[end - 1].tag == "NNP" and self._tag(end) == "NNP":
-            return False
-        return end - first > 1 or tokens[first].tag.startswith(("NN", "JJ", "VBG", "CD"))
-
-    def _tag(self, index: int) -> str:
-        return self.tokens[index].tag if index < len(self.tokens) else ""
-
-    def _add(self, kind: Kind, first: int, end: int) -> int:
-        tokens = self.tokens[first:end]
-        text = tokens[0].text
-        for previous, token in pairwise(tokens):
-            text += token.text if token.start == previous.end else " " + token.text
-        if tokens[-1].lower.removesuffix(".") in LEGAL_SUFFIXES:
-            text = text.removesuffix(".")  # At the end of a sentence "Inc." has no dot of its own.
-        text = text[:MAX_NAME_CHARS].rstrip()
-        self.phrases.append(Phrase(kind, text, tokens[0].start, tokens[-1].end, self._determiner))
-        self._determiner = ""
-        return end
-
-    def _read(self, index: int) -> int:
-        """Adds the phrase that starts at this token, if any, and returns the index after it."""
-        token = self.tokens[index]
-        if token.tag in ("KNOWN", "TIME"):
-            return self._read_marked(index)
-        if end := quoted_title_end(self.tokens, index):
-            return self._add(Kind.NAME, index + 1, end) + 1
-        if end := title_end(self.tokens, index):
-            return self._add(Kind.NAME, index, end)
-        if token.tag in ("NNP", "CD"):
-            return self._read_name_or_number(index)
-        if token.tag in _NOUN_TAGS or token.tag in _ADJECTIVE_TAGS:
-            return self._read_noun(index)
-        if found := read_verb(self.tokens, index):
-            end = self._add(Kind.VERB, index, found[1])
-            self.phrases[-1].verb = found[0]
-            return end
-        return self._read_small_word(index)
-
-    def _read_marked(self, index: int) -> int:
-        if index in self._known:
-            end, name = self._known[index]
-            self._add(Kind.NAME, index, end)
-            self.phrases[-1].text, self.phrases[-1].known = name, True
-            return end
-        time = next(time for time in self.times if self.tokens[index].start < time.end)
-        end = index + 1
-        while self._tag(end) == "TIME" and self.tokens[end].start < time.end:
-            end += 1
-        self._add(Kind.TIME, index, end)
-        self.phrases[-1].time = time
-        return end
-
-    def _read_small_word(self, index: int) -> int:
-        token = self.tokens[index]
-        if token.tag == "NOT" and at(self.phrases, len(self.phrases) - 1).kind is not Kind.VERB:
-            return self._add(Kind.BREAK, index, index + 1)
-        if token.lower == "no" and self._tag(index + 1) == "RB":
-            return index + 1  # Of "is no longer", which the verb has taken in.
-        if token.tag == "DT":
-            if not self._tag(index + 1).startswith(("VB", "MD")):
-                self._determiner = token.lower
-                return index + 1
-            return self._add(Kind.PRONOUN, index, index + 1)
-        if token.lower == "whose":
-            return self._add(Kind.POSSESSIVE, index, index + 1)
-        kind = Kind.BREAK if token.text in "-–—" else _KINDS.get(token.tag)
-        return self._add(kind, index, index + 1) if kind else index + 1
-
-    def _read_name_or_number(self, index: int) -> int:
-        end = name_end(self.tokens, index)
-        if end == index:
-            return self._read_quantity(index)
-        token = self.tokens[index]
-        is_modifier = is_nationality(token) or token.text.partition("-")[2].islower()
-        if end == index + 1 and is_modifier and self._tag(end) in _NOUN_TAGS + _ADJECTIVE_TAGS:
-            return self._read_noun(index)
-        for title in range(index, end):
-            if self.tokens[title].lower in JOB_TITLES and self._is_title(title, index, end):
-                if title > index:
-                    self._add(Kind.NAME, index, title)
-                return self._add(Kind.NOUN, title, title + 1)
-        return self._add(Kind.NAME, index, end)
-
-    def _is_title(self, title: int, first: int, end: int) -> bool:
-        """True in "Acme CEO Dana" and "the CEO", false in "Secrets Manager"."""
-        return title == first or title < end - 1 or self.tokens[title].text.isupper()
-
-    def _read_quantity(self, index: int) -> int:
-        end = index + 1
-        while self._tag(end) == "CD" and self.tokens[end].text.isalpha():
-            end += 1
-        if _YEAR.fullmatch(self.tokens[index].text) and self._tag(end) == "NN":
-            return end  # "A 2019 report" counts nothing.
-        if self._tag(end) == "JJ" and self._tag(end + 1) == "NNS":
-            end += 1
-        is_spelled = self.tokens[index].text.isalpha()
-        if is_spelled and end == index + 1 and self._tag(end) not in _NOUN_TAGS:
-            return self._add(Kind.NOUN, index, end) if self._tag(end) == "IN" else end
-        if self._tag(end) in _NOUN_TAGS or (end < len(self.tokens) and self.tokens[end].lower in UNITS):
-            if is_spelled and self.tokens[end].lower.removesuffix("s") not in UNITS:
-                return end
-            end += 1
-        return self._add(Kind.QUANTITY, index, end)
-
-    def _read_noun(self, index: int) -> int:
-        end = index + 1
-        while self._continues_noun(end):
-            end += 1
-        last = end
-        while last > index and self._tag(last - 1) not in _NOUN_TAGS:
-            last -= 1
-        if last > index:
-            index += self.tokens[index].lower in PRAISE and last > index + 1
-            return self._add(Kind.NOUN, max(index, last - _MAX_NOUN_WORDS), last)
-        if self._tag(end) in ("NNP", "KNOWN"):
-            return end
-        is_noun = self._determiner in ("a", "an") and self._tag(end) in ("", "SYM")  # "is a vegetarian"
-        return self._add(Kind.NOUN if is_noun else Kind.ADJECTIVE, end - 1, end)
-
-    def _continues_noun(self, index: int) -> bool:
-        tag = self._tag(index)
-        if tag in _NOUN_TAGS:
-            return self.is_english
-        after_adjective = self._tag(index - 1) not in _NOUN_TAGS
-        if tag == "NNP":
-            return after_adjective and is_nationality(self.tokens[index]) and self._tag(index + 1) == "NN"
-        return after_adjective and tag in (*_ADJECTIVE_TAGS, "VBG") and self._tag(index + 1) != "DT"
+def head_of(noun_phrase: str) -> str:
+    return noun_phrase.lower().rpartition(" ")[2]

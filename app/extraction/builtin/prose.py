@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import datetime
 
 from app.domain.names import DEFAULT_RELATION, name_key
 from app.domain.proposal import ProposedEntity, ProposedFact
 from app.domain.records import Change, Episode
 from app.domain.vocabulary import Vocabulary
+from app.extraction.builtin.addressees import without_address
 from app.extraction.builtin.clauses import Reading, read_clauses
 from app.extraction.builtin.entities import Names, speaker_entity
-from app.extraction.builtin.mentions import Link, without_address
-from app.extraction.builtin.phrases import Kind, Phrase, Sentence
+from app.extraction.builtin.links import Link
+from app.extraction.builtin.phrases import Kind, Phrase
+from app.extraction.builtin.phrasing import Sentence
 from app.extraction.builtin.references import References
-from app.extraction.builtin.relations import equates, relation_of
+from app.extraction.builtin.relations import relation_of
 from app.extraction.builtin.timelines import Timelines
 from app.extraction.builtin.topics import is_informative, key_phrase
 from app.extraction.builtin.turns import Turn, turns_of
@@ -22,7 +24,7 @@ from app.extraction.dates import named_period
 from app.extraction.sentences import sentence_spans
 
 MAX_FACTS_PER_SENTENCE = 12
-MAX_FACTS_PER_CHAT_SENTENCE = 5
+_MAX_FACTS_PER_CHAT_SENTENCE = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,11 +36,6 @@ class _Passage:
 
 
 def prose_facts(episode: Episode, vocabulary: Vocabulary) -> list[ProposedFact]:
-    now = (
-        episode.reference_time
-        if episode.reference_time.tzinfo
-        else episode.reference_time.replace(tzinfo=UTC)
-    )
     passages = [passage for turn in turns_of(episode) for passage in _read(episode, turn, vocabulary)]
     names = Names(
         (phrase for passage in passages for phrase in passage.reading.phrases),
@@ -51,7 +48,7 @@ def prose_facts(episode: Episode, vocabulary: Vocabulary) -> list[ProposedFact]:
             turn = passage.turn
             references = References(names, speaker_entity(turn.speaker or ""))
         references.advance(passage.reading)
-        facts += _SentenceFacts(passage, references, vocabulary, now).facts()
+        facts += _SentenceFacts(passage, references, vocabulary, episode.reference_time).facts()
     return facts
 
 
@@ -80,6 +77,16 @@ class _SentenceFacts:
         self.text = self._text()
 
     def facts(self) -> list[ProposedFact]:
+        facts = self._linked_facts()
+        facts += self._mentions(facts)
+        distinct: dict[tuple[str, str, str], ProposedFact] = {}
+        for fact in facts or [self._about_topic()]:
+            key = name_key(fact.subject.name), fact.relation, name_key(fact.object.name)
+            distinct.setdefault(key, fact)
+        limit = _MAX_FACTS_PER_CHAT_SENTENCE if self.speaker else MAX_FACTS_PER_SENTENCE
+        return list(distinct.values())[:limit]
+
+    def _linked_facts(self) -> list[ProposedFact]:
         # A question asserts none of its links, and neither do "no vendor …" and "neither Ana nor Ben …".
         is_denied = any(subject.determiner in ("no", "neither") for subject in self.reading.subjects)
         links = [] if self.sentence.is_question or is_denied else self.reading.links
@@ -92,16 +99,7 @@ class _SentenceFacts:
             linked = [pair for pair in linked if _is_worth_a_chat_fact(*pair)] or own[:1]
         else:
             linked = [pair for pair in linked if not _is_aside(pair[0])] or linked
-        facts = [fact for _, fact in linked]
-        facts += self._mentions(facts)
-        distinct: dict[tuple[str, str, str], ProposedFact] = {}
-        for fact in facts or [self._about_topic()]:
-            distinct.setdefault(
-                (name_key(fact.subject.name), fact.relation, name_key(fact.object.name)), fact
-            )
-        return list(distinct.values())[
-            : MAX_FACTS_PER_CHAT_SENTENCE if self.speaker else MAX_FACTS_PER_SENTENCE
-        ]
+        return [fact for _, fact in linked]
 
     def _text(self) -> str:
         text = self.sentence.text
@@ -151,7 +149,7 @@ class _SentenceFacts:
 
     def _with_plain_ends(self, link: Link) -> Link:
         """Makes "my bike" the bike itself when the owner is the other end, or is unknown."""
-        if equates(link):
+        if link.equates:
             link = replace(
                 link,
                 subject=self._as_role(link.subject, link.object),
@@ -160,23 +158,21 @@ class _SentenceFacts:
         subject, target = link.subject, link.object
         owner = self.references.referent(subject)
         if subject.role and owner is None:
-            link = replace(link, subject=Phrase(Kind.NOUN, subject.role, start=-1))
+            link = replace(link, subject=_role_as_noun(subject))
         if target.role:
             target_owner = self.references.referent(target)
             is_own = owner is not None and target_owner is not None and owner.entity == target_owner.entity
-            if is_own or target_owner is None or (target.kind is Kind.PRONOUN and not equates(link)):
-                link = replace(link, object=Phrase(Kind.NOUN, target.role, start=-1))
+            if is_own or target_owner is None or (target.kind is Kind.PRONOUN and not link.equates):
+                link = replace(link, object=_role_as_noun(target))
         return link
 
     def _as_role(self, noun: Phrase, other: Phrase) -> Phrase:
         """In "The owner is Dana", the owner is that of whatever the text was about."""
         is_role = noun.kind is Kind.NOUN and noun.determiner == "the" and not noun.role
-        if (
-            is_role
-            and other.kind in (Kind.NAME, Kind.QUANTITY, Kind.TIME)
-            and (topic := self.references.topic)
-        ):
-            return Phrase(Kind.NAME, topic.name, role=noun.text) if topic.name != other.text else noun
+        is_specific = other.kind in (Kind.NAME, Kind.QUANTITY, Kind.TIME)
+        topic = self.references.topic
+        if is_role and is_specific and topic and topic.name != other.text:
+            return Phrase(Kind.NAME, topic.name, role=noun.text)
         return noun
 
     def _mentions(self, facts: list[ProposedFact]) -> list[ProposedFact]:
@@ -211,6 +207,11 @@ class _SentenceFacts:
         )
         relation = self._speech_relation() if self.speaker else DEFAULT_RELATION
         return self._fact(subject, relation, topic if has_noun else subject)
+
+
+def _role_as_noun(phrase: Phrase) -> Phrase:
+    """It has no place in the sentence, or it would be looked up as its owner."""
+    return Phrase(Kind.NOUN, phrase.role, start=-1)
 
 
 def _is_aside(link: Link) -> bool:

@@ -78,7 +78,8 @@ class References:
         if phrase.role and (is_subject or phrase.role.lower() in PERSON_NOUNS):
             # After "my sister called", "she" is the sister, who has no name to offer.
             nature = Nature.PERSON if phrase.role.lower() in PERSON_NOUNS else Nature.THING
-            self._mentions.append(_Mention(ProposedEntity(phrase.role), nature, self._sentence, False, False))
+            role = ProposedEntity(phrase.role)
+            self._mentions.append(_Mention(role, nature, self._sentence, is_subject=False, is_name=False))
         if referent is None or referent.entity is self.speaker:
             return
         entity = referent.entity

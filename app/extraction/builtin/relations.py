@@ -2,7 +2,7 @@
 
 from app.domain.names import DEFAULT_RELATION, MAX_RELATION_CHARS, name_key, relation_name
 from app.domain.vocabulary import Vocabulary
-from app.extraction.builtin.mentions import Link
+from app.extraction.builtin.links import Link
 from app.extraction.builtin.phrases import Kind
 
 
@@ -19,19 +19,14 @@ def relation_from(text: str) -> str:
     return relation_name(text)[:MAX_RELATION_CHARS].rstrip("_") or DEFAULT_RELATION
 
 
-def equates(link: Link) -> bool:
-    """Whether the link says that its ends are the same thing: "Acme's CEO is Dana"."""
-    return link.verb is not None and link.verb.is_copula and not link.preposition
-
-
 def _words(link: Link) -> list[str]:
     subject_role, object_role = link.subject.role.lower(), link.object.role.lower()
-    if equates(link) and subject_role and link.words in (["is"], ["was"]):
+    if link.equates and subject_role and link.words in (["is"], ["was"]):
         return ["has" if link.words == ["is"] else "had", subject_role]
     relation_words = [subject_role, *link.words] if subject_role else link.words
     if object_role:
         return [*relation_words, object_role, "of"]
-    if equates(link) and link.object.kind is Kind.NOUN and link.object.determiner in ("a", "an"):
+    if link.equates and link.object.kind is Kind.NOUN and link.object.determiner in ("a", "an"):
         return [*relation_words, "a"]
     if link.object.determiner == "no":
         return [*relation_words, "no"]

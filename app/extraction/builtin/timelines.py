@@ -6,13 +6,14 @@ from datetime import datetime
 
 from app.domain.records import Change
 from app.extraction.builtin.lexicon import listed_tag, third_person
-from app.extraction.builtin.mentions import Link
-from app.extraction.builtin.phrases import Kind, Phrase, Sentence
-from app.extraction.builtin.relations import equates, relation_from
+from app.extraction.builtin.links import Link
+from app.extraction.builtin.phrases import Kind, Phrase
+from app.extraction.builtin.phrasing import Sentence
+from app.extraction.builtin.relations import relation_from
 from app.extraction.builtin.verbs import Verb
 from app.extraction.builtin.wordlists import ORGANIZATION_WORDS, SITING_VERBS
 from app.extraction.dates import NamedTime
-from app.extraction.sentences import words
+from app.extraction.listings import words
 
 # Ways to say one state share a timeline, so that "moved to" can end "is based in".
 _TIMELINES = {
@@ -91,9 +92,8 @@ class Timelines:
         valid_at = invalid_at = None
         for preposition, time in times:
             start, end = time.period
-            if preposition in ("until", "till", "through") or (
-                preposition == "to" and valid_at and verb.past
-            ):
+            closes_range = preposition == "to" and valid_at is not None and verb.past
+            if closes_range or preposition in ("until", "till", "through"):
                 is_inclusive = preposition == "through" or start <= self._now < end
                 invalid_at = None if verb.negated else end if is_inclusive else start
             elif valid_at is None and not verb.modal and start <= self._now:
@@ -105,15 +105,15 @@ class Timelines:
         return valid_at, invalid_at
 
     def _state(self, link: Link, verb: Verb, relation: str) -> tuple[str | None, Change]:
-        if link.object.kind is Kind.TIME or (link.subject.role and not equates(link)):
+        if link.object.kind is Kind.TIME or (link.subject.role and not link.equates):
             return None, Change.NONE
         key = " ".join([verb.base, *link.words[len(verb.relation_words()) :]])
         key = key.replace(" back ", " ").replace(" over ", " ")
         if key in _CHANGES:
             return self._change(link, verb, key)
-        has_ceased = verb.no_longer or (verb.negated and not self._words.isdisjoint(("anymore", "longer")))
+        has_ceased = verb.negated and not self._words.isdisjoint(("anymore", "longer"))
         if has_ceased or (verb.stops and verb.past and not verb.negated):
-            return _timeline(link, verb, key), Change.NEGATES
+            return _affirmed_state(link, verb, key), Change.NEGATES
         is_present = (
             not verb.past or (key in _TIMELINES and verb.starts) or (verb.bare and verb.base in SITING_VERBS)
         )
@@ -121,7 +121,7 @@ class Timelines:
             return None, Change.NONE
         if key not in _TIMELINES and verb.base not in _STATIVE_VERBS and not verb.passive:
             return None, Change.NONE
-        state = _TIMELINES.get(key, relation) if not link.object.role else relation
+        state = relation if link.object.role else _TIMELINES.get(key, relation)
         is_single = state in _ONE_AT_A_TIME or bool(link.subject.role)
         return state, Change.REPLACES if is_single and self._says_now(verb) else Change.NONE
 
@@ -155,7 +155,7 @@ class Timelines:
         return is_listed or not self._words.isdisjoint(("also", "too", "additionally"))
 
 
-def _timeline(link: Link, verb: Verb, key: str) -> str:
+def _affirmed_state(link: Link, verb: Verb, key: str) -> str:
     """The state that the affirmed sentence would have had."""
     if link.subject.role:
         return relation_from(f"has {link.subject.role.lower()}")
@@ -164,7 +164,7 @@ def _timeline(link: Link, verb: Verb, key: str) -> str:
         rest += [link.object.role.lower(), "of"]
     elif key in _TIMELINES:
         return _TIMELINES[key]
-    elif equates(link) and link.object.determiner in ("a", "an"):
+    elif link.equates and link.object.determiner in ("a", "an"):
         rest.append("a")
     return relation_from(" ".join([verb.word if verb.passive else third_person(verb.base), *rest]))
 

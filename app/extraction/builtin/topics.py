@@ -3,12 +3,13 @@
 import regex
 
 from app.extraction.builtin.entities import clean_name
-from app.extraction.builtin.lexicon import BE, DO, FIXED_TAGS, HAVE
-from app.extraction.builtin.phrases import Kind, Phrase, Sentence
-from app.extraction.builtin.tokens import Token
+from app.extraction.builtin.lexicon import AUXILIARIES, FIXED_TAGS
+from app.extraction.builtin.phrases import Kind, Phrase
+from app.extraction.builtin.phrasing import Sentence
+from app.extraction.builtin.tokens import Token, token_at
 from app.extraction.builtin.wordlists import SMALL_TALK, VAGUE_NOUNS
 
-_EMPTY_WORDS = SMALL_TALK | BE | DO | HAVE | frozenset(FIXED_TAGS)
+_EMPTY_WORDS = SMALL_TALK | AUXILIARIES | frozenset(FIXED_TAGS)
 _VISIBLE = regex.compile(r"[^\s\p{C}]{1,40}")
 _MAX_WORD_CHARS = 60
 
@@ -18,9 +19,7 @@ def _content_words(sentence: Sentence) -> list[Token]:
     if tokens and tokens[0].lower in ("see", "talk", "catch"):
         tokens = [token for token in tokens if token.tag != "TIME"]  # "See you tomorrow!"
     return [
-        token
-        for index, token in enumerate(tokens)
-        if _has_content(token, tokens[index - 1].lower if index else "")
+        token for index, token in enumerate(tokens) if _has_content(token, token_at(tokens, index - 1).lower)
     ]
 
 
@@ -53,9 +52,8 @@ def key_phrase(sentence: Sentence) -> str:
     if nouns:
         return max(nouns, key=lambda noun: " " in noun)
     tokens = _content_words(sentence)
-    if candidates := [token.text for token in tokens if token.tag not in ("NNP", "RB", "TIME")] or [
-        token.text for token in tokens
-    ]:
-        return max(candidates, key=len)[:_MAX_WORD_CHARS]
+    common = [token for token in tokens if token.tag not in ("NNP", "RB", "TIME")]
+    if tokens:
+        return max((token.text for token in common or tokens), key=len)[:_MAX_WORD_CHARS]
     visible = _VISIBLE.search(sentence.text)
     return clean_name(sentence.text[visible.start() :][:_MAX_WORD_CHARS]) if visible else ""

@@ -6,7 +6,7 @@ import regex
 
 from app.domain.records import Episode, EpisodeKind
 from app.extraction.builtin.lexicon import FIXED_TAGS, listed_tag
-from app.extraction.sentences import words
+from app.extraction.listings import words
 
 _NAME = r"[\p{L}][\p{L}\p{M}\d.'’_-]{0,30}"
 _SPEAKER_LINE = regex.compile(

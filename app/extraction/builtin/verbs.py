@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from app.extraction.builtin.lexicon import AUXILIARIES, BE, third_person, verb_base
-from app.extraction.builtin.tokens import Token
-from app.extraction.sentences import words
+from app.extraction.builtin.tokens import Token, token_at
+from app.extraction.listings import words
 
 _PAST_AUXILIARIES = words("was were had did")
 _MODAL_SPELLINGS = {"'ll": "will", "wo": "will", "'d": "would", "ca": "can", "cannot": "can", "gonna": "will"}
@@ -96,7 +96,7 @@ def _is_adverb(token: Token) -> bool:
 
 
 def _is_infinitive(tokens: list[Token], index: int) -> bool:
-    return index < len(tokens) and tokens[index].tag in ("VB", "VBP")
+    return token_at(tokens, index).tag in ("VB", "VBP")
 
 
 def _chains(main: Token, previous: Token, token: Token) -> bool:
@@ -117,8 +117,14 @@ def _verb(group: list[Token], main: Token) -> Verb:
     lead = [token for token in before if token.lower not in AUXILIARIES and token.tag != "MD"]
     modal = next((token.lower for token in before if token.tag == "MD"), "")
     participle = main.tag in ("VBN", "VBD") and main.lower not in AUXILIARIES
-    passive = participle and bool(helpers) and helpers[-1] in BE
-    opening = (lead or [main])[0]
+    last_helper = helpers[-1] if helpers else ""
+    passive = participle and last_helper in BE
+    opening = lead[0] if lead else main
+    past = (
+        not _PAST_AUXILIARIES.isdisjoint(helpers)
+        or (main.lower == "quit" and not before)
+        or (opening.tag in ("VBN", "VBD") and not passive and opening.lower != "been")
+    )
     return Verb(
         word=_SPELLINGS.get(main.lower, main.lower),
         base=verb_base(main.lower) or main.lower,
@@ -126,11 +132,9 @@ def _verb(group: list[Token], main: Token) -> Verb:
         modal=_MODAL_SPELLINGS.get(modal, modal),
         adverbs=frozenset(token.lower for token in group if _is_adverb(token)),
         negated=any(token.tag == "NOT" or token.lower in ("no", "cannot") for token in group),
-        past=not _PAST_AUXILIARIES.isdisjoint(helpers)
-        or (main.lower == "quit" and not before)
-        or (opening.tag in ("VBN", "VBD") and not passive and opening.lower != "been"),
+        past=past,
         passive=passive,
         progressive=main.tag == "VBG" and not lead,
-        perfect=participle and bool(helpers) and helpers[-1] in ("has", "have", "'ve"),
+        perfect=participle and last_helper in ("has", "have", "'ve"),
         bare=not before and main.lower not in BE and (main.tag == "VBG" or _may_be_participle(main)),
     )

@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from app.domain.records import Episode
+from app.domain.vocabulary import Vocabulary
 from app.extraction.builtin.extractor import extract
 
 WEDNESDAY = datetime(2024, 6, 12, 15, 30, tzinfo=UTC)
@@ -20,7 +21,7 @@ def episode_of():
 
 @pytest.fixture(scope="session")
 def facts_of(episode_of):
-    return lambda content, vocabulary=None, **fields: extract(episode_of(content, **fields), vocabulary).facts
+    return lambda content, **fields: extract(episode_of(content, **fields), Vocabulary()).facts
 
 
 @pytest.fixture(scope="session")

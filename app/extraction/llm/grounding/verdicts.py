@@ -4,18 +4,14 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 
 from app.domain.records import Entity, Fact
-from app.extraction.llm.grounding.lexicon import HEDGES
+from app.extraction.llm.grounding.lexicon import HEDGES, NUMBER_WORDS
 from app.extraction.llm.grounding.slots import qualifiers, slots_of
 from app.extraction.llm.grounding.support import supports_gist
 from app.extraction.llm.grounding.words import Word, is_negated, words_of
-from app.extraction.sentences import sentence_spans
+from app.extraction.sentences import sentences_of
 
 _LABEL = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,63}")
 _GRAPH_LABELS = ("Entity", "Episodic", "Community", "Saga", "NodeSet")
-_NUMBER_WORDS = frozenset(
-    """zero two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty sixty
-    seventy eighty ninety hundred thousand million billion half twice one $ € £ ¥ %""".split()  # noqa: SIM905
-)
 
 
 def usable_labels(labels: Iterable[str]) -> tuple[str, ...]:
@@ -39,7 +35,7 @@ def may_repeat(text: str, end_names: Collection[str], fact: Fact) -> bool:
     return (
         _numbers(ours) == _numbers(theirs)
         and is_negated(ours) == is_negated(theirs)
-        and bool(_doubts(ours)) == bool(_doubts(theirs))
+        and _is_hedged(ours) == _is_hedged(theirs)
         and all(word.key in known for word in ours[1:] if word.is_capitalised)
     )
 
@@ -49,17 +45,15 @@ def grounded_summary(summary: str, statements: Sequence[str]) -> tuple[str, list
     source_lines = {line for statement in statements for line in statement.splitlines()}
     if source_lines.issuperset(summary.splitlines()):
         return summary, []
-    sources = [slots_of(words_of(source), {}) for statement in statements for source in _sentences(statement)]
+    sources = [
+        slots_of(words_of(source), {}) for statement in statements for source in sentences_of(statement)
+    ]
     kept: list[str] = []
     refused: list[str] = []
-    for sentence in _sentences(summary):
+    for sentence in sentences_of(summary):
         gist = slots_of(words_of(sentence), {})
         (kept if any(supports_gist(source, gist) for source in sources) else refused).append(sentence)
     return "\n".join(kept), refused
-
-
-def _sentences(text: str) -> list[str]:
-    return [text[start:end] for start, end in sentence_spans(text)]
 
 
 def _significant(name: str) -> list[Word]:
@@ -67,18 +61,18 @@ def _significant(name: str) -> list[Word]:
 
 
 def _numbers(words: Iterable[Word]) -> list[str]:
-    return [word.key for word in words if word.is_number or word.key in _NUMBER_WORDS]
+    return [word.key for word in words if word.is_number or word.key in NUMBER_WORDS]
 
 
-def _doubts(words: Sequence[Word]) -> set[str]:
+def _is_hedged(words: Sequence[Word]) -> bool:
     # Rules are reworded with and without "must".
-    return qualifiers(slots_of(words, {}), HEDGES - {"must", "should", "or", "plan", "plans"}) - {"not"}
+    doubts = HEDGES - {"must", "should", "or", "plan", "plans"}
+    return bool(qualifiers(slots_of(words, {}), doubts) - {"not"})
 
 
 def _abbreviates(shorter: Sequence[Word], longer: Sequence[Word]) -> bool:
-    if len(longer) > 1 and "".join(w.key for w in shorter).replace(".", "") == "".join(
-        w.key[0] for w in longer
-    ):
+    initials = "".join(word.key[0] for word in longer)
+    if len(longer) > 1 and "".join(word.key for word in shorter).replace(".", "") == initials:
         return True
     clips = len(longer) > 1  # "Rob" may be Robert Lee, but "Java" is not JavaScript.
     return all(

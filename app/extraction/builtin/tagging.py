@@ -1,0 +1,118 @@
+"""Each word's part of speech, first by its spelling and the lexicon."""
+
+import regex
+
+from app.extraction.builtin.context_tags import retag_in_context
+from app.extraction.builtin.lexicon import (
+    AUXILIARIES,
+    FIXED_TAGS,
+    FOREIGN_WORDS,
+    guessed_tag,
+    listed_tag,
+    verb_base,
+)
+from app.extraction.builtin.tokens import Token, is_identifier, token_at, tokens_of
+from app.extraction.builtin.wordlists import GIVEN_NAMES, SMALL_TALK
+from app.extraction.dates import MONTHS, WEEKDAYS
+
+_NUMBER = regex.compile(r"[$€£¥]?\d[\d,.:–/-]*(?:%|\p{Ll}{1,3}|[KMB])?")
+_MEASURE = regex.compile(r"[\d.,]+-\p{L}+")  # "2-year"
+_IDEOGRAPHS = regex.compile(r"[\p{Han}\p{Katakana}]")
+_CALENDAR = frozenset([*MONTHS, *WEEKDAYS, *(day + "s" for day in WEEKDAYS)]) - {"april", "may", "june"}
+
+
+def tagged_tokens(sentence: str, in_chat: bool) -> list[Token]:
+    tokens = tokens_of(sentence)
+    shouted = sentence.isupper() and len(tokens) > 3
+    opening = True
+    for index, token in enumerate(tokens):
+        following = token_at(tokens, index + 1)
+        token.tag = _lower_case_tag(token) if shouted else _word_tag(token, following, opening, in_chat)
+        opening = token.text in ":[!?—–-" or (opening and (token.tag == "UH" or not token.text[0].isalnum()))
+    retag_in_context(tokens)
+    return tokens
+
+
+def is_english(tokens: list[Token]) -> bool:
+    plain = [token.text for token in tokens if token.text.isalpha() and token.text == token.lower]
+    if not FOREIGN_WORDS.isdisjoint(plain):
+        return False
+    known = sum(word in FIXED_TAGS or listed_tag(word) not in (None, "FW") for word in plain)
+    return 2 * known >= len(plain) or (len(plain) == 1 and plain[0].isascii())
+
+
+def _word_tag(token: Token, following: Token, opening: bool, in_chat: bool) -> str:
+    text = token.text
+    if text == token.lower or not text[0].isalpha():
+        return _lower_case_tag(token)
+    if token.lower in _CALENDAR:
+        return "RB"
+    fixed = FIXED_TAGS.get(token.lower)
+    if text[1:] != token.lower[1:]:
+        return fixed if fixed in ("UH", "NOT", "MD", "RB", "CC") else "NNP"
+    if fixed == "MD":
+        return "NNP" if _is_name_not_modal(token, following, opening) else fixed
+    if fixed:
+        in_title = not opening and fixed != "UH" and text != "I" and following.text.istitle()
+        return "NNP" if in_title or (text == "A" and not opening) else fixed
+    return _opening_tag(token, following, in_chat) if opening else "NNP"
+
+
+def _is_name_not_modal(token: Token, following: Token, opening: bool) -> bool:
+    if token.lower not in ("will", "may"):
+        return False
+    next_tag = FIXED_TAGS.get(following.lower) or listed_tag(following.lower)
+    return not opening or (
+        next_tag not in ("PRP", "DT", "PRP$", "VB", "VBP", "WP", "NOT") and following.lower != "there"
+    )
+
+
+def _opening_tag(token: Token, following: Token, in_chat: bool) -> str:
+    """A capital says nothing at the start of a sentence, so the lexicon and the next word decide."""
+    common = listed_tag(token.lower)
+    if is_identifier(following) and common in (None, "NN") and token.lower not in GIVEN_NAMES:
+        return "NN"
+    if token.lower in FOREIGN_WORDS and not (token.lower == "el" and following.text.istitle()):
+        return "FW"
+    if common is None or common in ("NNP", "FW"):
+        guess = guessed_tag(token.lower)
+        is_inflected = guess in ("VBG", "VBN", "RB") and listed_tag(token.text) != "NNP"
+        return guess if is_inflected and verb_base(token.lower) else "NNP"
+    is_proper = listed_tag(token.text) in ("NNP", "NNPS")
+    if token.lower in SMALL_TALK:
+        return common
+    if token.lower in GIVEN_NAMES and FIXED_TAGS.get(following.lower) not in ("DT", "PRP", "PRP$"):
+        return "NNP"
+    if is_proper and token.start > 0 and following.text in ",.!?":
+        return "NNP"  # "Thanks, Rose!"
+    if following.text[:1].isupper() and following.lower not in FIXED_TAGS:
+        return "NNP" if common in ("NN", "NNS", "JJ") or (is_proper and common != "UH") else common
+    verb_follows = following.lower in AUXILIARIES or (
+        following.lower.endswith(("s", "ed")) and verb_base(following.lower) is not None
+    )
+    # Chat opens with "Life is …" far more often than with "Apple is …".
+    return "NNP" if is_proper and not in_chat and (verb_follows or following.lower == "and") else common
+
+
+def _lower_case_tag(token: Token) -> str:
+    word = token.lower
+    if fixed := FIXED_TAGS.get(word):
+        return fixed
+    if not word[0].isalpha():
+        if _NUMBER.fullmatch(token.text):
+            return "JJ" if word.endswith(("st", "nd", "rd", "th")) else "CD"
+        if _MEASURE.fullmatch(word):
+            return "JJ"
+        if word == "'s":
+            return "POS"
+        return "NNP" if len(word) > 1 else word if word in ',;:()"' else "SYM"
+    if word in FOREIGN_WORDS or (len(word) == 1 and word.isascii()):
+        return "SYM"
+    if listed := listed_tag(word):
+        return "NN" if listed in ("NNP", "NNPS", "FW", "SYM", "LS") else listed
+    if _IDEOGRAPHS.match(word):
+        return "NNP" if len(word) > 1 else "FW"
+    if "\u3040" <= word[0] <= "\u309f":
+        return "FW"  # Hiragana mostly spells particles and endings.
+    is_code = any(char.isdigit() or char in "_@.:" for char in word)
+    return "NNP" if is_code else guessed_tag(word)
