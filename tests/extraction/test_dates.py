@@ -5,8 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.extraction.dates import named_period
-
-WEDNESDAY = datetime(2024, 6, 12, 15, 30, tzinfo=UTC)
+from tests.extraction.samples import WEDNESDAY
 
 
 @pytest.mark.parametrize(
@@ -66,7 +65,7 @@ def test_finds_nothing_where_no_time_is_certain(text):
     assert named_period(text, WEDNESDAY) is None
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(
     st.lists(
         st.sampled_from(["last", "next", "in", "999", "31", "years", "ago", "Feb", "2024", "laſt", "week"])

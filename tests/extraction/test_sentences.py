@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.extraction.sentences import MAX_SENTENCE_CHARS, sentence_spans
+from app.extraction.sentences import MAX_SENTENCE_CHARS, sentence_spans, sentences_of
 
 
 @pytest.mark.parametrize(
@@ -25,7 +25,7 @@ from app.extraction.sentences import MAX_SENTENCE_CHARS, sentence_spans
     ],
 )
 def test_splits_at_real_boundaries(text, expected):
-    assert [text[start:end] for start, end in sentence_spans(text)] == expected
+    assert sentences_of(text) == expected
 
 
 def test_a_wrapped_line_is_one_sentence():
@@ -36,12 +36,12 @@ def test_a_wrapped_line_is_one_sentence():
 @pytest.mark.parametrize("unit", ["x", "word ", "a, ", ".", "[", "A. ", "東"])
 def test_a_long_run_is_cut_and_nothing_is_lost(unit):
     text = unit * 20_000
-    pieces = [text[start:end] for start, end in sentence_spans(text)]
+    pieces = sentences_of(text)
     assert max(map(len, pieces)) <= MAX_SENTENCE_CHARS
     assert "".join(pieces).replace(" ", "") == text.replace(" ", "")
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(st.text(alphabet='aB .!?\n[]:-"。\x00'))
 def test_spans_are_ordered_trimmed_and_hold_every_letter(text):
     spans = sentence_spans(text)

@@ -6,7 +6,8 @@ import pytest
 from app.extraction.builtin.extractor import BuiltinExtractor
 from app.extraction.extractor import ExtractionContext
 from app.extraction.llm.extractor import llm_extractor
-from tests.extraction.llm.known_memory import ListMemory, TrigramEmbedder, episode
+from tests.extraction.llm.known_memory import ListMemory, TrigramEmbedder
+from tests.extraction.samples import episode
 
 pytestmark = pytest.mark.llm
 

@@ -1,7 +1,11 @@
 """How extraction by a model fails."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from app.domain.errors import ProviderUnavailable
 from app.domain.proposal import ModelUsage
+from app.providers.llm.usage import UsageMeter
 
 
 class ExtractionFailed(ProviderUnavailable):
@@ -10,3 +14,15 @@ class ExtractionFailed(ProviderUnavailable):
     def __init__(self, detail: str, usage: ModelUsage, *, retry_after_seconds: int | None = None) -> None:
         super().__init__(detail, retry_after_seconds=retry_after_seconds)
         self.usage = usage
+
+
+@contextmanager
+def metered() -> Iterator[UsageMeter]:
+    """A meter for one job's calls. A provider's failure becomes `ExtractionFailed`, with their cost."""
+    meter = UsageMeter()
+    try:
+        yield meter
+    except ProviderUnavailable as error:
+        raise ExtractionFailed(
+            error.detail, meter.usage, retry_after_seconds=error.retry_after_seconds
+        ) from None

@@ -3,13 +3,12 @@
 import asyncio
 from typing import Literal
 
-from app.domain.errors import ProviderUnavailable
 from app.domain.proposal import Proposal
 from app.domain.records import Episode
 from app.extraction.extractor import ExtractionContext, Extractor
 from app.extraction.llm.chunks import split
 from app.extraction.llm.compact import CompactMode
-from app.extraction.llm.errors import ExtractionFailed
+from app.extraction.llm.errors import metered
 from app.extraction.llm.graphiti.mode import GraphitiMode
 from app.extraction.llm.grounding.coverage import with_gaps_filled
 from app.extraction.llm.grounding.judge import Judge
@@ -17,7 +16,6 @@ from app.extraction.llm.grounding.rejections import without_borrowed_text
 from app.extraction.llm.mode import Assignment, Mode
 from app.providers.embedder import Embedder
 from app.providers.llm.model import LanguageModel
-from app.providers.llm.usage import UsageMeter
 
 _EARLIER_EPISODES = 3
 
@@ -40,18 +38,13 @@ class LlmExtractor:
         by_rules = await self._fallback.propose(episode, context)
         earlier = await context.memory.earlier_episodes(episode, _EARLIER_EPISODES)
         judges = await asyncio.to_thread(self._judges, episode, earlier, context, by_rules)
-        meter = UsageMeter()
-        try:
+        with metered() as meter:
             kept = await self._mode.facts(Assignment(episode, context, judges, meter))
-        except ProviderUnavailable as error:
-            raise ExtractionFailed(
-                error.detail, meter.usage, retry_after_seconds=error.retry_after_seconds
-            ) from None
         passages = [passage for judge in judges for passage in judge.chunk.passages]
         facts = await asyncio.to_thread(with_gaps_filled, kept, by_rules.facts, passages)
         refused = [rejection for judge in judges for rejection in judge.rejected]
         rejected = await asyncio.to_thread(without_borrowed_text, refused, episode, earlier)
-        return Proposal(facts, (*by_rules.rejected, *rejected), by_rules.usage + meter.usage)
+        return Proposal(facts, rejected, meter.usage)
 
     def _judges(
         self, episode: Episode, earlier: list[Episode], context: ExtractionContext, by_rules: Proposal

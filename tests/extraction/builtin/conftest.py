@@ -1,27 +1,13 @@
-from datetime import UTC, datetime
-
 import pytest
 
-from app.domain.records import Episode
 from app.domain.vocabulary import Vocabulary
 from app.extraction.builtin.extractor import extract
-
-WEDNESDAY = datetime(2024, 6, 12, 15, 30, tzinfo=UTC)
-
-
-@pytest.fixture(scope="session")
-def episode_of():
-    def build(content, **fields):
-        return Episode(
-            uuid="e", group_id="g", content=content, reference_time=WEDNESDAY, created_at=WEDNESDAY, **fields
-        )
-
-    return build
+from tests.extraction.samples import episode
 
 
 @pytest.fixture(scope="session")
-def facts_of(episode_of):
-    return lambda content, **fields: extract(episode_of(content, **fields), Vocabulary()).facts
+def facts_of():
+    return lambda content, **fields: extract(episode(content, **fields), Vocabulary()).facts
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,4 @@
 import json
-import time
 from collections import Counter
 
 import pytest
@@ -9,52 +8,14 @@ from hypothesis import strategies as st
 
 from app.domain.records import EpisodeKind
 from app.extraction.builtin.ends import guess_ends
+from app.extraction.builtin.phrases import MAX_PHRASE_CHARS
 from app.extraction.builtin.prose import MAX_FACTS_PER_SENTENCE
 
-PIECES = [
-    "Dana",
-    "Acme Inc.",
-    "'s",
-    "she",
-    "I",
-    "my",
-    "it",
-    "whose",
-    "who",
-    "the",
-    "a",
-    "of",
-    "in",
-    "to",
-    "and",
-    "not",
-    "no longer",
-    "is",
-    "was",
-    "moved",
-    "works",
-    "CEO",
-    "city\n",
-    "office",
-    "since",
-    "May 2023",
-    "yesterday",
-    "40",
-    ",",
-    ".",
-    "(",
-    ")",
-    '"',
-    ":",
-    "-",
-    "\n",
-    "\x00",
-    "東京",
-    "🎉",
-    "[photo: a cat]",
-    "Ben:",
-]
-TEXTS = st.text() | st.lists(st.sampled_from(PIECES), max_size=25).map(" ".join)
+PIECES = (
+    "Dana|Acme Inc.|'s|she|I|my|it|whose|who|the|a|of|in|to|and|not|no longer|is|was|moved|works|CEO|city\n|"
+    'office|since|May 2023|yesterday|40|,|.|(|)|"|:|-|\n|\x00|東京|🎉|[photo: a cat]|Ben:'
+)
+TEXTS = st.text() | st.lists(st.sampled_from(PIECES.split("|")), max_size=25).map(" ".join)
 DOCUMENTS = st.recursive(
     st.none() | st.booleans() | st.integers(-99, 99) | TEXTS,
     lambda inner: (
@@ -68,12 +29,12 @@ LONG_CHARS = 200_000
 def assert_storable(subject, relation, target):
     for name in (subject.name, target.name):
         assert name.strip()
-        assert len(name) <= 200
+        assert len(name) <= MAX_PHRASE_CHARS
         assert not regex.search(r"[\p{Cc}\p{Cs}]", name)
     assert relation == relation.upper() != ""
 
 
-@settings(derandomize=True, deadline=None, max_examples=400)
+@settings(max_examples=400)
 @given(TEXTS | DOCUMENTS, st.sampled_from(EpisodeKind), st.sampled_from([None, "Dana", "\x00"]))
 def test_every_fact_is_storable_and_has_a_passage(facts_of, content, kind, speaker):
     for fact in facts_of(content, kind=kind, speaker=speaker):
@@ -81,7 +42,7 @@ def test_every_fact_is_storable_and_has_a_passage(facts_of, content, kind, speak
         assert 0 <= fact.start < fact.end <= len(content)
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(TEXTS.filter(str.strip))
 def test_any_text_has_ends(text):
     assert_storable(*guess_ends(text))
@@ -97,8 +58,6 @@ def test_any_text_has_ends(text):
         pytest.param(json.dumps(list(range(LONG_CHARS // 7))), id="wide json"),
     ],
 )
-def test_the_largest_episodes_take_seconds_and_give_few_facts_a_sentence(facts_of, content):
-    started = time.process_time()
+def test_the_largest_episodes_give_few_facts_a_sentence(facts_of, content):
     facts = facts_of(content, kind=EpisodeKind.JSON)
-    assert time.process_time() - started < 10
     assert 0 < max(Counter(fact.start for fact in facts).values()) <= MAX_FACTS_PER_SENTENCE

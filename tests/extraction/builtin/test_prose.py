@@ -3,6 +3,7 @@ import pytest
 from app.domain.vocabulary import Vocabulary
 from app.extraction.builtin.extractor import BuiltinExtractor
 from app.extraction.extractor import ExtractionContext
+from tests.extraction.samples import episode
 
 
 @pytest.mark.parametrize(
@@ -98,10 +99,8 @@ def test_offers_short_forms_for_later_episodes(facts_of):
     assert (place.subject.may_be_short, place.object.may_be_short) == (True, False)
 
 
-async def test_the_vocabulary_names_entities_and_relations(episode_of):
+async def test_the_vocabulary_names_entities_and_relations():
     vocabulary = Vocabulary(names={"blue widget": "Blue Widget"}, relations={"made by": "MANUFACTURER"})
     context = ExtractionContext(memory=None, vocabulary=vocabulary)
-    (fact,) = (
-        await BuiltinExtractor().propose(episode_of("The blue widget is made by Acme."), context)
-    ).facts
+    (fact,) = (await BuiltinExtractor().propose(episode("The blue widget is made by Acme."), context)).facts
     assert (fact.subject.name, fact.relation, fact.object.name) == ("Blue Widget", "MANUFACTURER", "Acme")

@@ -1,12 +1,7 @@
-from datetime import UTC, datetime
-
 import pytest
 
 from app.domain.records import Change
-
-
-def day(year, month, number=1):
-    return datetime(year, month, number, tzinfo=UTC)
+from tests.extraction.samples import day
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ from app.extraction.sentences import sentence_spans
 from app.providers import retries
 from app.providers.llm.config import LlmConfig
 from app.providers.llm.model import open_language_model
-from tests.extraction.llm.known_memory import ListMemory, TrigramEmbedder, episode
+from tests.extraction.llm.known_memory import ListMemory, TrigramEmbedder
+from tests.extraction.samples import episode
 from tests.support.scripted_llm import ScriptedLlm
 
 

@@ -2,7 +2,6 @@
 
 import zlib
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from unittest.mock import Mock
 
 import numpy as np
@@ -11,18 +10,11 @@ from graphiti_core.driver.driver import GraphDriver
 from app.domain.authority import Source
 from app.domain.records import Entity, Episode, Fact, new_uuid
 from app.providers.embedder import unit_rows
-
-NOW = datetime(2025, 6, 18, 9, 30, tzinfo=UTC)
-
-
-def episode(content, **fields):
-    return Episode(
-        uuid=new_uuid(), group_id="a-b", content=content, reference_time=NOW, created_at=NOW, **fields
-    )
+from tests.extraction.samples import WEDNESDAY
 
 
 def entity(name, **fields):
-    return Entity(uuid=new_uuid(), group_id="a-b", name=name, created_at=NOW, **fields)
+    return Entity(uuid=new_uuid(), group_id="a-b", name=name, created_at=WEDNESDAY, **fields)
 
 
 def fact(subject, relation, target, text, invalid_at=None):
@@ -36,11 +28,11 @@ def fact(subject, relation, target, text, invalid_at=None):
         approved=True,
         source=Source.APPROVED_RULE,
         confidence=1.0,
-        valid_at=NOW,
+        valid_at=WEDNESDAY,
         invalid_at=invalid_at,
-        created_at=NOW,
+        created_at=WEDNESDAY,
         expired_at=None,
-        reference_time=NOW,
+        reference_time=WEDNESDAY,
         episode_uuids=(),
         episode_count=1,
         tags=("private-tag",),

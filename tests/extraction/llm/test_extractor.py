@@ -10,7 +10,7 @@ from app.domain.proposal import ModelUsage, Proposal, ProposedEntity, ProposedFa
 from app.domain.records import Change
 from app.domain.vocabulary import Vocabulary
 from app.extraction.llm.errors import ExtractionFailed
-from tests.extraction.llm.known_memory import episode
+from tests.extraction.samples import episode
 from tests.support.scripted_llm import BROKEN_JSON, CUT_OFF, Fault, ScriptedFact
 
 pytestmark = pytest.mark.parametrize("mode", ["graphiti", "compact"])

@@ -1,10 +1,9 @@
-from datetime import UTC, datetime
-
 import pytest
 
 from app.domain.vocabulary import Vocabulary
 from app.extraction.llm.errors import ExtractionFailed
 from tests.extraction.llm.known_memory import entity, fact
+from tests.extraction.samples import day
 from tests.support.scripted_llm import Fault, ScriptedFact
 
 DANA = entity("Dana Whitfield", summary="Dana Whitfield is an engineer.", tags=("private-tag",))
@@ -24,12 +23,19 @@ async def test_entities_get_labels_and_summaries_and_facts_get_times(llm, propos
     proposal = await propose("Dana joined Beta in March 2024.", vocabulary=vocabulary)
 
     kept = proposal.facts[0]
-    assert kept.valid_at == datetime(2024, 3, 1, tzinfo=UTC)
+    assert kept.valid_at == day(2024, 3)
     assert (kept.subject.labels, kept.object.labels) == (("Person",), ("Startup",))
     assert (kept.subject.same_as_uuid, kept.object.same_as_uuid) == (DANA.uuid, None)
     assert kept.subject.summary == "Dana Whitfield is an engineer.\nDana joined Beta."
     assert kept.object.summary == "Dana joined Beta."
     assert proposal.rejected == ()
+
+
+async def test_a_time_in_any_zone_or_none_is_read_in_utc(llm, propose):
+    times = {"valid_at": "2019-01-01T00:00:00", "invalid_at": "2021-01-01T02:00:00+02:00"}
+    llm.script_facts(ScriptedFact("Bob", "LED", "Beta", "Bob led Beta.", **times))
+    kept = (await propose("Bob led Beta from 2019 to 2021.")).facts[0]
+    assert (kept.valid_at, kept.invalid_at) == (day(2019, 1), day(2021, 1))
 
 
 async def test_a_merge_of_unrelated_names_is_refused(llm, propose):
@@ -82,7 +88,7 @@ async def test_a_contradiction_needs_a_shared_entity_but_no_dates(llm, memory, p
 
 
 async def test_restating_an_ended_fact_does_not_attach_to_it(llm, memory, propose):
-    memory.facts = [fact(ACME, "PAYS", DANA, PAYS.fact, invalid_at=datetime(2025, 1, 1, tzinfo=UTC))]
+    memory.facts = [fact(ACME, "PAYS", DANA, PAYS.fact, invalid_at=day(2024, 1))]
     llm.script_facts(ScriptedFact("Acme", "PAYS", DANA.name, PAYS.fact, duplicates=PAYS.fact))
     [kept] = (await propose(PAYS.fact)).facts
     assert kept.duplicate_of_uuid is None

@@ -1,7 +1,5 @@
-from datetime import UTC, datetime
-
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from app.domain.records import EpisodeKind
@@ -9,16 +7,13 @@ from app.domain.vocabulary import Vocabulary
 from app.extraction.llm.chunks import split
 from app.extraction.llm.grounding.judge import Claim, Judge
 from app.extraction.llm.grounding.verdicts import grounded_summary, may_be_same, may_repeat, usable_labels
-from tests.extraction.llm.known_memory import NOW, entity, episode, fact
+from tests.extraction.llm.known_memory import entity, fact
+from tests.extraction.samples import WEDNESDAY, day, episode
 
 
 def judge_of(content, vocabulary=None, earlier=(), **fields):
     [chunk] = split(episode(content, **fields), earlier, 5000)
-    return Judge(chunk, NOW, vocabulary or Vocabulary(), ())
-
-
-def day(*date):
-    return datetime(*date, tzinfo=UTC)
+    return Judge(chunk, WEDNESDAY, vocabulary or Vocabulary(), ())
 
 
 @pytest.mark.parametrize(
@@ -141,10 +136,10 @@ def test_json_fields_link_only_within_one_object():
     ("ending", "given", "kept", "rejections"),
     [
         ("", (day(2020, 1, 1), day(2027, 1, 1)), (None, None), 2),
-        ("", (NOW, None), (None, None), 0),
+        ("", (WEDNESDAY, None), (None, None), 0),
         (" in March 2024", (day(2024, 3, 17), None), (day(2024, 3, 1), None), 0),
         (" in March 2024", (day(2023, 3, 1), day(2024, 3, 31)), (None, None), 2),
-        (" yesterday at 3 pm", (day(2025, 6, 17, 15), None), (day(2025, 6, 17, 15), None), 0),
+        (" yesterday at 3 pm", (day(2024, 6, 11, 15), None), (day(2024, 6, 11, 15), None), 0),
         (" from 2019 to 2021", (day(2019, 1, 1), day(2021, 12, 31)), (day(2019, 1, 1), day(2022, 1, 1)), 0),
         (" until March 2024", (day(2024, 3, 1), day(2024, 3, 1)), (None, day(2024, 3, 1)), 1),
     ],
@@ -205,7 +200,6 @@ _PIECES = "Dana Acme she not and , . ? 's by 5 東 \n \x07 - _ a"
 _phrases = st.lists(st.sampled_from(_PIECES.split(" ")), max_size=9)
 
 
-@settings(deadline=None)
 @given(content=_phrases.map(" ".join), parts=st.tuples(*[_phrases.map(" ".join) | st.just("Dana")] * 4))
 def test_any_claim_ends_in_a_storable_fact_or_a_rejection(content, parts):
     judge = judge_of(content := f"Dana {content}")

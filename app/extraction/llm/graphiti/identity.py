@@ -43,10 +43,7 @@ async def identify_ends(
     if not in_doubt:
         return identities
 
-    current, earlier = (
-        shapes.episode_node(episode, judge.chunk.text),
-        shapes.earlier_nodes(episode, judge.chunk.before),
-    )
+    current, earlier = shapes.chunk_nodes(episode, judge.chunk)
     _, verdicts, _ = await resolve_extracted_nodes(
         clients.finding(search), list(in_doubt.values()), current, earlier
     )

@@ -9,6 +9,7 @@ from app.domain.records import Entity
 from app.extraction.llm.concurrency import run_each
 from app.extraction.llm.graphiti.clients import Clients
 from app.extraction.llm.graphiti.comparison import compared
+from app.extraction.llm.graphiti.ends import with_ends
 from app.extraction.llm.graphiti.identity import identify_ends
 from app.extraction.llm.graphiti.reading import read_chunk
 from app.extraction.llm.graphiti.summaries import with_summaries
@@ -39,22 +40,18 @@ class GraphitiMode:
             facts = await read_chunk(clients, episode, context.vocabulary, judge)
             identities = await identify_ends(clients, episode, judge, facts)
             stored.update((entity.uuid, entity) for entity in identities.values())
-            identified = [_identified(fact, identities) for fact in facts]
+            identified = with_ends(facts, partial(_identified, identities))
             verdicts = await run_each(partial(compared, clients, episode, judge), identified, at_once)
             return [fact for fact in verdicts if fact]
 
-        facts = [
-            fact for chunk in await run_each(resolved_facts, assignment.judges, at_once) for fact in chunk
-        ]
+        by_chunk = await run_each(resolved_facts, assignment.judges, at_once)
+        facts = [fact for chunk_facts in by_chunk for fact in chunk_facts]
         if not facts:
             return []
         # Once for the whole episode, or each chunk's summary would replace the one before.
         return await with_summaries(clients, episode, assignment.judges[-1], facts, stored)
 
 
-def _identified(fact: ProposedFact, identities: dict[str, Entity]) -> ProposedFact:
-    def identified(end: ProposedEntity) -> ProposedEntity:
-        entity = identities.get(name_key(end.name))
-        return replace(end, same_as_uuid=entity.uuid) if entity else end
-
-    return replace(fact, subject=identified(fact.subject), object=identified(fact.object))
+def _identified(identities: dict[str, Entity], end: ProposedEntity) -> ProposedEntity:
+    entity = identities.get(name_key(end.name))
+    return replace(end, same_as_uuid=entity.uuid) if entity else end

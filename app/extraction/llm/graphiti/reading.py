@@ -11,18 +11,20 @@ from app.domain.names import name_key
 from app.domain.proposal import ProposedEntity, ProposedFact
 from app.domain.records import Episode
 from app.domain.vocabulary import Vocabulary
+from app.extraction.llm.escaping import as_data, from_data
 from app.extraction.llm.graphiti import shapes
 from app.extraction.llm.graphiti.clients import Clients
+from app.extraction.llm.graphiti.ends import with_ends
 from app.extraction.llm.grounding.judge import Claim, Judge
 from app.extraction.llm.grounding.verdicts import usable_labels
-from app.extraction.llm.prompts import as_data, fact_guidance, from_data, name_guidance
+from app.extraction.llm.prompts import fact_guidance, name_guidance
 
 
 async def read_chunk(
     clients: Clients, episode: Episode, vocabulary: Vocabulary, judge: Judge
 ) -> list[ProposedFact]:
     chunk, graphiti = judge.chunk, clients.finding()
-    current, earlier = shapes.episode_node(episode, chunk.text), shapes.earlier_nodes(episode, chunk.before)
+    current, earlier = shapes.chunk_nodes(episode, chunk)
     guidance = name_guidance(chunk, vocabulary)
     extracted, _ = await extract_nodes(
         graphiti, current, earlier, shapes.entity_types(vocabulary), custom_extraction_instructions=guidance
@@ -57,8 +59,7 @@ async def read_chunk(
         # Whether a short name means a stored entity is now for the resolution step to say.
         return replace(entity, labels=labels.get(name_key(entity.name)) or entity.labels, may_be_short=False)
 
-    facts = await asyncio.to_thread(judge.facts, claims)
-    return [replace(fact, subject=labelled(fact.subject), object=labelled(fact.object)) for fact in facts]
+    return with_ends(await asyncio.to_thread(judge.facts, claims), labelled)
 
 
 def _named_in_episode(nodes: list[EntityNode], judge: Judge) -> list[EntityNode]:

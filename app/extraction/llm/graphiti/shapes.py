@@ -9,8 +9,10 @@ from pydantic import BaseModel, create_model
 
 from app.domain.records import Entity, Episode, new_uuid
 from app.domain.vocabulary import Vocabulary
+from app.extraction.llm.chunks import Chunk
+from app.extraction.llm.escaping import as_data
 from app.extraction.llm.grounding.verdicts import usable_labels
-from app.extraction.llm.prompts import ENTITY_TYPES, MAX_HINTS, as_data
+from app.extraction.llm.prompts import ENTITY_TYPES, MAX_HINTS
 
 _MAX_DESCRIPTION_CHARS = 200
 
@@ -26,8 +28,10 @@ def episode_node(episode: Episode, text: str) -> EpisodicNode:
     )
 
 
-def earlier_nodes(episode: Episode, text_before: str) -> list[EpisodicNode]:
-    return [episode_node(episode, text_before)] if text_before.strip() else []
+def chunk_nodes(episode: Episode, chunk: Chunk) -> tuple[EpisodicNode, list[EpisodicNode]]:
+    """The chunk as the current episode, and the text before it as the earlier ones."""
+    earlier = [episode_node(episode, chunk.before)] if chunk.before.strip() else []
+    return episode_node(episode, chunk.text), earlier
 
 
 def entity_node(episode: Episode, name: str, labels: Iterable[str] = (), summary: str = "") -> EntityNode:

@@ -9,11 +9,12 @@ from graphiti_core.utils.maintenance.node_operations import extract_attributes_f
 from app.domain.names import name_key
 from app.domain.proposal import ProposedEntity, ProposedFact
 from app.domain.records import Entity, Episode
+from app.extraction.llm.escaping import as_data, from_data
 from app.extraction.llm.graphiti import shapes
 from app.extraction.llm.graphiti.clients import Clients
+from app.extraction.llm.graphiti.ends import with_ends
 from app.extraction.llm.grounding.judge import Judge
 from app.extraction.llm.grounding.verdicts import grounded_summary
-from app.extraction.llm.prompts import as_data, from_data
 
 # Bounds the prompt for an entity that a long episode says much about.
 _MAX_NEW_STATEMENTS = 20
@@ -30,7 +31,9 @@ async def with_summaries(
     news: dict[str, list[str]] = {}
     ends: dict[str, ProposedEntity] = {}
     for fact in facts:
-        for end in (fact.subject, fact.object) if not fact.duplicate_of_uuid else ():
+        if fact.duplicate_of_uuid:
+            continue
+        for end in (fact.subject, fact.object):
             ends.setdefault(_identity(end), end)
             news.setdefault(_identity(end), []).append(fact.text)
 
@@ -39,10 +42,8 @@ async def with_summaries(
     summaries: dict[str, str] = {}
     for identity, end in ends.items():
         known = stored[identity].summary if identity in stored else ""
-        statements = [text for text in dict.fromkeys(news[identity]) if text not in known][
-            :_MAX_NEW_STATEMENTS
-        ]
-        if statements:
+        unknown = [text for text in dict.fromkeys(news[identity]) if text not in known]
+        if statements := unknown[:_MAX_NEW_STATEMENTS]:
             written = await _written(clients, episode, end, known, statements)
             summaries[identity], refused = await asyncio.to_thread(
                 grounded_summary, written, [known, *statements]
@@ -54,7 +55,7 @@ async def with_summaries(
     def summarised(end: ProposedEntity) -> ProposedEntity:
         return replace(end, summary=summaries.get(_identity(end), ""))
 
-    return [replace(fact, subject=summarised(fact.subject), object=summarised(fact.object)) for fact in facts]
+    return with_ends(facts, summarised)
 
 
 def _identity(end: ProposedEntity) -> str:

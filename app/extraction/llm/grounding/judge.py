@@ -27,8 +27,14 @@ class Claim:
     relation: str
     object: str
     text: str | None = None
+    # In UTC, as Graphiti gives them.
     valid_at: datetime | None = None
     invalid_at: datetime | None = None
+
+    @property
+    def names(self) -> dict[str, str]:
+        """The name of each end, by its role."""
+        return {SUBJECT: self.subject, OBJECT: self.object}
 
     def __str__(self) -> str:
         return self.text or f"{self.subject} {self.relation} {self.object}"
@@ -53,6 +59,10 @@ def end_keys(fact: ProposedFact) -> set[str]:
     return {name_key(fact.subject.name), name_key(fact.object.name)}
 
 
+def _overlapping(facts: Iterable[ProposedFact], part: Chunk | Passage) -> list[ProposedFact]:
+    return [fact for fact in facts if fact.start < part.end and part.start < fact.end]
+
+
 class Judge:
     """Judges claims about one chunk, and collects in `rejected`. `rule_facts` are the fallback's."""
 
@@ -68,7 +78,7 @@ class Judge:
         self._reference_time = reference_time
         self._vocabulary = vocabulary
         self._readings = [Reading(passage) for passage in chunk.passages]
-        self._rule_facts = [fact for fact in rule_facts if fact.start < chunk.end and chunk.start < fact.end]
+        self._rule_facts = _overlapping(rule_facts, chunk)
 
     def reject(self, kind: str, text: str, reason: str) -> None:
         self.rejected.append(rejection(kind, text, reason))
@@ -104,11 +114,12 @@ class Judge:
         return self._dated(self._built(claim, best), claim, best.passage)
 
     def _support(self, claim: Claim, stems: set[str], reading: Reading) -> _Support:
-        passage, names = reading.passage, {SUBJECT: claim.subject, OBJECT: claim.object}
-        ends = {role: mentions_of(name, reading, self._vocabulary) for role, name in names.items()}
-        keys = {name_key(name) for name in names.values()}
-        here = [fact for fact in self._rule_facts if fact.start < passage.end and passage.start < fact.end]
-        twin = next((fact for fact in here if end_keys(fact) == keys), None)
+        passage = reading.passage
+        ends = {role: mentions_of(name, reading, self._vocabulary) for role, name in claim.names.items()}
+        keys = {name_key(name) for name in claim.names.values()}
+        twin = next(
+            (fact for fact in _overlapping(self._rule_facts, passage) if end_keys(fact) == keys), None
+        )
         if not (twin or all(ends.values())):
             return _Support(passage, None, None, None, 0)
         slots = slots_of(reading.words, ends)
@@ -122,8 +133,9 @@ class Judge:
             return None
         text = printable(claim.text)
         words = words_of(text)
-        names = {SUBJECT: claim.subject, OBJECT: claim.object}
-        ends = {role: Mentions(places_of(name, words, self._vocabulary)) for role, name in names.items()}
+        ends = {
+            role: Mentions(places_of(name, words, self._vocabulary)) for role, name in claim.names.items()
+        }
         wording = slots_of(words, ends)
         says_something = any(slot.key.isalnum() for slot in wording)
         return text if all(ends.values()) and says_something and supports_wording(passage, wording) else None

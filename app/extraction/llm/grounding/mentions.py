@@ -82,16 +82,16 @@ def places_of(name: str, words: Sequence[Word], vocabulary: Vocabulary) -> list[
     if places := list(_places(name, words)):
         return places
     preferred = vocabulary.names.get(name_key(name))
-    synonyms = (
-        [synonym for synonym, meant in vocabulary.names.items() if meant == preferred] if preferred else []
-    )
+    if not preferred:
+        return []
+    synonyms = [synonym for synonym, meant in vocabulary.names.items() if meant == preferred]
     return [place for synonym in synonyms for place in _places(synonym, words)]
 
 
 def _places(name: str, words: Sequence[Word]) -> Iterator[range]:
     wanted = [word.key for word in words_of(name[: MAX_NAME_CHARS + 1].strip().rstrip(".,"))]
     keys = [word.key for word in words]
-    for start in range(len(keys) if wanted else 0):
+    for start in range(len(keys)):
         end = start + len(wanted)
         if keys[start:end] == wanted and any(word.is_content for word in words[start:end]):
             yield range(start, end)
@@ -114,7 +114,7 @@ def _spelling(name: str, text: str, words: Sequence[Word]) -> str | None:
         return None
     start, end = words[place.start].start, words[place.stop - 1].end
     keeps_its_stop = name.endswith(".") and text[end : end + 1] == "." and end + 1 < len(text)  # "Acme Inc."
-    return text[start : end + keeps_its_stop]
+    return text[start : end + 1] if keeps_its_stop else text[start:end]
 
 
 def _storable(name: str) -> str | None:

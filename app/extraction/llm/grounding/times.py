@@ -1,7 +1,7 @@
 """Whether a passage names the times that a model gave."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 from app.extraction.dates import named_times
 from app.extraction.llm.grounding.lexicon import ENDINGS
@@ -13,7 +13,6 @@ _DEADLINE_LEAD = re.compile(r"\b(?:until|till|to|through|by|before) (?:the end o
 
 def grounded_start(moment: datetime, text: str, reference_time: datetime) -> datetime | None:
     """The start of the named period that holds the moment: "in March" does not say 17 March."""
-    moment = _in_utc(moment)
     for time in named_times(text, reference_time):
         start, end = time.period
         if start <= moment < end and not _DEADLINE_LEAD.search(text, 0, time.start):
@@ -23,7 +22,6 @@ def grounded_start(moment: datetime, text: str, reference_time: datetime) -> dat
 
 def grounded_end(moment: datetime, text: str, reference_time: datetime) -> datetime | None:
     """The nearer edge of the named period that holds the moment, if the text speaks of an end at all."""
-    moment = _in_utc(moment)
     if ENDINGS.isdisjoint(word.key for word in words_of(text)):
         return None
     for time in named_times(text, reference_time):
@@ -48,7 +46,3 @@ def _names_clock_time(text: str, moment: datetime) -> bool:
         == timedelta(hours=moment.hour % 12, minutes=moment.minute)
         for hour, minute in _CLOCK.findall(text)
     )
-
-
-def _in_utc(moment: datetime) -> datetime:
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
