@@ -7,14 +7,12 @@ from dataclasses import dataclass
 import regex
 
 from app.domain.records import Episode, EpisodeKind
+from app.extraction.builtin.turns import turns_of
 from app.extraction.sentences import sentence_spans
 
 # How far back a pronoun or a short name may point.
 LOOKBACK_CHARS = 400
 
-_TURN = regex.compile(
-    r"^[ \t]*(\p{L}[\p{L}\p{M}.'’-]{0,30}(?: \p{Lu}[\p{L}\p{M}.'’-]{0,30}){0,2}): ", regex.M
-)
 _JSON_FIELDS = regex.compile(r"[^{}\s,\[\]][^{}]{0,399}")
 
 
@@ -25,13 +23,14 @@ class Passage:
     start: int
     end: int
     text: str
-    speaker: str | None = None
-    before: str = ""
+    speaker: str | None
+    before: str
+    has_label: bool  # Whether it begins with the "Dana:" of a transcript.
 
     @property
     def own_words(self) -> str:
         """The passage as the text of a fact, which has to say who "I" is."""
-        if self.speaker and not self.text.startswith(f"{self.speaker}:"):
+        if self.speaker and not (self.has_label or self.text.startswith(f"{self.speaker}:")):
             return f"{self.speaker}: {self.text}"
         return self.text
 
@@ -68,14 +67,12 @@ def split(episode: Episode, earlier: Sequence[Episode], max_chars: int) -> list[
 def _passages(episode: Episode, earlier: Sequence[Episode]) -> Iterator[Passage]:
     content = episode.content
     history = "".join(f"{turn.content[-LOOKBACK_CHARS:]}\n" for turn in earlier)
-    is_transcript = episode.kind is EpisodeKind.MESSAGE and not episode.speaker
-    turns = list(_TURN.finditer(content)) if is_transcript else []
-    turn_starts = [turn.start() for turn in turns]
+    turns = turns_of(episode)
+    turn_ends = [turn.end for turn in turns]
     for start, end in _spans(episode):
-        turn = bisect_right(turn_starts, start)
-        speaker = turns[turn - 1][1] if turn else episode.speaker
+        turn = turns[bisect_right(turn_ends, start)]
         before = (history + content[max(0, start - LOOKBACK_CHARS) : start])[-LOOKBACK_CHARS:]
-        yield Passage(start, end, content[start:end], speaker, before)
+        yield Passage(start, end, content[start:end], turn.speaker, before, has_label=start < turn.start)
 
 
 def _spans(episode: Episode) -> list[tuple[int, int]]:

@@ -107,10 +107,21 @@ def test_the_speaker_is_the_first_person():
     assert (bare.subject.name, bare.text) == ("Dana", "Dana: I work at Acme.")
 
 
-def test_each_turn_of_a_transcript_has_its_own_speaker():
-    judge = judge_of("Dana: Hello.\nBob: Hi. I work at Acme.", kind=EpisodeKind.MESSAGE)
-    [kept] = judge.facts([Claim("Dana", "WORKS_AT", "Acme"), Claim("Bob", "WORKS_AT", "Acme")])
-    assert kept.text == "Bob: I work at Acme."
+@pytest.mark.parametrize(
+    ("turn", "fields", "text"),
+    [
+        ("Bob: Hi. I work at Acme.", {"kind": EpisodeKind.MESSAGE}, "Bob: I work at Acme."),
+        ("Bob: Hi. I work at Acme.", {"kind": EpisodeKind.TEXT}, "Bob: I work at Acme."),
+        ("Bob: Hi. I work at Acme.", {"speaker": "Dana"}, "Bob: I work at Acme."),
+        ("Bob: I work at Acme.", {"kind": EpisodeKind.MESSAGE}, "Bob: I work at Acme."),
+        ("[10:02] Bob: I work at Acme.", {"kind": EpisodeKind.MESSAGE}, "[10:02] Bob: I work at Acme."),
+        ("Bob: Hi.\nNote: I work at Acme.", {"kind": EpisodeKind.MESSAGE}, "Bob: Note: I work at Acme."),
+    ],
+)
+def test_each_turn_of_a_transcript_has_its_own_speaker(turn, fields, text):
+    judge = judge_of(f"Dana: Hello.\n{turn}", **fields)
+    kept = judge.facts([Claim(name, "WORKS_AT", "Acme") for name in ("Dana", "Bob")])
+    assert [(one.subject.name, one.text) for one in kept] == [("Bob", text)]
 
 
 def test_an_earlier_episode_lends_a_name_only_to_a_reference():
