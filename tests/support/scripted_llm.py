@@ -85,10 +85,12 @@ class Request:
         spelled_out = re.search(r"schema:\s(\{.*)", self.prompt)
         return json.JSONDecoder().raw_decode(spelled_out[1])[0]["title"] if spelled_out else None
 
+    def tagged(self, tag: str) -> str:
+        """What one of Graphiti's prompts holds between `<tag>` and `</tag>`."""
+        return re.search(rf"^<{tag}>\n(.*?)\n</{tag}>", self.prompt, re.DOTALL | re.MULTILINE)[1]
+
     def section(self, tag: str) -> list[dict[str, Any]]:
-        """A list that one of Graphiti's prompts holds between `<tag>` and `</tag>`."""
-        text = re.search(rf"^<{tag}>\n(.*?)\n</{tag}>", self.prompt, re.DOTALL | re.MULTILINE)[1]
-        return ast.literal_eval(text)
+        return ast.literal_eval(self.tagged(tag))
 
 
 type Reply = Mapping[str, Any] | Fault | Callable[[Request], Mapping[str, Any] | Fault]
@@ -200,7 +202,7 @@ def _edge(fact: ScriptedFact) -> dict[str, Any]:
 
 
 def _verdict(request: Request, facts: Sequence[ScriptedFact]) -> dict[str, Any]:
-    new_text = re.search(r"^<NEW FACT>\n(.*?)\n</NEW FACT>", request.prompt, re.DOTALL | re.MULTILINE)[1]
+    new_text = request.tagged("NEW FACT")
     # The prompt shows the passage's own words when the scripted ones were refused.
     meant = [fact for fact in facts if fact.text == new_text] or facts
     offered = request.section("EXISTING FACTS") + request.section("FACT INVALIDATION CANDIDATES")

@@ -1,11 +1,10 @@
 """A second embedder, on loopback: texts are near if they share words. It can stall, to be interrupted."""
 
-import json
 import re
 import threading
 import zlib
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support.scripted_llm import Fault, ScriptedLlm
 
 DIMENSION = 96
 
@@ -17,39 +16,21 @@ def vector_of(text):
     return vector
 
 
-class WordEmbedder(ThreadingHTTPServer):
-    daemon_threads = True
-
+class WordEmbedder(ScriptedLlm):
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        url = f"http://127.0.0.1:{self.server_port}"
-        self.settings = {"EMBEDDING_BASE_URL": url, "EMBEDDING_MODEL": "words"}
+        super().__init__()
+        self.on_embeddings = self._embed
         self.embedded = []
         self.stall_after = None  # A number of texts.
-        self.stalled, self.released = threading.Event(), threading.Event()
-        threading.Thread(target=self.serve_forever, daemon=True).start()
+        self.stalled = threading.Event()
 
-    def __exit__(self, *_):
-        self.released.set()
-        self.shutdown()
-        self.server_close()
+    @property
+    def settings(self):
+        return {"EMBEDDING_BASE_URL": self.base_url, "EMBEDDING_MODEL": "words"}
 
-
-class _Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        texts = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["input"]
-        server = self.server
-        if server.stall_after is not None and len(server.embedded) >= server.stall_after:
-            server.stalled.set()
-            server.released.wait()
-            return
-        server.embedded += texts
-        body = json.dumps({"data": [{"embedding": vector_of(text)} for text in texts]}).encode()
-        with suppress(OSError):
-            self.send_response(200)
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass
+    def _embed(self, body):
+        if self.stall_after is not None and len(self.embedded) >= self.stall_after:
+            self.stalled.set()
+            return Fault(delay_seconds=threading.TIMEOUT_MAX)  # Until the server stops.
+        self.embedded += body["input"]
+        return {"data": [{"embedding": vector_of(text)} for text in body["input"]]}
