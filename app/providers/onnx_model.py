@@ -29,19 +29,33 @@ def model_path(model: str, file_name: str) -> Path:
         ) from error
 
 
+def load_tokenizer(model: str) -> Tokenizer:
+    path = model_path(model, "tokenizer.json")
+    try:
+        tokenizer = Tokenizer.from_file(str(path))
+    except Exception as error:  # The library raises nothing more specific.
+        raise StartupError(f"{path} is not a tokenizer that can be loaded.") from error
+    tokenizer.no_padding()
+    return tokenizer
+
+
+def _load_session(path: Path) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    try:
+        return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # The library's errors have no other common base.
+        raise StartupError(f"{path} is not an ONNX model that can be loaded.") from error
+
+
 class OnnxModel:
     """Safe to call from several threads. Each call uses one core, so calls do not fight over them."""
 
     def __init__(self, model: str, model_file: str, max_tokens: int) -> None:
-        self._tokenizer = Tokenizer.from_file(str(model_path(model, "tokenizer.json")))
+        self._tokenizer = load_tokenizer(model)
         self._tokenizer.enable_truncation(max_tokens)
-        self._tokenizer.no_padding()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(
-            str(model_path(model, model_file)), options, providers=["CPUExecutionProvider"]
-        )
+        self._session = _load_session(model_path(model, model_file))
         self._input_names = [model_input.name for model_input in self._session.get_inputs()]
 
     def run(
