@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from itertools import batched
 
-import httpx
 import numpy as np
 
 from app.domain.errors import ProviderUnavailable
 from app.domain.vectors import Vector
 from app.providers.embedder import unit_rows
-from app.providers.retries import post_json
+from app.providers.endpoint import Endpoint, require_usable
 
 _BATCH_SIZE = 64
 _MAX_CHARS = 4_000
@@ -18,9 +17,9 @@ _WHAT = "The embedding endpoint"
 
 class HttpEmbedder:
     def __init__(self, base_url: str, model: str, api_key: str | None, timeout_seconds: float) -> None:
-        headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
-        self._client = httpx.AsyncClient(headers=headers, timeout=timeout_seconds)
-        self._url = f"{base_url.rstrip('/')}/embeddings"
+        require_usable(base_url, api_key, setting_prefix="MEMORY_EMBEDDING")
+        self._endpoint = Endpoint(base_url, "/embeddings", api_key)
+        self._timeout_seconds = timeout_seconds
         self.name = model
         self.dimension = 0
 
@@ -35,11 +34,11 @@ class HttpEmbedder:
         return np.concatenate([np.empty((0, self.dimension), dtype=np.float32), *parts])
 
     async def close(self) -> None:
-        await self._client.aclose()
+        await self._endpoint.close()
 
     async def _request(self, texts: Sequence[str]) -> Vector:
         body = {"model": self.name, "input": [text[:_MAX_CHARS] for text in texts]}
-        reply = await post_json(self._client, self._url, body, what=_WHAT)
+        reply = await self._endpoint.call(body, what=_WHAT, timeout_seconds=self._timeout_seconds)
         try:
             items = sorted(reply["data"], key=lambda item: item.get("index", 0))
             matrix = np.array([item["embedding"] for item in items], dtype=np.float32)

@@ -7,15 +7,13 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import Any
 
 import httpx
 
 from app.domain.errors import ProviderUnavailable
 
-DEFAULT_DEADLINE_SECONDS = 60.0
 FIRST_PAUSE_SECONDS = 0.5
-MAX_PAUSE_SECONDS = 60.0
+_MAX_PAUSE_SECONDS = 60.0
 
 _ADVICE = {
     401: "check the API key",
@@ -35,10 +33,6 @@ class AttemptFailed(Exception):
         self.cause = cause
         self.retryable = retryable
         self.retry_after = retry_after
-
-
-def timed_out() -> AttemptFailed:
-    return AttemptFailed("timeout", "it timed out")
 
 
 def unreachable() -> AttemptFailed:
@@ -70,7 +64,7 @@ def retry_after_seconds(header: str | None) -> float | None:
         except (ValueError, OverflowError):
             return None
         seconds = (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds()
-    return None if math.isnan(seconds) else min(max(seconds, 0.0), MAX_PAUSE_SECONDS)
+    return None if math.isnan(seconds) else min(max(seconds, 0.0), _MAX_PAUSE_SECONDS)
 
 
 @asynccontextmanager
@@ -79,23 +73,17 @@ async def deadline(seconds: float) -> AsyncIterator[None]:
     try:
         async with asyncio.timeout(seconds):
             yield
-    except (TimeoutError, httpx.TimeoutException):
-        raise timed_out() from None
+    except TimeoutError:
+        raise AttemptFailed("timeout", "it timed out") from None
     except httpx.RequestError:
         raise unreachable() from None
 
 
-def json_of(response: httpx.Response) -> Any:
-    if not response.is_success:
-        raise bad_status(response.status_code, response.headers)
-    try:
-        return response.json()
-    except ValueError:
-        raise invalid_reply() from None
-
-
 async def with_retries[T](attempt: Callable[[], Awaitable[T]], *, what: str, attempts: int) -> T:
-    """Repeats `attempt` while it raises a retryable `AttemptFailed`, then raises `ProviderUnavailable`."""
+    """Repeats `attempt` while it raises a retryable `AttemptFailed`, then raises `ProviderUnavailable`.
+
+    `what` opens the error's sentence, as in "The reranker".
+    """
     made = 0
     while True:
         made += 1
@@ -107,31 +95,16 @@ async def with_retries[T](attempt: Callable[[], Awaitable[T]], *, what: str, att
             await asyncio.sleep(_pause_seconds(made, failure))
 
 
-async def post_json(
-    client: httpx.AsyncClient, url: str, body: Mapping[str, Any], *, what: str, attempts: int = 3
-) -> Any:
-    """The decoded reply. `what` names the provider in errors, as in "the reranker".
-
-    The client's read timeout is the deadline of each try.
-    """
-
-    async def attempt() -> Any:
-        async with deadline(client.timeout.read or DEFAULT_DEADLINE_SECONDS):
-            return json_of(await client.post(url, json=dict(body)))
-
-    return await with_retries(attempt, what=what, attempts=attempts)
-
-
 def _pause_seconds(made: int, failure: AttemptFailed) -> float:
     if failure.retry_after is not None:
         return failure.retry_after
     # Jitter keeps calls that failed together from coming back together.
-    return min(FIRST_PAUSE_SECONDS * 2.0 ** (made - 1), MAX_PAUSE_SECONDS) * random.uniform(0.5, 1.0)
+    return min(FIRST_PAUSE_SECONDS * 2.0 ** (made - 1), _MAX_PAUSE_SECONDS) * random.uniform(0.5, 1.0)
 
 
 def _given_up(what: str, made: int, failure: AttemptFailed) -> ProviderUnavailable:
     tries = "1 attempt" if made == 1 else f"{made} attempts"
     return ProviderUnavailable(
-        f"{what[:1].upper()}{what[1:]} failed after {tries}: {failure.cause}.",
+        f"{what} failed after {tries}: {failure.cause}.",
         retry_after_seconds=math.ceil(failure.retry_after) if failure.retry_after else None,
     )

@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import httpx
 from graphiti_core.llm_client import LLMClient
 from pydantic import BaseModel, ValidationError
 
 from app.domain.errors import StartupError
+from app.providers.endpoint import require_usable
 from app.providers.llm.backend import Backend, Question, Tokens
 from app.providers.llm.config import LlmConfig
 from app.providers.llm.graphiti_view import GraphitiView
@@ -36,7 +36,7 @@ _RETRY_NOTES = {
 
 
 class LanguageModel:
-    def __init__(self, config: LlmConfig, backend: Backend, on_call: OnCall | None = None) -> None:
+    def __init__(self, config: LlmConfig, backend: Backend, on_call: OnCall | None) -> None:
         self.config = config
         self._backend = backend
         self._on_call = on_call
@@ -69,9 +69,9 @@ class LanguageModel:
                     question = replace(question, system=system + note, max_tokens=limit)
                 raise
 
-        return await with_retries(attempt, what="the language model", attempts=self.config.max_attempts)
+        return await with_retries(attempt, what="The language model", attempts=self.config.max_attempts)
 
-    def graphiti_client(self, meter: UsageMeter | None = None, system_note: str = "") -> LLMClient:
+    def graphiti_client(self, meter: UsageMeter, system_note: str) -> LLMClient:
         """This model for Graphiti's steps. `system_note` is added to each of their system prompts."""
         ask = partial(self.ask, meter=meter)
         return GraphitiView(ask, self.config.model, self.config.max_output_tokens, system_note)
@@ -105,10 +105,7 @@ def open_language_model(config: LlmConfig, on_call: OnCall | None = None) -> Lan
     if not config.base_url and not config.api_key:
         raise StartupError("The language model needs MEMORY_LLM_BASE_URL, MEMORY_LLM_API_KEY or both.")
     base_url = config.base_url or _VENDOR_URLS[config.provider]
-    if not _is_web_url(base_url):
-        raise StartupError("MEMORY_LLM_BASE_URL must be an http:// or https:// URL.")
-    if config.api_key and not (config.api_key.isascii() and config.api_key.isprintable()):
-        raise StartupError("MEMORY_LLM_API_KEY holds a line break or another character that no key has.")
+    require_usable(base_url, config.api_key, setting_prefix="MEMORY_LLM")
     try:
         return LanguageModel(config, _backend_for(config, base_url), on_call)
     except ImportError as error:
@@ -129,14 +126,6 @@ def _backend_for(config: LlmConfig, base_url: str) -> Backend:
 
         return GeminiBackend(config.model, base_url, sdk_key)
     return OpenAiBackend(config.model, base_url, config.api_key)
-
-
-def _is_web_url(text: str) -> bool:
-    try:
-        url = httpx.URL(text)
-    except httpx.InvalidURL:
-        return False
-    return url.scheme in ("http", "https") and bool(url.host)
 
 
 def _validated[T: BaseModel](answer: Any, schema: type[T]) -> T:

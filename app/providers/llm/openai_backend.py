@@ -10,8 +10,9 @@ from typing import Any
 
 import httpx
 
+from app.providers.endpoint import Endpoint, json_of
 from app.providers.llm.backend import Question, Tokens, cut_off, declined
-from app.providers.retries import invalid_reply, json_of
+from app.providers.retries import invalid_reply
 
 _NEXT_FORMAT = {"json_schema": "json_object", "json_object": None}
 _NEXT_LIMIT_FIELD = {"max_tokens": "max_completion_tokens", "max_completion_tokens": None}
@@ -44,15 +45,12 @@ class OpenAiBackend:
     def __init__(self, model: str, base_url: str, api_key: str | None) -> None:
         self._model = model
         self._dialect = _Dialect()
-        url = httpx.URL(base_url)
-        self._url = url.copy_with(path=url.path.rstrip("/") + "/chat/completions")
-        headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
-        self._client = httpx.AsyncClient(headers=headers, timeout=None)  # The caller sets the deadline.
+        self._endpoint = Endpoint(base_url, "/chat/completions", api_key)
 
     async def complete(self, question: Question, tokens: Tokens) -> Any:
         dialect = self._dialect
         while True:
-            response = await self._client.post(self._url, json=self._request(question, dialect))
+            response = await self._endpoint.post_once(self._request(question, dialect))
             plainer = dialect.without_what_was_refused(response)
             if plainer is None:
                 break
@@ -65,7 +63,7 @@ class OpenAiBackend:
             raise invalid_reply("was not a chat completion") from None
 
     async def close(self) -> None:
-        await self._client.aclose()
+        await self._endpoint.close()
 
     def _request(self, question: Question, dialect: _Dialect) -> dict[str, Any]:
         schema = question.schema.model_json_schema()

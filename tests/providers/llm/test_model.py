@@ -8,11 +8,10 @@ from pydantic import BaseModel
 
 from app.domain.errors import ProviderUnavailable, StartupError
 from app.domain.proposal import ModelUsage
-from app.providers import retries
 from app.providers.llm.config import LlmConfig
 from app.providers.llm.model import open_language_model
 from app.providers.llm.usage import UsageMeter
-from tests.support.scripted_llm import BROKEN_JSON, CUT_OFF, WRONG_SCHEMA, Fault, ScriptedLlm
+from tests.support.scripted_llm import BROKEN_JSON, CUT_OFF, WRONG_SCHEMA, Fault
 
 every_provider = pytest.mark.parametrize("provider", ["openai", "anthropic", "gemini"])
 
@@ -22,15 +21,8 @@ class City(BaseModel):
 
 
 @pytest.fixture
-def server(monkeypatch):
-    monkeypatch.setattr(retries, "FIRST_PAUSE_SECONDS", 0)
-    with ScriptedLlm() as scripted:
-        scripted.reply("City", {"name": "Oslo"})
-        yield scripted
-
-
-@pytest.fixture
 async def open_model(server):
+    server.reply("City", {"name": "Oslo"})
     models = []
 
     def opened(provider="openai", on_call=None, **options):
@@ -149,12 +141,13 @@ async def test_wrapping_and_unstorable_characters_are_removed(server, open_model
 
 async def test_graphiti_calls_share_our_limits(server, open_model):
     meter = UsageMeter()
-    client = open_model(max_output_tokens=900).graphiti_client(meter)
+    client = open_model(max_output_tokens=900).graphiti_client(meter, "A note.")
     server.fail_next(WRONG_SCHEMA)
     messages = [Message(role="system", content="Be brief."), Message(role="user", content="Where?")]
     assert await client.generate_response(messages, City, max_tokens=16384) == {"name": "Oslo"}
     assert meter.usage.calls == 2
     assert server.requests[0].body["max_tokens"] == 900
+    assert "A note." in server.requests[0].prompt
 
 
 @pytest.mark.parametrize(("provider", "package"), [("anthropic", "anthropic"), ("gemini", "google.genai")])
@@ -165,10 +158,9 @@ async def test_a_missing_extra_says_what_to_install(open_model, monkeypatch, pro
         open_model(provider)
 
 
-@pytest.mark.parametrize("base_url", [None, "models/v1", "http://"])
-def test_an_unusable_address_stops_the_start(base_url):
-    with pytest.raises(StartupError, match="MEMORY_LLM_BASE_URL"):
-        open_language_model(LlmConfig(model="small", base_url=base_url))
+def test_neither_an_address_nor_a_key_stops_the_start():
+    with pytest.raises(StartupError, match="needs MEMORY_LLM_BASE_URL"):
+        open_language_model(LlmConfig(model="small"))
 
 
 def test_the_key_is_not_printed():
