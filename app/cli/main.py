@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from app.cli import bridge, migration, operator, remote, server
+from app.cli import migration, operator, remote, server
 from app.domain.errors import StartupError
 
 cli = typer.Typer(
@@ -14,7 +14,7 @@ cli = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (server, remote, bridge, operator, migration):
+for module in (server, remote, operator, migration):
     cli.add_typer(module.commands)
 
 

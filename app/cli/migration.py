@@ -1,10 +1,13 @@
 """Commands that rewrite stored groups. They open the store themselves, with the service's settings."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from app.domain.errors import ServiceError, StartupError
 
 if TYPE_CHECKING:
     from app.domain.scope import Scope
@@ -64,10 +67,6 @@ def adopt(group_ids: _Named = None, more_ids: _NamedByOption = None) -> None:
 
 
 def _run(migration: _Migration, group_ids: list[str]) -> None:
-    import asyncio
-
-    from app.domain.errors import ServiceError, StartupError
-
     try:
         succeeded = asyncio.run(_migrate_all(migration, group_ids))
     except ServiceError as error:
@@ -79,7 +78,6 @@ async def _migrate_all(migration: _Migration, group_ids: list[str]) -> bool:
     """Every group, if none is named. One group's failure does not stop the others."""
     from app.access.scopes import service_scope
     from app.cli.progress_bars import progress_bars
-    from app.domain.errors import ServiceError
     from app.settings.loading import load_settings
     from app.wiring.portability import open_for_migration
 

@@ -7,11 +7,13 @@ import typer
 
 commands = typer.Typer()
 
+_Port = Annotated[int, typer.Option(min=1, max=65535)]
+
 
 @commands.command()
 def serve(
     host: str = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
+    port: _Port = 8000,
     worker: Annotated[bool, typer.Option(help="Also run jobs in this process.")] = True,
 ) -> None:
     """Start the service."""
@@ -22,7 +24,7 @@ def serve(
 
 
 @commands.command()
-def worker(host: str = "127.0.0.1", port: Annotated[int, typer.Option(min=1, max=65535)] = 8001) -> None:
+def worker(host: str = "127.0.0.1", port: _Port = 8001) -> None:
     """Run jobs only. The port answers /healthz, /readyz and /metrics."""
     from app import main
     from app.settings.loading import load_settings

@@ -14,6 +14,7 @@ from app.cli.readers.reading import Choices, Entry, Reading, Unreadable, at, wor
 _TURNS = "messages chatmessages turns conversation conversations transcript history contents dialog dialogue"
 _TEXT = "content text message parts value body utterance"
 _SPEAKER = "speaker name username author sender from user role type"
+_PERSON = "displayname name username role id"
 _ROLE = "role from author sender type"
 _TIME = "timestamp createdat createtime sentat datetime date time ts"
 _SESSION = "sessionid conversationid threadid chatid"
@@ -45,6 +46,7 @@ def read_chat(text: str, choices: Choices) -> Reading:
 
 
 def _gather(value: Any, place: str, into: _Conversation, conversations: list[_Conversation]) -> None:
+    """Adds a turn to `into`. A wrapper around turns, or a list in a list, begins a new conversation."""
     if isinstance(value, list):
         for number, item in enumerate(value, 1):
             own = into
@@ -52,8 +54,9 @@ def _gather(value: Any, place: str, into: _Conversation, conversations: list[_Co
                 conversations.append(own := _Conversation(into.session_id, into.began))
             _gather(item, f"{place}, item {number}".removeprefix(", "), own, conversations)
         return
+    own_place = place or "line 1"
     if not isinstance(value, dict):
-        raise Unreadable(f"{place or 'line 1'}: a turn must be an object with a text. {_OTHER_JSON}")
+        raise Unreadable(f"{own_place}: a turn must be an object with a text. {_OTHER_JSON}")
     members = _members(value)
     turns = _shown_branch(members) or _first(members, _TURNS)
     if isinstance(turns, list | dict):
@@ -61,9 +64,9 @@ def _gather(value: Any, place: str, into: _Conversation, conversations: list[_Co
         conversations.append(_Conversation(_scalar(session_id), _first(members, _TIME)))
         _gather(turns, place, conversations[-1], conversations)
     elif isinstance(members.get("message"), dict):
-        into.turns.append((place or "line 1", members | {"message": None} | _members(members["message"])))
+        into.turns.append((own_place, members | {"message": None} | _members(members["message"])))
     else:
-        into.turns.append((place or "line 1", members))
+        into.turns.append((own_place, members))
 
 
 def _shown_branch(members: dict[str, Any]) -> list[Any]:
@@ -82,11 +85,11 @@ def _entries(
 ) -> Iterator[Entry]:
     previous, seen = "", Counter[tuple[object, ...]]()
     for place, turn in conversation.turns:
-        if (_name(turn, _ROLE) or "").lower() in _NOT_PEOPLE:
+        if (_name(turn, _ROLE, "role") or "").lower() in _NOT_PEOPLE:
             left_out["system and tool messages"] += 1
             continue
         with at(place):
-            content, speaker = _content(turn, left_out), _name(turn, _SPEAKER)
+            content, speaker = _content(turn, left_out), _name(turn, _SPEAKER, _PERSON)
             stamp = _first(turn, _TIME) or conversation.began
             said_at = dates.read(stamp) if stamp else None
         if not content:
@@ -130,15 +133,18 @@ def _texts(content: Any, left_out: Counter[str]) -> Iterator[str]:
         yield str(content)
 
 
-def _name(members: dict[str, Any], keys: str) -> str | None:
+def _name(members: dict[str, Any], keys: str, inner_keys: str) -> str | None:
+    """The member may be an object, such as `"author": {"role": "user"}`, in which `inner_keys` apply."""
     name = _first(members, keys)
     if isinstance(name, dict):
-        name = _first(_members(name), "role" if keys == _ROLE else "displayname name username role id")
+        name = _first(_members(name), inner_keys)
     return _scalar(name)
 
 
 def _scalar(value: object) -> str | None:
-    return tidy(str(value)).strip() or None if isinstance(value, str | int) else None
+    if not isinstance(value, str | int):
+        return None
+    return tidy(str(value)).strip() or None
 
 
 def _members(value: dict[str, Any]) -> dict[str, Any]:

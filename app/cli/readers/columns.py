@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from app.cli.readers.reading import Unreadable, quoted, word_key
 
-# Each field, and the other headers that mean it. `rule` is `content` under a name that deserves a hint.
+# Each field, and the other headers that mean it.
 FIELDS = {
     "content": "fact facts rule rules text statement",
     "subject": "",
@@ -41,6 +41,10 @@ class Row:
         return all(cell == "" for cell in self.cells)
 
 
+def rows_below(header: Row, rows: Sequence[Row]) -> list[Row]:
+    return [row for row in rows if row.number > header.number and not row.is_empty]
+
+
 class Columns:
     def __init__(self, chosen: Mapping[str, str]) -> None:
         self._chosen = {field: header for field, header in chosen.items() if header}
@@ -64,7 +68,7 @@ class Columns:
         best = max(rows[:SEARCHED_ROWS], key=self.fit, default=None)
         if best is None or not self.fit(best):
             return None
-        following = next((row for row in rows if row.number > best.number and not row.is_empty), None)
+        following = next(iter(rows_below(best, rows)), None)
         return following if following and self.fit(following) == self.fit(best) else best
 
     def positions(self, header: Row) -> dict[str, int]:
@@ -76,6 +80,7 @@ class Columns:
                     f"the columns {quoted(first)} and {quoted(cell)} both mean {field}. "
                     f"Rename one, or choose with --column {field}=HEADER"
                 )
-        for field in self._chosen.keys() - found.keys():
-            raise Unreadable(f"there is no column {quoted(self._chosen[field])}, which --column names")
+        for field, wanted in self._chosen.items():
+            if field not in found:
+                raise Unreadable(f"there is no column {quoted(wanted)}, which --column names")
         return found

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from app.cli.readers.columns import NO_HEADER, SEARCHED_ROWS, Columns, Row
+from app.cli.readers.columns import NO_HEADER, SEARCHED_ROWS, Columns, Row, rows_below
 from app.cli.readers.reading import Choices, Reading, Unreadable
 from app.cli.readers.table import read_rows
 
@@ -20,12 +20,10 @@ def read_delimited(text: str, choices: Choices) -> Reading:
     text, columns = _EXCEL_HINT.sub("", text), Columns(choices.columns)
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     separator = max(_SEPARATORS, key=lambda candidate: _fit(text, candidate, columns))
-    if not _fit(text, separator, columns)[0]:
-        raise Unreadable(NO_HEADER)
-    rows = list(_rows(text, separator, strict=True))
-    header = columns.header_among(rows)
+    header = _header(text, separator, columns)
     if header is None:
         raise Unreadable(NO_HEADER)
+    rows = list(_rows(text, separator, strict=True))
     _require_even(rows, header)
     return read_rows(rows, header, choices)
 
@@ -38,7 +36,7 @@ def has_header(text: str, choices: Choices) -> bool:
 
 def _require_even(rows: list[Row], header: Row) -> None:
     """A separator outside quotes shifts a row's values, which an empty last column would hide."""
-    body = [row for row in rows if row.number > header.number and not row.is_empty]
+    body = rows_below(header, rows)
     longer = next((row for row in body if len(row.cells) > len(header.cells)), None)
     if longer and any(len(row.cells) <= len(header.cells) for row in body):
         raise Unreadable(
@@ -47,8 +45,13 @@ def _require_even(rows: list[Row], header: Row) -> None:
         )
 
 
+def _header(text: str, separator: str, columns: Columns) -> Row | None:
+    return columns.header_among(list(islice(_rows(text, separator, strict=False), SEARCHED_ROWS)))
+
+
 def _fit(text: str, separator: str, columns: Columns) -> tuple[int, int]:
-    header = columns.header_among(list(islice(_rows(text, separator, strict=False), SEARCHED_ROWS)))
+    """How many fields the header names with this separator and, to break a tie, how many cells it has."""
+    header = _header(text, separator, columns)
     return (columns.fit(header), len(header.cells)) if header else (0, 0)
 
 

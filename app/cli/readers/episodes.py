@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, ValidationError
 
 from app.api.schemas.common import Content, Identifier, Labels, Name, Relation, Tags
-from app.cli.readers.reading import ID_PREFIX, Choices, Entry, Unreadable
+from app.cli.readers.reading import ID_PREFIX, Choices, Entry, Unreadable, with_fact_fields
 from app.domain.authority import Source
 from app.domain.names import tag_name
 
@@ -43,20 +43,19 @@ def origin_of(path: Path | None) -> str:
 
 def to_episode(entry: Entry, path: Path | None, choices: Choices) -> dict[str, Any]:
     """Its id leaves out the file and the place in it, so moving either stores nothing twice."""
-    said = _present(
-        entry.episode
-        | {
-            "name": None,
-            "source": entry.episode.get("source") or choices.source or Source.OBSERVATION,
-            "tags": sorted({tag_name(tag) for tag in (*(entry.episode.get("tags") or ()), *choices.tags)}),
-            "session_id": choices.session_id or entry.episode.get("session_id"),
-        }
-    )
+    tags = {tag_name(tag) for tag in (*(entry.episode.get("tags") or ()), *choices.tags)}
+    fields = entry.episode | {
+        "source": entry.episode.get("source") or choices.source or Source.OBSERVATION,
+        "tags": sorted(tags),
+        "session_id": choices.session_id or entry.episode.get("session_id"),
+    }
+    name = fields.pop("name", None)
+    said = {field: value for field, value in fields.items() if value}
     digest = hashlib.sha256(json.dumps([said, entry.context], sort_keys=True).encode()).hexdigest()
     origin = origin_of(path)
     found_in = {
         "external_id": ID_PREFIX + digest[:32],
-        "name": entry.episode.get("name") or Path(origin).name,
+        "name": name or Path(origin).name,
         "source_description": origin,
     }
     if path is not None and entry.conversation is not None:
@@ -67,14 +66,9 @@ def to_episode(entry: Entry, path: Path | None, choices: Choices) -> dict[str, A
     return episode
 
 
-def _present(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value}
-
-
 def _check(episode: dict[str, Any], place: str) -> None:
-    (fact,) = episode.get("external_facts", [{}])
     try:
-        _Limits.model_validate(episode | fact)
+        _Limits.model_validate(with_fact_fields(episode))
     except ValidationError as error:
         first = error.errors()[0]
         raise Unreadable(

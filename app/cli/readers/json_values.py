@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from typing import Any
 
-from app.cli.readers.reading import Entry, Reading, Unreadable, quoted
+from app.cli.readers.reading import Unreadable, quoted
 
 _SPACE = re.compile(r"\s*")
 
@@ -30,17 +30,6 @@ def json_values(text: str) -> list[tuple[int, Any]]:
             raise Unreadable(f"line {line}: {error}") from None
         values.append((line, value))
     return values
-
-
-def read_documents(text: str) -> Reading:
-    """Each value, or each item of a list, as an episode of the kind `json`."""
-    entries = []
-    for line, value in json_values(text):
-        for number, item in enumerate(value if isinstance(value, list) else [value], 1):
-            content = json.dumps(item, ensure_ascii=False, sort_keys=True)
-            place = f"item {number}" if isinstance(value, list) else f"line {line}"
-            entries.append(Entry(place, {"content": content, "kind": "json"}))
-    return Reading(entries)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

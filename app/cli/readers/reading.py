@@ -95,6 +95,12 @@ def at(place: str) -> Iterator[None]:
         raise Unreadable(f"{place}: {error}") from None
 
 
+def with_fact_fields(episode: dict[str, Any]) -> dict[str, Any]:
+    """An episode's fields together with those of its one fact, which a table's row has."""
+    fact: dict[str, Any] = episode.get("external_facts", [{}])[0]
+    return episode | fact
+
+
 def quoted(value: object) -> str:
     text = str(value)
     return f'"{text[:_QUOTED_CHARS]}..."' if len(text) > _QUOTED_CHARS else f'"{text}"'

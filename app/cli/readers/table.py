@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from app.cli.readers import cells
-from app.cli.readers.columns import TRIPLE, Columns, Row
+from app.cli.readers.columns import TRIPLE, Columns, Row, rows_below
 from app.cli.readers.dates import Dates
 from app.cli.readers.reading import Choices, Entry, Reading, Unreadable, at, quoted, word_key
 from app.domain.authority import Source
@@ -31,7 +31,7 @@ _FIGURE = re.compile(r"[-\d.,% ]*")
 def read_rows(rows: Sequence[Row], header: Row, choices: Choices) -> Reading:
     with at(f"row {header.number}"):
         positions = Columns(choices.columns).positions(header)
-    body = [row for row in rows if row.number > header.number and not row.is_empty]
+    body = rows_below(header, rows)
     dated = [positions[field] for field in _DATE_FIELDS if field in positions]
     dates = Dates((cell for row in body for index in dated for cell in row.cells[index : index + 1]), choices)
     readers = _READERS | dict.fromkeys(_DATE_FIELDS, dates.read)

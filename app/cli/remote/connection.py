@@ -8,11 +8,9 @@ from pathlib import Path
 
 import httpx
 
-from app.cli.checks import fits_a_header, is_web_address
 from app.cli.remote.api import Api, Refusal
-from app.cli.remote.options import DEFAULT_URL
+from app.cli.remote.checks import check_group, check_url, checked_key
 from app.cli.remote.output import fail
-from app.domain.scope import GROUP_ID
 
 # An import answers only when it is complete, so replies may take long.
 _TIMEOUT = httpx.Timeout(3600, connect=10)
@@ -25,11 +23,12 @@ _ADVICE = {
 @contextmanager
 def connected(url: str, key: str | None, group: str | None = None) -> Iterator[Api]:
     """Whatever goes wrong inside ends the command with one line."""
-    if not is_web_address(url):
-        fail(f"The service's URL must be like {DEFAULT_URL}.")
+    check_url(url)
     address = httpx.URL(url)
     is_local = is_loopback(address.host)
-    headers = _headers(key or (_admin_key() if is_local else None), group)
+    key = checked_key(key or (_admin_key() if is_local else None))
+    check_group(group)
+    headers = {"Authorization": f"Bearer {key}"} | ({"X-Group-Id": group} if group else {})
     shown = address.copy_with(userinfo=b"")
     try:
         # A proxy named in the environment must not see a local admin key.
@@ -61,13 +60,3 @@ def _admin_key() -> str | None:
         return (Path(os.environ.get("MEMORY_DATA_DIR") or ".data") / "admin.key").read_text(errors="replace")
     except OSError:
         return None
-
-
-def _headers(key: str | None, group: str | None) -> dict[str, str]:
-    if not (key := (key or "").strip()):
-        fail("No key was found. Pass --key or set MEMORY_KEY.")
-    if not fits_a_header(key):
-        fail("The key holds characters that no key has. Copy it again.")
-    if group and not GROUP_ID.fullmatch(group):
-        fail("A group's id is 1 to 128 letters, digits, hyphens and underscores.")
-    return {"Authorization": f"Bearer {key}"} | ({"X-Group-Id": group} if group else {})

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict
 from datetime import UTC, tzinfo
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,17 +10,14 @@ from zoneinfo import ZoneInfo
 import typer
 
 from app.cli.readers.columns import FIELDS
-from app.cli.readers.reading import Choices, DateOrder, DateSystem, Document, Format
+from app.cli.readers.reading import Choices, DateOrder, DateSystem, Format
 from app.cli.remote.connection import connected
+from app.cli.remote.ingest_report import show_outcomes, show_preview
 from app.cli.remote.options import DEFAULT_URL, AsJson, Group, Key, Url
-from app.cli.remote.output import counted, say, show_json, warn
-from app.cli.remote.storing import Outcome, Storing
+from app.cli.remote.storing import Storing
 from app.domain.authority import Source
 
 commands = typer.Typer()
-
-_SHOWN_FAILURES = 3
-_NOT_PREVIEWED = ("content", "external_facts", "external_id", "kind", "name", "source_description")
 
 
 def _reading(*names: str, help: str, **more: Any) -> Any:
@@ -73,7 +69,7 @@ def ingest(
     )
     documents = read_paths(_inputs(paths, replace, wait), choices)
     if dry_run:
-        return _preview(list(documents), as_json)
+        return show_preview(list(documents), as_json)
     with connected(url, key, group) as api:
         storing = Storing(api, list(documents))
         storing.check_credential(must_read=replace)
@@ -82,7 +78,7 @@ def ingest(
             storing.wait()
         if replace:
             storing.remove_stale()
-    _report(storing.outcomes, as_json)
+    show_outcomes(storing.outcomes, as_json)
 
 
 def _inputs(paths: list[Path] | None, replace: bool, wait: bool) -> list[Path]:
@@ -117,48 +113,3 @@ def _columns(pairs: Sequence[str]) -> dict[str, str]:
         message = f"Write FIELD=HEADER, where FIELD is one of {', '.join(FIELDS)}."
         raise typer.BadParameter(message, param_hint="--column")
     return {field: header for field, _, header in split}
-
-
-def _preview(documents: Sequence[Document], as_json: bool) -> None:
-    if as_json:
-        files = [
-            {"file": d.label, "notes": d.notes, "error": d.error, "episodes": d.episodes} for d in documents
-        ]
-        show_json({"files": files})
-    for document in documents:
-        if document.episodes and not as_json:
-            say(f"{document.label}: {counted(len(document.episodes), 'episode')}")
-            for episode in document.episodes:
-                fields = episode | episode.get("external_facts", [{}])[0]
-                details = (
-                    f"{name}={value}" for name, value in sorted(fields.items()) if name not in _NOT_PREVIEWED
-                )
-                say(f"  {episode['content']}")
-                say(f"      {', '.join(details)}")
-        _remark(document.label, document.notes, document.error)
-    if any(document.error for document in documents):
-        raise typer.Exit(1)
-
-
-def _report(outcomes: Sequence[Outcome], as_json: bool) -> None:
-    if as_json:
-        show_json({"files": [asdict(outcome) for outcome in outcomes]})
-    for outcome in outcomes:
-        if (outcome.added or outcome.already_stored) and not as_json:
-            others = {"already stored": outcome.already_stored, "removed": outcome.removed}
-            counts = "".join(f", {count:,} {what}" for what, count in others.items() if count)
-            say(f"{outcome.file}: {counted(outcome.added, 'episode')} added{counts}")
-        _remark(outcome.file, outcome.notes, outcome.error)
-        if outcome.failed_jobs:
-            causes = " ".join(list(dict.fromkeys(outcome.failed_jobs.values()))[:_SHOWN_FAILURES])
-            failed = counted(len(outcome.failed_jobs), "job")
-            warn(f"memory-sidecar: {outcome.file}: {failed} failed. {causes} `jobs retry --all` tries again.")
-    if any(outcome.error or outcome.failed_jobs for outcome in outcomes):
-        raise typer.Exit(1)
-
-
-def _remark(file: str, notes: Sequence[str], error: str | None) -> None:
-    for note in notes:
-        warn(f"note: {file}: {note}")
-    if error:
-        warn(f"memory-sidecar: {file}: {error}.")

@@ -63,8 +63,9 @@ def retry(
     with connected(url, key, group) as api:
         chosen = uuids or [job["uuid"] for job in api.items("/v1/jobs", status="failed")]
         jobs = [api.post(f"/v1/jobs/{uuid}/retry", {}) for uuid in dict.fromkeys(chosen)]
-        failed = failures_among(api, [job["uuid"] for job in jobs]) if wait else {}
+        failed = {}
         if wait:
+            failed = failures_among(api, [job["uuid"] for job in jobs])
             jobs = [api.get(f"/v1/jobs/{job['uuid']}") for job in jobs]
     _show(jobs, as_json, "There are no failed jobs.")
     if failed:

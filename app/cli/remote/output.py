@@ -17,7 +17,7 @@ _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udff
 _UNWRAPPED_WIDTH = 1_000_000
 
 
-def printable(text: str) -> str:
+def _printable(text: str) -> str:
     """One line, with escapes for what the terminal would obey or cannot show."""
     encoding = sys.stdout.encoding or "utf-8"
     escaped = _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
@@ -25,15 +25,19 @@ def printable(text: str) -> str:
 
 
 def say(line: str) -> None:
-    print(printable(line))
+    print(_printable(line))
 
 
 def warn(line: str) -> None:
-    print(printable(line), file=sys.stderr)
+    print(_printable(line), file=sys.stderr)
+
+
+def complain(message: str) -> None:
+    warn(f"memory-sidecar: {message}")
 
 
 def fail(message: str) -> NoReturn:
-    warn(f"memory-sidecar: {message}")
+    complain(message)
     raise typer.Exit(1)
 
 
@@ -48,7 +52,7 @@ def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, when
     for header in headers:
         table.add_column(header, overflow="fold", no_wrap=header == "uuid")
     for row in rows:
-        table.add_row(*(Text(printable("-" if cell is None else str(cell))) for cell in row))
+        table.add_row(*(Text(_printable("-" if cell is None else str(cell))) for cell in row))
     if not table.row_count:
         warn(when_empty)
     elif sys.stdout.isatty():

@@ -71,36 +71,37 @@ class Storing:
     def remove_stale(self) -> None:
         """What came from these files before and is in none of them now. A file with a fault keeps its own."""
         sound = {d.origin: o for d, o in self._files if o.error is None and not o.failed_jobs}
-        stale, former = [], {}
+        stale, first_origins = [], {}
         for stored in self._api.items("/v1/episodes"):
             origin, external_id = stored["source_description"], stored["external_id"] or ""
             if external_id in self._sent:
-                former[external_id] = origin
+                first_origins[external_id] = origin
             elif origin in sound and external_id.startswith(ID_PREFIX):
                 stale.append((stored["uuid"], sound[origin]))
         for uuid, outcome in stale:
             self._api.send("DELETE", f"/v1/episodes/{uuid}", params={"reopen": True})
             outcome.removed += 1
+        self._note_other_origins({id_: first for id_, first in first_origins.items() if first not in sound})
+
+    def _note_other_origins(self, origins: dict[str, str | None]) -> None:
+        """`origins` has, by `external_id`, the episodes that first came from a file that was not replaced."""
         for document, outcome in self._files:
-            others = {former.get(episode["external_id"]) for episode in document.episodes} - {None, *sound}
+            others = {origins.get(episode["external_id"]) for episode in document.episodes}
             outcome.notes += [
                 f"part of it came from {other} first, and nothing from there was removed"
-                for other in sorted(others, key=str)
+                for other in sorted(filter(None, others))
             ]
 
     def _send(self, batch: list[_Episode], outcome: Outcome, advance: Callable[[int], None]) -> None:
         try:
             jobs = self._api.post("/v1/episodes/bulk", {"episodes": batch})["jobs"]
         except Refusal as refusal:
-            if refusal.code not in ("conflict", "too_large") or (len(batch), refusal.code) == (
-                1,
-                "too_large",
-            ):
-                raise
-            if len(batch) > 1:
+            if len(batch) > 1 and refusal.code in ("conflict", "too_large"):
                 for episode in batch:
                     self._send([episode], outcome, advance)
                 return
+            if refusal.code != "conflict":
+                raise
             # An id stands for what its episode says, so this one is stored and came from another file.
             jobs = [None]
         for episode, job in zip(batch, jobs, strict=True):

@@ -8,10 +8,11 @@ from rich.progress import MofNCompleteColumn
 
 from app.cli.remote.api import Api, Refusal
 from app.cli.remote.output import progress
+from app.domain.jobs import JobStatus
 
 _CHECKPOINTS = 50
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.05, 1.0
-_PENDING = ("queued", "running")
+_PENDING = [status.value for status in JobStatus if not status.is_finished]
 
 
 def failures_among(api: Api, uuids: Sequence[str]) -> dict[str, str]:
@@ -26,7 +27,7 @@ def failures_among(api: Api, uuids: Sequence[str]) -> dict[str, str]:
             _wait_while(partial(_is_pending, api, uuids[position - 1]))
             bar.update(task, completed=position)
         # One that is being tried again may finish after those behind it.
-        _wait_while(lambda: any(j["uuid"] in own for s in _PENDING for j in api.items("/v1/jobs", status=s)))
+        _wait_while(partial(_any_pending, api, own))
     return {job["uuid"]: job["error"] for job in api.items("/v1/jobs", status="failed") if job["uuid"] in own}
 
 
@@ -37,6 +38,10 @@ def _is_pending(api: Api, uuid: str) -> bool:
         if refusal.code == "not_found":  # It was deleted, or is another agent's.
             return False
         raise
+
+
+def _any_pending(api: Api, uuids: set[str]) -> bool:
+    return any(job["uuid"] in uuids for status in _PENDING for job in api.items("/v1/jobs", status=status))
 
 
 def _wait_while(is_busy: Callable[[], bool]) -> None:
