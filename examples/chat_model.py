@@ -2,11 +2,10 @@
 
 import os
 import sys
-from typing import Any
 
 import httpx
 
-type Json = dict[str, Any]
+from examples.connect import Json
 
 
 class ChatModel:

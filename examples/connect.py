@@ -6,10 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import httpx
 
 from benchmarks.service import Service
+
+type Json = dict[str, Any]
 
 
 @contextmanager

@@ -1,12 +1,8 @@
 """Investigates why a shop keeps failing, as an agent would: search, expand, subgraph, evidence."""
 
-from typing import Any
-
 import httpx
 
-from examples.connect import connect
-
-type Json = dict[str, Any]
+from examples.connect import Json, connect
 
 # A date, a title, the lines of a report, and the fact that each line states, if any.
 REPORTS: list[tuple[str, str, list[tuple[str, str | None]]]] = [
@@ -103,8 +99,12 @@ def show_evidence(client: httpx.Client, pattern: Json) -> None:
             text, start, end = episode["excerpt"], episode["passage_start"], episode["passage_end"]
             print(f"   {episode['reference_time'][:10]}, {episode['name']}")
             print(f"      {text[:start]}[{text[start:end]}]{text[end:]}")
+
+
+def show_rule(client: httpx.Client, cause_uuid: str) -> None:
     print("\nBefore acting, expand from the cause. Approved facts come first:")
-    print(f"   {call(client, 'expand', seed_uuids=[pattern['entity_uuid']], limit=1)['edges'][0]['fact']}")
+    (first,) = call(client, "expand", seed_uuids=[cause_uuid], limit=1)["edges"]
+    print(f"   {first['fact']}")
 
 
 def main() -> None:
@@ -112,7 +112,9 @@ def main() -> None:
         call(client, "episodes/bulk?wait=true", episodes=episodes())
         seeds = search(client)
         expand(client, seeds)
-        show_evidence(client, common_cause(client, seeds))
+        pattern = common_cause(client, seeds)
+        show_evidence(client, pattern)
+        show_rule(client, pattern["entity_uuid"])
 
 
 if __name__ == "__main__":

@@ -11,8 +11,8 @@ import httpx
 from app.mcp.catalog import TOOLS
 from app.mcp.guide import AGENT_GUIDE
 from app.mcp.schemas import input_schema
-from examples.chat_model import ChatModel, Json
-from examples.connect import connect
+from examples.chat_model import ChatModel
+from examples.connect import Json, connect
 from examples.incident import episodes
 
 MAX_ROUNDS = 12

@@ -9,18 +9,18 @@ templates=$project/scripts/clients
 export PATH=$project/.venv/bin:$PATH
 
 fail() {
-    echo "generate-clients: $1" >&2
-    exit 1
+  echo "generate-clients: $1" >&2
+  exit 1
 }
 
 [ -f "$document" ] || fail "There is no document at $document."
 command -v openapi-python-client >/dev/null || fail "openapi-python-client is missing. Run \`make clients\`."
 command -v npm >/dev/null || fail "The TypeScript client needs Node.js 20 or later, with npm."
 
-# The Python generator leaves out a route that it does not understand, with only a warning.
 mkdir -p "$folder/typescript"
+# The Python generator leaves out a route that it does not understand, with only a warning.
 openapi-python-client generate --path "$document" --output-path "$folder/python" \
-    --config "$templates/python.yaml" --meta setup --overwrite --fail-on-warning
+  --config "$templates/python.yaml" --meta setup --overwrite --fail-on-warning
 
 cp "$templates"/typescript/* "$folder/typescript/"
 cp "$document" "$folder/typescript/openapi.json"
