@@ -1,36 +1,21 @@
-"""`memory-sidecar doctor`, `prefetch`, and start-up with a wrong setting."""
+"""`memory-sidecar doctor`."""
 
 import json
 import os
-import subprocess
-import sys
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 import redis
 
-from app.domain.errors import StartupError
 from app.domain.findings import Level
-from app.settings.loading import load_settings
-from app.settings.strays import stray_variables
 from app.store.embedded import MODULE_OPTIONS, server_binaries
 from app.wiring.doctor import examine
-from benchmarks.service import ADMIN_KEY, Service, free_port
+from benchmarks.service import Service
+from tests.cli.process import run
+from tests.support.falkordb_servers import PASSWORD_IN_URL, Process
 from tests.support.scripted_llm import Fault, ScriptedLlm
 
 SAFE = ("--appendonly", "yes", "--appendfsync", "always")
-
-
-def run(service, *command):
-    return subprocess.run(
-        [sys.executable, "-m", "app", *command],
-        cwd=Path(__file__).parents[2],
-        env=service.environment,
-        capture_output=True,
-        text=True,
-        timeout=300,
-    )
 
 
 @pytest.fixture
@@ -54,17 +39,10 @@ def outside_store(tmp_path_factory):
     with ExitStack() as stack:
 
         def start(*options, module_options=MODULE_OPTIONS):
-            (server, module), port = server_binaries(), free_port()
-            command = [server, "--bind", "127.0.0.1", "--port", str(port), "--requirepass", "right-password"]
-            command += [
-                *options,
-                *(() if module_options is None else ("--loadmodule", module, *module_options)),
-            ]
-            process = subprocess.Popen(command, cwd=tmp_path_factory.mktemp("store"), stdout=subprocess.PIPE)
-            stack.enter_context(process)
-            stack.callback(process.kill)
-            assert any(b"Ready to accept" in line for line in process.stdout)
-            return f"redis://:right-password@127.0.0.1:{port}"
+            server = Process(tmp_path_factory.mktemp("store") / "server")
+            module = () if module_options is None else ("--loadmodule", server_binaries()[1], *module_options)
+            server.arguments = [*options, *module]
+            return f"redis://:{PASSWORD_IN_URL}@{stack.enter_context(server).address}"
 
         yield start
 
@@ -97,30 +75,10 @@ async def test_before_the_first_start_it_creates_no_data_directory(troubles, tmp
     assert "MEMORY_DATA_DIR: cannot write" in failures
 
 
-def test_only_variables_that_nothing_reads_are_strays():
-    environment = {
-        "MEMORY_ADMIN_KEY": "k",
-        "MEMORY_URL": "http://memory",
-        "MEMORY_KEY": "k",
-        "MEMORY_GROUP": "acme",
-        "MEMORY_SIDECAR_PORT": "tcp://10.0.0.1:80",
-        "MEMORY_SIDECAR_PORT_80_TCP_ADDR": "10.0.0.1",
-        "MEMORY_SERVICE_HOST": "10.0.0.1",
-        "MEMORY_FALKORDB_SERVICE_PORT_REDIS": "6379",
-        "HOME": "/tmp",
-        "MEMORY_GRAFITI_ENABLED": "true",
-        "MEMORY_PORT": "9000",
-    }
-    assert stray_variables(environment) == {
-        "MEMORY_GRAFITI_ENABLED": "MEMORY_GRAPHITI_ENABLED",
-        "MEMORY_PORT": None,
-    }
-
-
 async def test_an_outside_store_is_reached_with_its_password_and_never_shows_it(troubles, outside_store):
     url = outside_store(*SAFE)
     assert await troubles(FALKORDB_URL=url) == ["", ""]
-    failures, _ = await troubles(FALKORDB_URL=url.replace("right-", "wrong-"))
+    failures, _ = await troubles(FALKORDB_URL=url.replace(PASSWORD_IN_URL, "wrong-password"))
     assert "refused this service's password" in failures
     assert "wrong-password" not in failures
     with redis.Redis.from_url(url) as store:
@@ -172,43 +130,3 @@ async def test_the_language_model_is_asked_a_question(troubles):
         failures, _ = await troubles(**settings)
     assert "check the API key" in failures
     assert "sk-very-secret" not in failures
-
-
-@pytest.mark.parametrize(
-    ("name", "value"),
-    [
-        ("GRAPHITI_ENABLED", "perhaps"),
-        ("TRACE_SAMPLE_RATIO", "2"),
-        ("OTLP_ENDPOINT", "collector:4318"),
-        ("JWT_SECRET", "short-secret"),
-        ("FALKORDB_URL", "postgres://user:hidden@127.0.0.1"),
-    ],
-)
-def test_a_wrong_value_is_named_and_not_repeated(monkeypatch, name, value):
-    monkeypatch.setattr(os, "environ", {f"MEMORY_{name}": value})
-    with pytest.raises(StartupError, match=f"MEMORY_{name}") as refusal:
-        load_settings()
-    assert value not in str(refusal.value)
-
-
-@pytest.mark.parametrize(
-    ("name", "value"), [("JWT_SECRET", "short-secret"), ("EMBEDDING_MODEL_DIR", Path(__file__).parent)]
-)
-def test_a_wrong_setting_stops_start_up_with_its_name(tmp_path, name, value):
-    result = run(Service(tmp_path, {name: value}), "serve", "--port", str(free_port()))
-    assert result.returncode == 1
-    assert f"MEMORY_{name}" in result.stderr
-    assert not any(secret in result.stderr for secret in ("Traceback", "short-secret", ADMIN_KEY))
-
-
-def test_prefetch_loads_local_models_and_calls_no_endpoint(tmp_path):
-    assert run(Service(tmp_path), "prefetch").stdout.splitlines() == [
-        "Xenova/all-MiniLM-L6-v2 is ready.",
-        "openai-community/gpt2 is ready.",
-    ]
-    with ScriptedLlm() as provider:
-        remote = {"EMBEDDING_BASE_URL": provider.base_url, "EMBEDDING_MODEL": "other"}
-        result = run(Service(tmp_path, remote | {"RERANKER_MODEL": tmp_path}), "prefetch")
-    assert not provider.requests
-    assert result.returncode == 1
-    assert "MEMORY_RERANKER_MODEL" in result.stderr

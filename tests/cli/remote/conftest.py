@@ -13,11 +13,11 @@ from benchmarks.service import ADMIN_KEY
 class Command:
     """`memory-sidecar`, with only the MEMORY_* variables that are given."""
 
-    def __init__(self, url, **variables):
-        self.variables = {"URL": url, **variables}
+    def __init__(self, **variables):
+        self.variables = variables
 
     def changed(self, **variables):
-        return Command(self.variables["URL"], **(self.variables | variables))
+        return Command(**(self.variables | variables))
 
     def run(self, *arguments, stdin=None):
         unset = {name: None for name in os.environ if name.startswith("MEMORY_")}
@@ -41,7 +41,7 @@ class Command:
 
 @pytest.fixture
 def command_for():
-    return lambda memory: Command(memory.service.url, KEY=ADMIN_KEY, GROUP=memory.group_id)
+    return lambda memory: Command(URL=memory.service.url, KEY=ADMIN_KEY, GROUP=memory.group_id)
 
 
 @pytest.fixture
@@ -79,7 +79,7 @@ def stand_in():
     """A server for replies that the service gives only when something breaks: (status, headers, body)."""
     with HTTPServer(("127.0.0.1", 0), _Scripted) as server:
         server.replies, server.bodies = [], []
-        server.command = Command(f"http://127.0.0.1:{server.server_port}", KEY="a-key")
+        server.command = Command(URL=f"http://127.0.0.1:{server.server_port}", KEY="a-key")
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()

@@ -2,22 +2,6 @@ from tests.support.memory import Memory
 from tests.support.scripted_llm import Fault, ScriptedFact, ScriptedLlm
 
 
-def test_a_key_is_created_used_listed_and_revoked(command, memory):
-    secret = command.out("keys", "create", memory.group_id, "--scope", "read").strip()
-    reader = command.changed(KEY=secret, GROUP=None)
-    assert reader.json("search", "anything") == {"facts": []}
-    assert "`write`" in reader.error("ingest", stdin="Dana manages Acme.")
-
-    (key,) = [key for key in command.json("keys", "list")["items"] if key["agent_id"] == memory.group_id]
-    assert (key["groups"], key["scopes"]) == ([memory.group_id], ["read"])
-    listing = command.out("keys", "list")
-    assert key["uuid"] in listing
-    assert secret not in listing
-
-    command.out("keys", "revoke", key["uuid"])
-    assert "unauthenticated" in reader.error("search", "anything")
-
-
 def test_failed_jobs_fail_the_ingest_and_can_be_retried_or_deleted(command_for, own_service):
     with ScriptedLlm() as llm:
         memory = Memory(own_service(LLM_BASE_URL=llm.base_url, LLM_MODEL="m", LLM_MODE="compact"), "acme")
