@@ -42,8 +42,11 @@ class Console:
         self.page.get_by_label("API key or token").fill(key)
         self.press("Enter")
 
-    def open(self, memory, view="review"):
+    def go_to(self, memory, view):
         self.visit(memory.service, f"/console/#/{memory.group_id}/{view}")
+
+    def open(self, memory, view="review"):
+        self.go_to(memory, view)
         self.sign_in(memory.http.headers["authorization"].removeprefix("Bearer "))
         expect(self.page.locator(".sidebar")).to_be_visible()
 

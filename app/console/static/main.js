@@ -1,6 +1,7 @@
 // Starts the console, and shows the screen that the session and the address call for.
 
 import { on } from "./core/events.js";
+import { lifetimes } from "./core/lifetimes.js";
 import { route } from "./core/route.js";
 import { session } from "./core/session.js";
 import { createShell } from "./shell.js";
@@ -11,7 +12,7 @@ import { groupsScreen } from "./views/groups.js";
 import { resumeSession, signInScreen } from "./views/sign-in.js";
 
 const root = document.getElementById("root");
-let lifetime = new AbortController();
+const nextScreen = lifetimes();
 
 function screen(signal, problem) {
   if (!session.credential) return signInScreen(problem);
@@ -20,10 +21,9 @@ function screen(signal, problem) {
 }
 
 function show(problem) {
-  lifetime.abort();
-  lifetime = new AbortController();
+  const signal = nextScreen();
   document.title = "Memory console";
-  root.replaceChildren(screen(lifetime.signal, problem));
+  root.replaceChildren(screen(signal, problem));
   focusStart(root);
 }
 

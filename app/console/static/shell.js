@@ -1,6 +1,7 @@
 // The frame of an open group: the sidebar, one view, and the open fact beside it.
 
 import { on } from "./core/events.js";
+import { lifetimes } from "./core/lifetimes.js";
 import { remember, route } from "./core/route.js";
 import { can } from "./core/session.js";
 import { factPanel } from "./facts/panel.js";
@@ -23,22 +24,23 @@ const VIEWS = [
   { name: "jobs", title: "Jobs", keys: "5", scopes: ["read", "write"], draw: jobsView },
 ];
 
-const nothingToShow = () =>
-  emptyState("alert", "This key can neither read nor write", "To review memory, sign in with a key that has the read and approve scopes.");
+function nothingToShow() {
+  const advice = "To review memory, sign in with a key that has the read and approve scopes.";
+  return emptyState("alert", "This key can neither read nor write", advice);
+}
 
 export function createShell(signal) {
   const views = VIEWS.filter((view) => view.scopes.some(can));
   const main = h("main");
-  let lifetime = new AbortController();
+  const nextView = lifetimes(signal);
 
   function showView() {
-    lifetime.abort();
-    lifetime = new AbortController();
+    const viewSignal = nextView();
     const view = views.find(({ name }) => name === route.view) ?? views[0];
     if (!view) return fill(main, nothingToShow());
     remember(route.params, view.name);
     document.title = `${view.title} · ${route.group} · Memory console`;
-    fill(main, view.draw(AbortSignal.any([signal, lifetime.signal])));
+    fill(main, view.draw(viewSignal));
     main.scrollTop = 0;
   }
 

@@ -2,21 +2,21 @@
 
 import { get } from "./core/api.js";
 import { on } from "./core/events.js";
+import { lifetimes } from "./core/lifetimes.js";
 import { poll } from "./core/polling.js";
 import { go, href, route } from "./core/route.js";
 import { can, endSession, session } from "./core/session.js";
 import { count } from "./core/words.js";
+import { brand } from "./ui/brand.js";
 import { badge, iconButton } from "./ui/controls.js";
 import { fill, h } from "./ui/dom.js";
 import { icon } from "./ui/icons.js";
-import { showShortcuts } from "./ui/shortcuts.js";
+import { showShortcuts } from "./ui/shortcut-guide.js";
 import { storedName } from "./ui/stored-text.js";
 import { swapTheme } from "./ui/theme.js";
 
 const COUNTED_CONFLICTS = 20;
 const REFRESH_MS = 10_000;
-
-export const brand = () => h("div.brand", null, h("img", { src: "icon.svg", alt: "" }), "Memory console");
 
 function conflictsBadge({ items, next_cursor }) {
   const label = next_cursor ? `${items.length}+ conflicts` : count(items.length, "conflict");
@@ -29,11 +29,11 @@ function jobsBadge({ failed_jobs, pending_jobs }) {
 }
 
 function watchCounts(slots, signal) {
-  let latest = 0;
+  const nextRead = lifetimes();
   async function read() {
-    const turn = ++latest;
+    const turn = nextRead();
     const [group, conflicts] = await Promise.all([get("group"), get("conflicts", { limit: COUNTED_CONFLICTS })]);
-    if (turn !== latest) return;
+    if (turn.aborted) return;
     fill(slots.size, `${count(group.fact_count, "fact")} · ${count(group.entity_count, "entity", "entities")}`);
     fill(slots.review, conflictsBadge(conflicts));
     fill(slots.jobs, jobsBadge(group));
@@ -54,7 +54,9 @@ function viewLinks(views, slots, signal) {
     return h("a", { href: href(name), onclick, "aria-keyshortcuts": keys }, icon(name), title, slots[name]);
   };
   const links = views.map(link);
-  const mark = () => views.forEach(({ name }, index) => (links[index].ariaCurrent = name === route.view ? "page" : null));
+  function mark() {
+    for (const [index, { name }] of views.entries()) links[index].ariaCurrent = name === route.view ? "page" : null;
+  }
   mark();
   on("route", mark, signal);
   return h("nav.views", { "aria-label": "Views" }, links);

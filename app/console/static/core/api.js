@@ -18,7 +18,7 @@ export class Problem extends Error {
 /** A template tag for paths, since an id may come from the address bar. */
 export const path = (parts, ...ids) => String.raw(parts, ...ids.map(encodeURIComponent));
 
-async function send(method, target, { query = {}, body, key = session.key, group = route.group }) {
+async function send(method, target, { query = {}, body, key, group = route.group }) {
   const url = new URL(target, BASE);
   for (const [name, value] of Object.entries(query)) {
     for (const item of [value ?? []].flat()) url.searchParams.append(name, item);
@@ -47,7 +47,7 @@ function parse(response, text) {
 
 async function request(method, target, options) {
   const key = options.key ?? session.key;
-  const { response, text } = await send(method, target, options);
+  const { response, text } = await send(method, target, { ...options, key });
   const reply = parse(response, text);
   if (response.ok) return reply;
   if (response.status === 401 && key === session.key) {

@@ -1,9 +1,10 @@
 // The key, and what it allows. It is kept for this tab only.
 
 import { emit } from "./events.js";
+import { SOURCE_NAMES } from "./words.js";
 
 const STORED_KEY = "memory-console-key";
-const SOURCES = ["observation", "user", "application", "approved_rule"];
+const SOURCES = Object.keys(SOURCE_NAMES);
 
 export const session = { key: sessionStorage.getItem(STORED_KEY), credential: null };
 

@@ -1,5 +1,6 @@
 // The API's names and numbers in plain words.
 
+// In rising authority.
 export const SOURCE_NAMES = {
   observation: "Observation",
   user: "User",

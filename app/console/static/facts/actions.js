@@ -27,14 +27,14 @@ export function confirmWithReason({ content, work, ...dialog }) {
 
 const revise = (fact, verb, body) => change("POST", path`facts/${fact.uuid}/${verb}`, { body });
 
-const announce = (message) => (fact) => {
+function announce(fact, message, undo) {
   emit("fact-changed", fact);
-  toast(message);
-};
+  toast(message, undo);
+}
 
 function announceApproval(fact) {
-  emit("fact-changed", fact);
-  toast("Approved.", () => revise(fact, "revoke", { reason: "Approval undone." }).then(announce("Approval undone.")));
+  const undone = "Approval undone.";
+  announce(fact, "Approved.", async () => announce(await revise(fact, "revoke", { reason: undone }), undone));
 }
 
 /** Ending or deleting a fact can close its conflicts, which changes the facts on their other side. */
@@ -62,7 +62,7 @@ function revoke(fact) {
     content: [quote(fact), h("p.muted", null, "The fact stays in memory, but no longer comes first.")],
     verb: "Revoke",
     work: (reason) => revise(fact, "revoke", { reason }),
-    done: announce("Approval revoked."),
+    done: (revoked) => announce(revoked, "Approval revoked."),
   });
 }
 
@@ -78,7 +78,7 @@ function end(fact) {
     verb: "End",
     work: (reason) => revise(fact, "invalidate", { reason, invalid_at: day.value || null }),
     done: (ended) => {
-      announce("Fact ended.")(ended);
+      announce(ended, "Fact ended.");
       refreshRivals(fact);
     },
   });

@@ -23,7 +23,8 @@ function episodeQuote(episode) {
   const showWhole = async () => {
     const { content } = await get(path`episodes/${episode.uuid}`);
     const start = content.indexOf(episode.excerpt);
-    fill(text, storedText(content.slice(0, start)), marked(episode), storedText(content.slice(start + episode.excerpt.length)));
+    const [before, after] = [content.slice(0, start), content.slice(start + episode.excerpt.length)];
+    fill(text, storedText(before), marked(episode), storedText(after));
     text.focus();
     text.querySelector("mark").scrollIntoView({ block: "nearest" });
     whole.remove();

@@ -26,7 +26,8 @@ export function dateControl(onChange) {
     slider.value = day.value ? dayNumber(day.value) : slider.max;
     slider.ariaValueText = day.value ? formatDay(day.value) : "All time";
     const all = count(facts.length, "fact");
-    fill(summary, day.value ? `${facts.filter((fact) => heldAt(fact, moment())).length} of ${all} held` : `${all}, all time`);
+    const held = day.value && facts.filter((fact) => heldAt(fact, moment()));
+    fill(summary, held ? `${held.length} of ${all} held` : `${all}, all time`);
   }
 
   day.addEventListener("change", onChange);

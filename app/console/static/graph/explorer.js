@@ -2,9 +2,10 @@
 
 import { ask } from "../core/api.js";
 import { on } from "../core/events.js";
+import { lifetimes } from "../core/lifetimes.js";
 import { remember } from "../core/route.js";
 import { heldAt } from "../core/time.js";
-import { listOfFacts } from "../facts/card.js";
+import { listOfFacts } from "../facts/list.js";
 import { openFact } from "../facts/panel.js";
 import { button, iconButton } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
@@ -19,12 +20,11 @@ const ZOOM_STEP = 1.3;
 const LEGEND = { approved: "Approved", unapproved: "Unapproved", conflict: "In conflict", ended: "Ended" };
 
 export class Explorer {
-  #signal;
+  #nextClick;
+  #nextList;
   #picture;
   #current;
-  #listLifetime = new AbortController();
   #cursors = new Map(); // By entity: where its facts go on, or null once all are drawn.
-  #latestClick = 0;
   #date = dateControl(() => this.#showDay());
   #canvas = h("div.canvas", { role: "img", "aria-label": "The graph. Its facts are listed below." });
   #heading = h("h2", { tabindex: -1 });
@@ -32,24 +32,27 @@ export class Explorer {
   #list = h("div");
 
   constructor(region, signal) {
-    this.#signal = signal;
-    const stage = h("div.stage", null, h("div.viewport", null, this.#canvas, this.#tools(), legend()), this.#date.element);
+    this.#nextClick = lifetimes(signal);
+    this.#nextList = lifetimes(signal);
+    const viewport = h("div.viewport", null, this.#canvas, this.#tools(), legend());
+    const stage = h("div.stage", null, viewport, this.#date.element);
     const facts = h("section.entity-facts", null, h("header", null, this.#heading, this.#more), this.#list);
     fill(region, h("div.explorer", null, waysIn((entity) => this.#follow(entity, true)), stage, facts));
     this.#picture = new Picture(this.#canvas, { onEntity: (entity) => this.#follow(entity), onFact: openFact }, signal);
     on("fact-changed", (fact) => this.#picture.update(fact), signal);
     on("fact-deleted", (fact) => this.#picture.remove(fact), signal);
-    for (const event of ["fact-changed", "fact-deleted"]) on(event, () => this.#date.describe(this.#picture.facts), signal);
+    const recount = () => this.#date.describe(this.#picture.facts);
+    for (const event of ["fact-changed", "fact-deleted"]) on(event, recount, signal);
   }
 
   /** Draws the entity's next facts. `afresh` begins a new picture with them. */
   async expand(entity, afresh = false) {
-    const click = ++this.#latestClick;
+    const click = this.#nextClick();
     const cursor = afresh ? undefined : this.#cursors.get(entity.uuid);
     const page = cursor === null
       ? { edges: [], next_cursor: null }
       : await ask("expand", { seed_uuids: [entity.uuid], limit: FACTS_PER_CLICK, cursor });
-    if (this.#signal.aborted || click !== this.#latestClick) return;
+    if (click.aborted) return;
     if (afresh) {
       this.#picture.clear();
       this.#cursors.clear();
@@ -74,14 +77,13 @@ export class Explorer {
     const { facts } = this.#picture;
     this.#picture.showMoment(moment);
     this.#date.describe(facts);
-    const touching = facts.filter((fact) => [fact.source_entity.uuid, fact.target_entity.uuid].includes(this.#current.uuid));
-    this.#listLifetime.abort();
-    this.#listLifetime = new AbortController();
+    const isCurrent = (entity) => entity.uuid === this.#current.uuid;
+    const touching = facts.filter((fact) => isCurrent(fact.source_entity) || isCurrent(fact.target_entity));
     fill(this.#list, listOfFacts(touching.sort((one, other) => other.approved - one.approved), {
       belongs: (fact) => !moment || heldAt(fact, moment),
       empty: h("p.muted", null, "None of its facts in the picture held on that day."),
       onEntity: (entity) => this.#follow(entity),
-      signal: AbortSignal.any([this.#signal, this.#listLifetime.signal]),
+      signal: this.#nextList(),
     }));
   }
 

@@ -9,6 +9,7 @@ import { pictureStyle } from "./style.js";
 
 const LABEL_CHARACTERS = 26;
 const MARGIN = 24;
+const LARGEST_FITTED_ZOOM = 1.15;
 // About the room that an entity needs for its name and the labels of its lines, in square pixels.
 const AREA_PER_ENTITY = 16_000;
 const FIRST_DISTANCE = 140;
@@ -49,7 +50,8 @@ export class Picture {
     const before = cy.nodes().length;
     const centre = this.#node(entity, { x: cy.nodes().boundingBox().x2 + FIRST_DISTANCE, y: 0 });
     for (const fact of facts.filter(({ uuid }) => cy.$id(uuid).empty())) {
-      const [source, target] = [fact.source_entity, fact.target_entity].map((end) => this.#node(end, this.#near(centre)).id());
+      const ends = [fact.source_entity, fact.target_entity];
+      const [source, target] = ends.map((end) => this.#node(end, this.#near(centre)).id());
       const label = shorten(relationWords(fact.relation), LABEL_CHARACTERS);
       cy.add({ group: "edges", data: { id: fact.uuid, source, target, label, fact } });
     }
@@ -85,7 +87,7 @@ export class Picture {
     const cy = this.#cy;
     this.#spread();
     cy.fit(undefined, MARGIN);
-    if (cy.zoom() > 1.15) cy.zoom(1.15).center();
+    if (cy.zoom() > LARGEST_FITTED_ZOOM) cy.zoom(LARGEST_FITTED_ZOOM).center();
   }
 
   zoom(factor) {

@@ -1,6 +1,7 @@
 // Where to begin in the graph: the rankings, or an entity found by name.
 
 import { ask } from "../core/api.js";
+import { withoutRepeats } from "../core/records.js";
 import { field, select } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { load } from "../ui/states.js";
@@ -14,7 +15,7 @@ const METRICS = {
 };
 const LISTED = 15;
 
-export async function ranking(metric = "relation_count", top_k = LISTED) {
+export async function ranking(metric, top_k = LISTED) {
   const { rankings } = await ask("structure", { rankings: [{ metric, top_k }] });
   return rankings[0].entities;
 }
@@ -24,14 +25,15 @@ async function matching(query) {
   const { results } = await ask("search", { queries: [query], limit_per_query: LISTED });
   const { entity = [], fact = [] } = Object.groupBy(results[0].matches, (match) => match.kind);
   const found = [...entity, ...fact.flatMap((match) => [match.source_entity, match.target_entity])];
-  return [...new Map(found.map((item) => [item.uuid, item])).values()].slice(0, LISTED);
+  return withoutRepeats(found).slice(0, LISTED);
 }
 
 function entityButtons(entities, onEntity) {
   const highest = entities[0].value;
   return entities.map((entity) => {
     const value = entity.value != null && h("small", null, entity.value.toLocaleString("en"));
-    const choice = h("button.ranked", { type: "button", onclick: () => onEntity(entity) }, storedName(entity.name), value);
+    const onclick = () => onEntity(entity);
+    const choice = h("button.ranked", { type: "button", onclick }, storedName(entity.name), value);
     if (highest) choice.style.setProperty("--share", `${(100 * entity.value) / highest}%`);
     return choice;
   });

@@ -51,10 +51,3 @@ export const badge = (tone, label, symbol) => h(`span.badge.${tone}`, null, symb
 export function pageHeader(title, lead) {
   return h("header.page-header", null, h("h1", { tabindex: -1 }, title), h("p", null, lead));
 }
-
-/** `labels` maps each tab's name to its label, and `address` gives its link. */
-export function tabs(name, labels, current, address) {
-  const link = ([tab, label]) =>
-    h("a", { href: address(tab), "aria-current": tab === current && "page" }, label);
-  return h("nav.tabs", { "aria-label": name }, Object.entries(labels).map(link));
-}

@@ -1,9 +1,9 @@
 // Modal dialogs. The browser traps the focus, closes on Escape and gives the focus back.
 
 import { on } from "../core/events.js";
-import { button, oneAtATime, submitButton } from "./controls.js";
-import { fill, h } from "./dom.js";
-import { problemNote } from "./states.js";
+import { button, submitButton } from "./controls.js";
+import { h } from "./dom.js";
+import { submitting } from "./states.js";
 
 export function openDialog(title, ...content) {
   const lifetime = new AbortController();
@@ -29,7 +29,7 @@ export function confirmThen({ title, content, verb, dangerous = false, work, don
   const cancel = button("Cancel", () => dialog.close());
   const form = h(
     "form.stack",
-    { onsubmit: oneAtATime(submit, (problem) => fill(outcome, problemNote(problem))) },
+    { onsubmit: submitting(submit, outcome) },
     content,
     outcome,
     h("div.actions.end", null, cancel, submitButton(verb, dangerous ? "destructive" : "primary")),

@@ -22,3 +22,5 @@ export function fill(element, ...children) {
 export function focusStart(container) {
   (container.querySelector("[data-start]") ?? container.querySelector("h1"))?.focus();
 }
+
+export const focusHeading = () => document.querySelector("main h1")?.focus();

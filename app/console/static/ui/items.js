@@ -1,6 +1,7 @@
 // Keeps the keyboard's place in a list. An item is an element with `data-item` and a tabindex.
 
 import { route, showFact } from "../core/route.js";
+import { focusHeading } from "./dom.js";
 
 const allItems = () => [...document.querySelectorAll("main [data-item]")];
 
@@ -26,7 +27,7 @@ export function removeItem(element) {
   const items = allItems();
   const next = items[place] ?? items.at(-1);
   if (next) focusItem(next);
-  else document.querySelector("main h1")?.focus();
+  else focusHeading();
 }
 
 export function replaceItem(element, replacement) {

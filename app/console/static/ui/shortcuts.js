@@ -1,35 +1,11 @@
 // Single-key shortcuts. Most press the control that names the key in `aria-keyshortcuts`.
 
 import { route, showFact } from "../core/route.js";
-import { button } from "./controls.js";
-import { openDialog } from "./dialog.js";
-import { h } from "./dom.js";
+import { focusHeading } from "./dom.js";
 import { stepThroughItems } from "./items.js";
+import { showShortcuts } from "./shortcut-guide.js";
 
-const GUIDE = [
-  ["J K", "Next and previous item"],
-  ["Enter", "Open the evidence and history"],
-  ["Esc", "Close them, or leave a field"],
-  ["A", "Approve"],
-  ["U", "Undo the last approval"],
-  ["R", "Revoke an approval, or retry a job"],
-  ["E", "End a fact"],
-  ["D", "Delete"],
-  ["C", "Keep this side of a conflict"],
-  ["/", "Search"],
-  ["1 2 3 4 5", "Go to a view"],
-  ["?", "This list"],
-];
 const STEPS = { j: 1, k: -1 };
-
-export function showShortcuts() {
-  const entry = ([keys, meaning]) => [
-    h("dt", null, keys.split(" ").map((key) => h("kbd", null, key))),
-    h("dd", null, meaning),
-  ];
-  const close = h("div.actions.end", null, button("Close", () => dialog.close()));
-  const dialog = openDialog("Keyboard shortcuts", h("dl.shortcuts", null, GUIDE.map(entry)), close);
-}
 
 function controlFor(key, target) {
   const named = `[aria-keyshortcuts~="${CSS.escape(key)}"]`;
@@ -38,8 +14,8 @@ function controlFor(key, target) {
 }
 
 function commandFor({ key, target, repeat }) {
-  if (target.matches("input:not([type=checkbox], [type=radio], [type=range]), textarea, select")) {
-    return key === "Escape" && (() => document.querySelector("main h1")?.focus());
+  if (target.matches("input:not([type=checkbox], [type=range]), textarea, select")) {
+    return key === "Escape" && focusHeading;
   }
   if (key in STEPS) return () => stepThroughItems(STEPS[key]);
   if (repeat) return null; // A key held down must not approve the whole queue.

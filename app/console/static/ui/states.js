@@ -1,6 +1,6 @@
 // What a region shows while it loads, when it is empty and when it fails.
 
-import { button } from "./controls.js";
+import { button, oneAtATime } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { icon } from "./icons.js";
 
@@ -29,6 +29,9 @@ export function errorState(problem, retry) {
 }
 
 export const problemNote = (problem) => h("p.problem", { role: "alert" }, problem.message);
+
+/** A form's submit handler, which shows in `outcome` why `work` failed. */
+export const submitting = (work, outcome) => oneAtATime(work, (problem) => fill(outcome, problemNote(problem)));
 
 export const loadingState = () => h("p.loading", { role: "status" }, "Loading…");
 

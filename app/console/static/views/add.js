@@ -1,24 +1,24 @@
 // Adding text to extract facts from, or a rule to keep word for word.
 
 import { change } from "../core/api.js";
-import { href, route } from "../core/route.js";
+import { href } from "../core/route.js";
 import { can, canAssert } from "../core/session.js";
 import { SOURCE_NAMES, splitTags } from "../core/words.js";
-import { listOfFacts } from "../facts/card.js";
-import { dayInput, field, oneAtATime, pageHeader, select, submitButton, tabs, tagsInput } from "../ui/controls.js";
+import { listOfFacts } from "../facts/list.js";
+import { dayInput, field, pageHeader, select, submitButton, tagsInput } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
-import { problemNote } from "../ui/states.js";
+import { submitting } from "../ui/states.js";
+import { openTab, tabBar } from "../ui/tabs.js";
 import { jobRow, watchJob } from "./job-row.js";
 
+const TABS = { text: "Text", rule: "Rule" };
 const KINDS = {
   text: {
-    label: "Text",
     dated: "Happened on",
     example: "Acme upgraded to Enterprise, closed by Dana.",
     effect: "Its facts are extracted and stored unapproved. The text is kept as their evidence.",
   },
   rule: {
-    label: "Rule",
     dated: "In force from",
     example: "Invoices over 5,000 EUR need a second signature.",
     effect: "A rule is stored word for word, and is approved from the start.",
@@ -33,7 +33,7 @@ function sourceSelect() {
 }
 
 function episodeForm(kind, onAccepted) {
-  const { label, dated, example, effect } = KINDS[kind];
+  const { dated, example, effect } = KINDS[kind];
   const content = h("textarea", { required: true, rows: 6, placeholder: example, "data-start": true });
   const [name, day, tags] = [h("input", { placeholder: "Optional" }), dayInput(), tagsInput()];
   const source = kind === "text" && sourceSelect();
@@ -53,11 +53,12 @@ function episodeForm(kind, onAccepted) {
   }
 
   const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && form.requestSubmit();
+  const details = [field("Title", name), source && field("Source", source), field(dated, day), field("Tags", tags)];
   const form = h(
     "form.card.stack",
-    { onkeydown, onsubmit: oneAtATime(submit, (problem) => fill(outcome, problemNote(problem))) },
-    field(label, content),
-    h("div.columns", null, field("Title", name), source && field("Source", source), field(dated, day), field("Tags", tags)),
+    { onkeydown, onsubmit: submitting(submit, outcome) },
+    field(TABS[kind], content),
+    h("div.columns", null, details),
     outcome,
     h("div.actions.spread", null, h("p.hint", null, effect), submitButton(`Add ${kind}`)),
   );
@@ -79,16 +80,18 @@ function receipt(accepted, content, signal) {
   return element;
 }
 
+/** For the views that have nothing to show yet. */
+export const addLink = () => can("write") && h("a.button.plain", { href: href("add") }, "Add text or a rule");
+
 export function addView(signal) {
   const withRules = canAssert("approved_rule");
-  const kind = withRules && route.params.kind === "rule" ? "rule" : "text";
+  const kind = withRules ? openTab("kind", TABS) : "text";
   const receipts = h("section.stack", { "aria-label": "Just added", "aria-live": "polite" });
-  const kinds = withRules && tabs("Kinds", { text: "Text", rule: "Rule" }, kind, (tab) => href("add", { kind: tab }));
   return h(
     "div.page",
     null,
     pageHeader("Add", "Tell memory something that your agents should know."),
-    kinds && h("div.tab-bar", null, kinds),
+    withRules && tabBar("Kinds", "kind", TABS),
     episodeForm(kind, (job, content) => receipts.prepend(receipt(job, content, signal))),
     receipts,
   );

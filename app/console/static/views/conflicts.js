@@ -62,10 +62,11 @@ function comparison(conflict, remove, signal) {
 }
 
 export function conflictList(signal) {
+  const advice = "When two facts cannot both hold and neither may end the other, you decide here.";
   const list = pagedList({
     fetchPage: (cursor) => get("conflicts", { limit: PAGE_SIZE, cursor }),
     row: (conflict) => comparison(conflict, list.remove, signal),
-    empty: emptyState("check", "No open conflicts", "When two facts cannot both hold and neither may end the other, you decide here."),
+    empty: emptyState("check", "No open conflicts", advice),
     signal,
   });
   return h("div.conflicts", null, list.element);

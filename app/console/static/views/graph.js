@@ -1,12 +1,12 @@
 // The graph as a picture. It opens on the entity in the address, or else on the best connected one.
 
 import { get, path } from "../core/api.js";
-import { href, route } from "../core/route.js";
-import { can } from "../core/session.js";
+import { route } from "../core/route.js";
 import { ranking } from "../graph/ways-in.js";
 import { pageHeader } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { emptyState, errorState, loadingState } from "../ui/states.js";
+import { addLink } from "./add.js";
 
 async function firstEntity() {
   const { entity } = route.params;
@@ -14,8 +14,7 @@ async function firstEntity() {
 }
 
 function nothingToDraw() {
-  const add = can("write") && h("a.button.plain", { href: href("add") }, "Add text or a rule");
-  return emptyState("graph", "Nothing to draw yet", "Entities appear here once the group holds a fact.", add);
+  return emptyState("graph", "Nothing to draw yet", "Entities appear here once the group holds a fact.", addLink());
 }
 
 async function explore(region, signal) {

@@ -3,7 +3,7 @@
 import { get } from "../core/api.js";
 import { go, href } from "../core/route.js";
 import { endSession, session } from "../core/session.js";
-import { brand } from "../sidebar.js";
+import { brand } from "../ui/brand.js";
 import { button, field, oneAtATime, submitButton } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
@@ -21,11 +21,16 @@ function openById() {
   return h("form.toolbar", { onsubmit }, field("Group id", id), submitButton("Open", "plain"));
 }
 
+function choice({ group_id }) {
+  return h("a.choice", { href: href("", {}, group_id), "data-item": true }, group_id, icon("next"));
+}
+
 export function groupsScreen(signal) {
+  const advice = "Name one below. It begins with the first thing you add.";
   const list = pagedList({
     fetchPage: (cursor) => get("groups", { cursor }),
-    row: ({ group_id }) => h("a.choice", { href: href("", {}, group_id, icon("next")), "data-item": true }, group_id, icon("next")),
-    empty: emptyState("graph", "No group holds anything yet", "Name one below. It begins with the first thing you add."),
+    row: choice,
+    empty: emptyState("graph", "No group holds anything yet", advice),
     signal,
   });
   return h(

@@ -17,7 +17,7 @@ const TONES = { failed: "danger", running: "accent", queued: "neutral", done: "s
 const SHOWN_CHARACTERS = 160;
 const WATCH_MS = 700;
 
-export const isPending = (job) => job.status === "queued" || job.status === "running";
+const isPending = (job) => job.status === "queued" || job.status === "running";
 
 /** Calls `onChange` with each new state of the job, until it has finished. */
 export function watchJob(job, onChange, signal) {
@@ -55,7 +55,8 @@ function failedActions(job, onChange, onDelete) {
         toast("Job deleted.");
       },
     });
-  return h("div.actions", null, button("Retry", retry, { key: "r" }), button("Delete", erase, { look: "quiet", key: "d" }));
+  const buttons = [button("Retry", retry, { key: "r" }), button("Delete", erase, { look: "quiet", key: "d" })];
+  return h("div.actions", null, buttons);
 }
 
 /** `content` is its episode's text, if the key may read it. */
@@ -66,7 +67,7 @@ export function jobRow(job, { content, onChange, onDelete }) {
     { tabindex: -1, "data-item": true },
     badge(TONES[job.status], STATUS_NAMES[job.status]),
     h(
-      "div.job-body",
+      "div",
       null,
       h("p", { dir: "auto" }, subject),
       h("small", null, progress(job)),

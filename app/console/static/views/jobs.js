@@ -1,13 +1,15 @@
 // The group's jobs, kept current while the view is open.
 
 import { get, path } from "../core/api.js";
+import { lifetimes } from "../core/lifetimes.js";
 import { poll } from "../core/polling.js";
-import { href, route } from "../core/route.js";
+import { withoutRepeats } from "../core/records.js";
 import { can } from "../core/session.js";
-import { button, pageHeader, tabs } from "../ui/controls.js";
+import { button, pageHeader } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { removeItem, replaceItem } from "../ui/items.js";
 import { emptyState, errorState, loadingState } from "../ui/states.js";
+import { openTab, tabBar } from "../ui/tabs.js";
 import { jobRow, STATUS_NAMES } from "./job-row.js";
 
 const TABS = { all: "All", ...STATUS_NAMES };
@@ -18,8 +20,8 @@ const MOST_SHOWN = 1000;
 const REFRESH_MS = 2500;
 
 function noJobs(tab) {
-  if (tab === "all") return emptyState("jobs", "No jobs yet", "Each text that is added becomes a job, which turns it into facts.");
-  return emptyState("check", `No ${tab} jobs`, "This list updates by itself.");
+  if (tab !== "all") return emptyState("check", `No ${tab} jobs`, "This list updates by itself.");
+  return emptyState("jobs", "No jobs yet", "Each text that is added becomes a job, which turns it into facts.");
 }
 
 async function contentOf(job) {
@@ -54,7 +56,8 @@ function jobRows(refresh) {
     jobs.forEach((job, index) => place(job, contents[index], index));
   }
 
-  const contents = (jobs) => Promise.all(jobs.map((job) => (shown.has(job.uuid) ? shown.get(job.uuid).content : contentOf(job))));
+  const contentOnce = (job) => (shown.has(job.uuid) ? shown.get(job.uuid).content : contentOf(job));
+  const contents = (jobs) => Promise.all(jobs.map(contentOnce));
   return { element, contents, show };
 }
 
@@ -66,19 +69,21 @@ function jobList(tab, signal) {
     limit = Math.min(limit * 2, MOST_SHOWN);
     return refresh();
   });
+  const statuses = tab === "all" ? STATUSES : [tab];
+  const nextRefresh = lifetimes();
   let limit = PAGE_SIZE;
-  let latest = 0;
 
   async function refresh() {
-    const turn = ++latest;
+    const turn = nextRefresh();
     try {
-      const pages = await Promise.all((tab === "all" ? STATUSES : [tab]).map((status) => get("jobs", { status, limit })));
+      const pages = await Promise.all(statuses.map((status) => get("jobs", { status, limit })));
       // A job that moved on between the requests is in two of the pages.
-      const jobs = [...new Map(pages.flatMap((page) => page.items).map((job) => [job.uuid, job])).values()];
+      const jobs = withoutRepeats(pages.flatMap((page) => page.items));
       const contents = await rows.contents(jobs);
-      if (turn !== latest) return;
+      if (turn.aborted) return;
       rows.show(jobs, contents);
-      const ending = jobs.length ? limit < MOST_SHOWN && pages.some((page) => page.next_cursor) && more : empty;
+      const hasMore = limit < MOST_SHOWN && pages.some((page) => page.next_cursor);
+      const ending = jobs.length ? hasMore && more : empty;
       if (footer.firstChild !== ending) fill(footer, ending);
     } catch (problem) {
       if (!footer.querySelector(".failure")) fill(footer, errorState(problem, refresh));
@@ -90,12 +95,11 @@ function jobList(tab, signal) {
 }
 
 export function jobsView(signal) {
-  const tab = Object.hasOwn(TABS, route.params.status) ? route.params.status : "all";
   return h(
     "div.page",
     null,
     pageHeader("Jobs", "Text on its way to becoming facts. A failed job keeps its text until you retry or delete it."),
-    h("div.tab-bar", null, tabs("Status", TABS, tab, (status) => href("jobs", { status }))),
-    jobList(tab, signal),
+    tabBar("Status", "status", TABS),
+    jobList(openTab("status", TABS), signal),
   );
 }

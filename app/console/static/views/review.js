@@ -1,26 +1,30 @@
 // The review queue: unapproved facts, conflicts, and what has been approved.
 
 import { get } from "../core/api.js";
-import { href, remember, route } from "../core/route.js";
+import { remember, route } from "../core/route.js";
 import { can } from "../core/session.js";
 import { hasEnded } from "../core/time.js";
 import { splitTags } from "../core/words.js";
-import { factList } from "../facts/card.js";
-import { checkField, pageHeader, tabs } from "../ui/controls.js";
+import { factList } from "../facts/list.js";
+import { checkField, pageHeader } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { emptyState } from "../ui/states.js";
+import { openTab, tabBar } from "../ui/tabs.js";
+import { addLink } from "./add.js";
 import { conflictList } from "./conflicts.js";
 
 const QUEUES = { unapproved: "Unapproved", conflicts: "Conflicts", approved: "Approved" };
 const PAGE_SIZE = 50;
 
 function emptyQueue(approved, filtered) {
-  if (filtered) return emptyState("search", "No fact here has these tags", "Check their spelling, or clear the filter.");
-  if (approved) {
-    return emptyState("check", "Nothing is approved yet", "Facts that you approve, and rules that you add, are listed here.");
+  if (filtered) {
+    return emptyState("search", "No fact here has these tags", "Check their spelling, or clear the filter.");
   }
-  const add = can("write") && h("a.button.plain", { href: href("add") }, "Add text or a rule");
-  return emptyState("review", "Nothing to review", "What your agents learn will appear here.", add);
+  if (approved) {
+    const advice = "Facts that you approve, and rules that you add, are listed here.";
+    return emptyState("check", "Nothing is approved yet", advice);
+  }
+  return emptyState("review", "Nothing to review", "What your agents learn will appear here.", addLink());
 }
 
 function factQueue(show, signal) {
@@ -51,7 +55,7 @@ function keyHints(show) {
 }
 
 export function reviewView(signal) {
-  const show = Object.hasOwn(QUEUES, route.params.show) ? route.params.show : "unapproved";
+  const show = openTab("show", QUEUES);
   const { filters, list } = show === "conflicts" ? { list: conflictList(signal) } : factQueue(show, signal);
   const lead = can("approve")
     ? "Agents get approved facts first, and no observation can end one."
@@ -60,7 +64,7 @@ export function reviewView(signal) {
     "div.page",
     null,
     pageHeader("Review", lead),
-    h("div.tab-bar", null, tabs("Queues", QUEUES, show, (tab) => href("review", { show: tab })), filters),
+    tabBar("Queues", "show", QUEUES, filters),
     list,
     keyHints(show),
   );

@@ -4,7 +4,7 @@ import { ask } from "../core/api.js";
 import { remember, route } from "../core/route.js";
 import { endOfDay, formatDay } from "../core/time.js";
 import { count, splitTags } from "../core/words.js";
-import { listOfFacts } from "../facts/card.js";
+import { listOfFacts } from "../facts/list.js";
 import { dayInput, field, pageHeader, submitButton, tagsInput } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { emptyState, load } from "../ui/states.js";
@@ -13,7 +13,8 @@ const MOST_FACTS = 30;
 
 async function findings({ q, day, tags }, signal) {
   if (!q) {
-    return emptyState("search", "Ask in your own words", "A question, a name or an invoice number all work. Relevant approved facts come first.");
+    const invitation = "A question, a name or an invoice number all work. Relevant approved facts come first.";
+    return emptyState("search", "Ask in your own words", invitation);
   }
   const body = { query: q, max_facts: MOST_FACTS, tags: splitTags(tags), as_of: day ? endOfDay(day) : null };
   const { facts } = await ask("facts/search", body);

@@ -3,10 +3,10 @@
 import { get, Problem } from "../core/api.js";
 import { go, href, route } from "../core/route.js";
 import { beginSession, session } from "../core/session.js";
-import { brand } from "../sidebar.js";
-import { field, oneAtATime, submitButton } from "../ui/controls.js";
-import { fill, h } from "../ui/dom.js";
-import { problemNote } from "../ui/states.js";
+import { brand } from "../ui/brand.js";
+import { field, submitButton } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { problemNote, submitting } from "../ui/states.js";
 
 async function signIn(key) {
   // The browser would refuse to send it, in words that do not help.
@@ -29,7 +29,7 @@ export async function resumeSession() {
 export function signInScreen(problem) {
   const key = h("input", { type: "password", required: true, autocomplete: "off", "data-start": true });
   const outcome = h("div", null, problem && problemNote(problem));
-  const onsubmit = oneAtATime(() => signIn(key.value.trim()), (failure) => fill(outcome, problemNote(failure)));
+  const onsubmit = submitting(() => signIn(key.value.trim()), outcome);
   return h(
     "main.gate",
     null,
