@@ -10,8 +10,7 @@ import uvicorn
 import uvloop
 from fastapi import FastAPI
 
-from app.api.application import create_api
-from app.api.routes import health
+from app.api.application import create_api, create_probes
 from app.api.services import Services
 from app.console.mount import mount_console
 from app.ingest.job_board import JobBoard
@@ -54,7 +53,7 @@ async def _work(settings: Settings, host: str, port: int) -> None:
     async with AsyncExitStack() as stack:
         if settings.graphiti_enabled:
             background.start(await assemble(settings, services, stack, may_attach=True), with_worker=True)
-        await _listen(health.probes_only(services), settings, host, port)
+        await _listen(create_probes(services), settings, host, port)
 
 
 async def _listen(app: FastAPI, settings: Settings, host: str, port: int) -> None:

@@ -1,29 +1,35 @@
-"""The FastAPI application."""
+"""The FastAPI applications: the service's, and a worker's."""
 
+from collections.abc import Iterable
 from functools import cache, partial
 from importlib.metadata import version
+from typing import Any
 
-from fastapi import FastAPI
+from fastapi import APIRouter, FastAPI
 
 from app.api.auth import AuthMiddleware
-from app.api.document import build_document, guarded_routes
+from app.api.document import build_document
+from app.api.guards import guarded_routes
 from app.api.observation import ObservationMiddleware
 from app.api.problems import install_problem_handlers
 from app.api.routes import (
     answers,
+    audit,
+    communities,
     conflicts,
     entities,
     episodes,
     explore,
     facts,
-    group,
+    groups,
     health,
     jobs,
     keys,
-    operations,
-    organising,
+    ontology,
     portability,
     search,
+    sessions,
+    tags,
 )
 from app.api.services import Services
 from app.telemetry.metrics import Metrics
@@ -37,22 +43,27 @@ _ROUTES = (
     search,
     explore,
     answers,
+    sessions,
     episodes,
     jobs,
     facts,
     entities,
     conflicts,
-    organising,
-    group,
+    tags,
+    ontology,
+    communities,
+    groups,
     portability,
     keys,
-    operations,
+    audit,
     health,
 )
 
 
 def create_api(services: Services, max_body_bytes: int) -> FastAPI:
-    app = FastAPI(
+    app = _application(
+        services,
+        (module.router for module in _ROUTES),
         title="memory-sidecar",
         version=version("memory-sidecar"),
         description=_DESCRIPTION,
@@ -60,14 +71,24 @@ def create_api(services: Services, max_body_bytes: int) -> FastAPI:
         redoc_url=None,
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
-        telemetry={"tracing": False, "metrics": False, "logs": False},  # Its records can quote requests.
     )
-    app.state.services = services
-    for module in _ROUTES:
-        app.include_router(module.router)
-    list(guarded_routes(app))
-    install_problem_handlers(app)
+    guarded_routes(app)  # A route without its guard stops the start.
     app.add_middleware(AuthMiddleware, services=services, max_body_bytes=max_body_bytes)
     app.add_middleware(ObservationMiddleware, metrics=services[Metrics])
     app.openapi = cache(partial(build_document, app))  # type: ignore[method-assign]
+    return app
+
+
+def create_probes(services: Services) -> FastAPI:
+    """What a worker listens with."""
+    return _application(services, [health.router], openapi_url=None)
+
+
+def _application(services: Services, routers: Iterable[APIRouter], **options: Any) -> FastAPI:
+    # FastAPI's own telemetry can quote requests.
+    app = FastAPI(telemetry={"tracing": False, "metrics": False, "logs": False}, **options)
+    app.state.services = services
+    for router in routers:
+        app.include_router(router)
+    install_problem_handlers(app)
     return app

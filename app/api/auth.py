@@ -2,14 +2,15 @@
 
 import structlog
 from starlette.datastructures import Headers
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app.access.authenticator import Authenticator
 from app.access.rate_limiter import RateLimiter
 from app.access.scopes import Caller
+from app.api.body_limit import limited
 from app.api.problems import problem_response
 from app.api.services import Services
-from app.domain.errors import InvalidGroupId, MemoryDisabled, ServiceError, TooLarge
+from app.domain.errors import InvalidGroupId, MemoryDisabled, ServiceError
 
 _PUBLIC_PATHS = frozenset({"/", "/healthz", "/readyz", "/metrics", "/openapi.json", "/console"})
 _PUBLIC_FOLDER = "/console/"
@@ -22,6 +23,7 @@ class AuthMiddleware:
         self._app = app
         self._services = services
         self._max_body_bytes = max_body_bytes
+        self._too_large = f"The body is over the limit of {max_body_bytes} bytes. Send it in parts."
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if (
@@ -33,8 +35,9 @@ class AuthMiddleware:
         headers = Headers(scope=scope)
         try:
             caller = await self._admit(headers)
-            if caller.credential.rate_bucket is not None and scope["path"] not in _STREAMED_PATHS:
-                receive = self._limited(headers, receive)
+            has_limits = caller.credential.rate_bucket is not None  # The admin key has none.
+            if has_limits and scope["path"] not in _STREAMED_PATHS:
+                receive = limited(headers, receive, self._max_body_bytes, self._too_large)
         except ServiceError as error:
             return await problem_response(error)(scope, receive, send)
         scope.setdefault("state", {})["caller"] = caller
@@ -52,20 +55,3 @@ class AuthMiddleware:
         caller = Caller(credential, next(iter(named), None))
         structlog.contextvars.bind_contextvars(group_id=caller.default_group_id)
         return caller
-
-    def _limited(self, headers: Headers, receive: Receive) -> Receive:
-        too_large = TooLarge(f"The body is over the limit of {self._max_body_bytes} bytes. Send it in parts.")
-        declared = headers.get("content-length", "")
-        if declared.isdecimal() and int(declared) > self._max_body_bytes:
-            raise too_large
-        received = 0
-
-        async def counting() -> Message:
-            nonlocal received
-            message = await receive()
-            received += len(message.get("body", b""))
-            if received > self._max_body_bytes:
-                raise too_large
-            return message
-
-        return counting

@@ -1,13 +1,11 @@
 """The OpenAPI document: FastAPI's, with the security and errors that the middleware and guards add."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
-from fastapi.routing import RouteContext, iter_route_contexts
 
-from app.api.guards import Guard
+from app.api.guards import Guard, guarded_routes
 from app.api.problems import PROBLEM_JSON, Problem
 from app.api.type_names import name_inline_types
 from app.domain.scope import GROUP_ID
@@ -33,16 +31,6 @@ _GROUP_HEADER = {
     "schema": {"type": "string", "pattern": f"^{GROUP_ID.pattern}$"},
     "example": "acme",
 }
-
-
-def guarded_routes(app: FastAPI) -> Iterator[tuple[RouteContext, Guard]]:
-    """Raises for a `/v1` route without exactly one guard."""
-    for route in iter_route_contexts(app.routes):
-        if (route.path or "").startswith("/v1/"):
-            guards = [item.call for item in route.dependant.dependencies if isinstance(item.call, Guard)]
-            if len(guards) != 1:
-                raise TypeError(f"{route.path} must have exactly one guard")
-            yield route, guards[0]
 
 
 def build_document(app: FastAPI) -> dict[str, Any]:

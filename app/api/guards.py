@@ -1,12 +1,12 @@
 """What a route needs from its caller. Every `/v1` route has one guard, or the service does not start."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
-from fastapi import Depends, Request
+from fastapi import Depends, FastAPI, Request
+from fastapi.routing import RouteContext, iter_route_contexts
 
 from app.access.scopes import Caller
-from app.api.services import Services
 from app.domain.scope import Permission, Scope
 
 
@@ -44,16 +44,19 @@ WriteScope = Annotated[Scope, Depends(ScopeGuard((Permission.WRITE,)))]
 ApproveScope = Annotated[Scope, Depends(ScopeGuard((Permission.APPROVE,)))]
 AdminScope = Annotated[Scope, Depends(ScopeGuard((Permission.ADMIN,)))]
 WriteOrReadScope = Annotated[Scope, Depends(ScopeGuard((Permission.WRITE, Permission.READ)))]
+ReadOrAdminScope = Annotated[Scope, Depends(ScopeGuard((Permission.READ, Permission.ADMIN)))]
 Reader = Annotated[Caller, Depends(CallerGuard((Permission.READ,)))]
 Administrator = Annotated[Caller, Depends(CallerGuard((Permission.ADMIN,), takes_group=False))]
 AnyCaller = Annotated[Caller, Depends(CallerGuard((), takes_group=False))]
 
 
-def service(kind: type) -> Any:
-    """For `Annotated[Browser, service(Browser)]`."""
-
-    async def provide(request: Request) -> object:
-        services: Services = request.app.state.services
-        return services[kind]
-
-    return Depends(provide)
+def guarded_routes(app: FastAPI) -> list[tuple[RouteContext, Guard]]:
+    """Raises for a `/v1` route without exactly one guard."""
+    guarded = []
+    for route in iter_route_contexts(app.routes):
+        if (route.path or "").startswith("/v1/"):
+            guards = [item.call for item in route.dependant.dependencies if isinstance(item.call, Guard)]
+            if len(guards) != 1:
+                raise TypeError(f"{route.path} must have exactly one guard")
+            guarded.append((route, guards[0]))
+    return guarded

@@ -1,27 +1,41 @@
 """The services and parameters that several routes share."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from fastapi import Path, Query
+from fastapi import Depends, Path, Query, Request
 
-from app.api.guards import service
+from app.access.keys import Keys
 from app.api.schemas.common import Paging, Uuid
 from app.api.schemas.curation import DeletionQuery
 from app.api.schemas.records import RecordQuery
+from app.api.services import Services
 from app.curation.curator import Curator
 from app.curation.eraser import Eraser
 from app.ingest.intake import Intake
 from app.ingest.job_board import JobBoard
+from app.organising.catalogue import Catalogue
 from app.retrieval.browser import Browser
 
+
+def service(kind: type) -> Any:
+    """For `Annotated[Browser, service(Browser)]`."""
+
+    async def provide(request: Request) -> object:
+        services: Services = request.app.state.services
+        return services[kind]
+
+    return Depends(provide)
+
+
 UsesBrowser = Annotated[Browser, service(Browser)]
+UsesCatalogue = Annotated[Catalogue, service(Catalogue)]
 UsesCurator = Annotated[Curator, service(Curator)]
 UsesEraser = Annotated[Eraser, service(Eraser)]
 UsesIntake = Annotated[Intake, service(Intake)]
 UsesJobBoard = Annotated[JobBoard, service(JobBoard)]
+UsesKeys = Annotated[Keys, service(Keys)]
 
 PathUuid = Annotated[Uuid, Path()]
 PageParameters = Annotated[Paging, Query()]
 RecordParameters = Annotated[RecordQuery, Query()]
 DeletionParameters = Annotated[DeletionQuery, Query()]
-Wait = Annotated[bool, Query(description="Waits up to 60 s for the work to finish, and then answers 200.")]

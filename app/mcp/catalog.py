@@ -1,12 +1,19 @@
-"""Every tool. Each runs the function of its REST route, so the two cannot drift apart."""
+"""Every tool. Each runs the function of its REST route, so the two cannot drift apart.
+
+A tool result has no status or headers, so a route that sets them is given a `Response` that nobody reads.
+"""
 
 from typing import Any
 
+from fastapi import Response
 from pydantic import Field
 
 from app.access.scopes import Caller
-from app.api.routes import explore, search
-from app.api.schemas.episodes import EpisodeInput, to_submissions
+from app.answers.answerer import Answerer
+from app.answers.recall import Recall
+from app.api.routes import answers, episodes, explore, search
+from app.api.schemas.answers import AnswerInput
+from app.api.schemas.episodes import EpisodeInput
 from app.api.schemas.explore import (
     BatchSearchInput,
     EvidenceInput,
@@ -15,6 +22,7 @@ from app.api.schemas.explore import (
     SubgraphInput,
 )
 from app.api.schemas.jobs import Job
+from app.api.schemas.recall import RecallInput
 from app.api.schemas.search import FactSearchInput
 from app.api.services import Services
 from app.domain.scope import Permission
@@ -25,7 +33,6 @@ from app.explore.expansion import Expander
 from app.explore.structure import Ranker
 from app.ingest.intake import Intake
 from app.ingest.job_board import JobBoard
-from app.mcp.answer_tools import ANSWER_TOOLS
 from app.mcp.tool import Tool
 from app.retrieval.retriever import Retriever
 
@@ -37,10 +44,8 @@ class CreateMemoryInput(EpisodeInput):
 
 
 async def _create(services: Services, caller: Caller, body: CreateMemoryInput) -> Job:
-    scope = caller.scope(Permission.WRITE)
-    accepted = await services[Intake].submit(scope, to_submissions(scope, [body]))
-    (report,) = await services[JobBoard].follow(scope, accepted, wait=body.wait)
-    return Job.of_report(report)
+    scope, intake, board = caller.scope(Permission.WRITE), services[Intake], services[JobBoard]
+    return await episodes.create_episode(body, scope, intake, board, Response(), body.wait)
 
 
 TOOLS: tuple[Tool[Any], ...] = (
@@ -132,5 +137,26 @@ TOOLS: tuple[Tool[Any], ...] = (
         arguments=FactSearchInput,
         call=lambda services, caller, body: search.search_facts(body, caller, services[Retriever]),
     ),
-    *ANSWER_TOOLS,
+    Tool(
+        name="recall_longterm_memory",
+        description=(
+            "Get what memory holds true now about a topic, as a ready prompt within a token budget. "
+            "Use it before you start a task. Approved rules come first and outrank everything else. "
+            "Ended facts are left out: use search_memory for the past."
+        ),
+        permission=Permission.READ,
+        arguments=RecallInput,
+        call=lambda services, caller, body: answers.recall(body, caller, Response(), services[Recall]),
+    ),
+    Tool(
+        name="answer_from_longterm_memory",
+        description=(
+            "Ask memory one question, and get an answer with the facts or episodes that it rests on. "
+            "The default type follows facts over several hops. Keep the same session_id to ask follow-up "
+            "questions, or send null to keep no history. open_longterm_memory_evidence checks a cited fact."
+        ),
+        permission=Permission.READ,
+        arguments=AnswerInput,
+        call=lambda services, caller, body: answers.answer(body, caller, services[Answerer]),
+    ),
 )

@@ -21,14 +21,11 @@ def _plain(schema: Schema, definitions: Schema) -> Schema:
     own = {key: value for key, value in schema.items() if key not in _WASTED_TOKENS and value is not None}
     if reference := own.pop("$ref", None):
         return _plain(definitions[reference.rpartition("/")[2]] | own, definitions)
-    choices = [choice for choice in own.pop("anyOf", ()) if choice != _NULL]
-    if len(choices) == 1:
-        return _plain(choices[0] | own, definitions)
-    if choices:
-        own["anyOf"] = [_plain(choice, definitions) for choice in choices]
+    if choices := own.pop("anyOf", None):
+        (choice,) = (choice for choice in choices if choice != _NULL)  # The only unions are with null.
+        return _plain(choice | own, definitions)
     if "properties" in own:
         own["properties"] = {name: _plain(field, definitions) for name, field in own["properties"].items()}
-    for key in ("items", "additionalProperties"):
-        if isinstance(own.get(key), dict):
-            own[key] = _plain(own[key], definitions)
+    if "items" in own:
+        own["items"] = _plain(own["items"], definitions)
     return own

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from fastapi import FastAPI
 
-from app.api.document import guarded_routes
+from app.api.guards import guarded_routes
 from tests.support.memory import ok, refused
 
 DOCUMENT = json.loads((Path(__file__).parents[2] / "openapi" / "openapi.json").read_text())
@@ -32,7 +32,7 @@ def sufficient_scopes(route):
     if route.startswith("GET /v1/jobs"):
         return {"read", "write"}
     if route == "GET /v1/ontology":
-        return set(OPERATIONS[route]["x-scopes-any-of"]) & {"read", "admin"}
+        return {"read", "admin"}
     for pattern, scope in ((WRITES, "write"), (APPROVES, "approve"), (ADMINISTERS, "admin")):
         if pattern.match(route):
             return {scope}
@@ -89,7 +89,7 @@ def test_a_route_without_a_guard_stops_the_service_from_starting():
     app = FastAPI()
     app.get("/v1/forgotten")(lambda: None)
     with pytest.raises(TypeError, match="/v1/forgotten"):
-        list(guarded_routes(app))
+        guarded_routes(app)
 
 
 def test_only_access_issues_scopes():

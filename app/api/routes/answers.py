@@ -1,26 +1,22 @@
-"""Graph search, recall, context, answers and their sessions."""
+"""Graph search, recall, context and answers."""
 
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Query, Response
+from fastapi import APIRouter, Response
 
 from app.answers.answerer import Answerer
 from app.answers.context import ContextBuilder
 from app.answers.graph_search import GraphSearch
 from app.answers.recall import Recall
-from app.answers.sessions import Sessions
-from app.api.guards import Reader, service
+from app.api.guards import Reader
 from app.api.schemas.answers import AnswerInput, AnswerResult
-from app.api.schemas.common import Identifier
+from app.api.schemas.context import ContextInput, ContextResult
 from app.api.schemas.graph_search import GraphSearchInput, GraphSearchResult
-from app.api.schemas.recall import ContextInput, ContextResult, RecallInput, RecallResult
-from app.api.schemas.sessions import Session, SessionListQuery, SessionPage, SessionQuery
+from app.api.schemas.recall import RecallInput, RecallResult
+from app.api.uses import service
 from app.domain.scope import Permission
 
 router = APIRouter(prefix="/v1", tags=["answers"])
-UsesSessions = Annotated[Sessions, service(Sessions)]
-SessionId = Annotated[Identifier, Path()]
-SessionParameters = Annotated[SessionQuery, Query()]
 
 
 @router.post("/graph/search")
@@ -60,30 +56,3 @@ async def answer(
     scope = caller.scope(Permission.READ)
     turn = await answerer.answer(scope, body.to_request(caller.user_id(body.user_id)))
     return AnswerResult.of_turn(turn, scope.group_id)
-
-
-@router.get("/sessions")
-async def list_sessions(
-    query: Annotated[SessionListQuery, Query()], caller: Reader, sessions: UsesSessions
-) -> SessionPage:
-    """Lists this agent's sessions with one user, or those that have no user."""
-    scope, user_id = caller.scope(Permission.READ), caller.user_id(query.user_id)
-    return SessionPage.of(await sessions.page(scope, user_id, query.limit, query.cursor))
-
-
-@router.get("/sessions/{session_id:path}")
-async def get_session(
-    session_id: SessionId, query: SessionParameters, caller: Reader, sessions: UsesSessions
-) -> Session:
-    """Returns a session's turns."""
-    scope, user_id = caller.scope(Permission.READ), caller.user_id(query.user_id)
-    turns = await sessions.turns_of(scope, user_id, session_id)
-    return Session.of({"session_id": session_id, "user_id": user_id, "turns": turns})
-
-
-@router.delete("/sessions/{session_id:path}", status_code=204)
-async def delete_session(
-    session_id: SessionId, query: SessionParameters, caller: Reader, sessions: UsesSessions
-) -> None:
-    """Deletes a session's turns. Episodes with this `session_id` stay."""
-    await sessions.delete(caller.scope(Permission.READ), caller.user_id(query.user_id), session_id)

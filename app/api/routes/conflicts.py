@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter
 
-from app.api.guards import ApproveScope, ReadScope, service
+from app.api.guards import ApproveScope, ReadScope
 from app.api.schemas.curation import ConflictPage, FactConflict, ResolutionInput
-from app.api.uses import PageParameters, PathUuid
+from app.api.uses import PageParameters, PathUuid, service
 from app.curation.conflicts import Conflicts
 
 router = APIRouter(prefix="/v1", tags=["conflicts"])

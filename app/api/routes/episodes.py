@@ -4,9 +4,10 @@ import asyncio
 
 from fastapi import APIRouter, Response
 
+from app.api.following import Wait, follow
 from app.api.guards import ReadScope, WriteScope
 from app.api.schemas.episodes import BulkEpisodesInput, EpisodeInput, to_submissions
-from app.api.schemas.jobs import Job, JobList, status_for
+from app.api.schemas.jobs import Job, JobList
 from app.api.schemas.records import Episode, EpisodePage
 from app.api.uses import (
     DeletionParameters,
@@ -16,7 +17,6 @@ from app.api.uses import (
     UsesEraser,
     UsesIntake,
     UsesJobBoard,
-    Wait,
 )
 
 router = APIRouter(prefix="/v1", tags=["episodes"])
@@ -33,9 +33,9 @@ async def create_episode(
     wait: Wait = False,
 ) -> Job:
     """Stores an episode, and answers once it is safe. A job then turns it into facts."""
-    reports = await board.follow(scope, await intake.submit(scope, to_submissions(scope, [body])), wait=wait)
-    response.status_code = status_for(reports, wait)
-    return Job.of_report(reports[0])
+    accepted = await intake.submit(scope, to_submissions(scope, [body]))
+    (job,) = await follow(board, scope, accepted, response, wait)
+    return job
 
 
 @router.post("/episodes/bulk", status_code=202, responses={200: {"model": JobList, "description": _FINISHED}})
@@ -49,9 +49,7 @@ async def create_episodes(
 ) -> JobList:
     """Stores up to 1,000 episodes. All are accepted, or none."""
     submissions = await asyncio.to_thread(to_submissions, scope, body.episodes)
-    reports = await board.follow(scope, await intake.submit(scope, submissions), wait=wait)
-    response.status_code = status_for(reports, wait)
-    return JobList(jobs=list(map(Job.of_report, reports)))
+    return JobList(jobs=await follow(board, scope, await intake.submit(scope, submissions), response, wait))
 
 
 @router.get("/episodes")

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter
 
-from app.api.guards import Reader, service
+from app.api.guards import Reader
 from app.api.schemas.explore import (
     BatchSearchInput,
     EvidenceInput,
@@ -19,6 +19,7 @@ from app.api.schemas.explore_replies import (
     StructureResult,
     Subgraph,
 )
+from app.api.uses import service
 from app.domain.scope import Permission
 from app.explore.analysis import Analyst
 from app.explore.batch_search import BatchSearch

@@ -2,14 +2,13 @@
 
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, FastAPI, Request
+from fastapi import APIRouter, Request
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
-from app.api.guards import service
-from app.api.problems import install_problem_handlers
 from app.api.schemas.common import Reply
 from app.api.services import Services
+from app.api.uses import service
 from app.store.groups import Groups
 from app.telemetry.metrics import Metrics
 
@@ -40,12 +39,3 @@ async def check_readiness(request: Request) -> Health:
 async def get_metrics(metrics: Annotated[Metrics, service(Metrics)]) -> PlainTextResponse:
     """Prometheus text, with no group ids and no tenant text."""
     return PlainTextResponse(generate_latest(metrics.registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
-
-
-def probes_only(services: Services) -> FastAPI:
-    """What a worker listens with."""
-    app = FastAPI(openapi_url=None, telemetry={"tracing": False, "metrics": False, "logs": False})
-    app.state.services = services
-    app.include_router(router)
-    install_problem_handlers(app)
-    return app

@@ -4,9 +4,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
+from app.api.following import Wait, follow
 from app.api.guards import WriteOrReadScope, WriteScope
-from app.api.schemas.jobs import Job, JobPage, JobQuery, status_for
-from app.api.uses import PathUuid, UsesJobBoard, Wait
+from app.api.schemas.jobs import Job, JobPage, JobQuery
+from app.api.uses import PathUuid, UsesJobBoard
 
 router = APIRouter(prefix="/v1", tags=["jobs"])
 
@@ -33,9 +34,8 @@ async def retry_job(
     uuid: PathUuid, scope: WriteScope, board: UsesJobBoard, response: Response, wait: Wait = False
 ) -> Job:
     """Queues a failed job again."""
-    reports = await board.follow(scope, [await board.retry(scope, uuid)], wait=wait)
-    response.status_code = status_for(reports, wait)
-    return Job.of_report(reports[0])
+    (job,) = await follow(board, scope, [await board.retry(scope, uuid)], response, wait)
+    return job
 
 
 @router.delete("/jobs/{uuid}", status_code=204)

@@ -1,16 +1,12 @@
 """Issuing, listing and revoking API keys."""
 
-from typing import Annotated
-
 from fastapi import APIRouter
 
-from app.access.keys import Keys
-from app.api.guards import Administrator, AnyCaller, service
+from app.api.guards import Administrator, AnyCaller
 from app.api.schemas.keys import ApiKey, ApiKeyPage, Credential, KeyInput, NewApiKey
-from app.api.uses import PageParameters, PathUuid
+from app.api.uses import PageParameters, PathUuid, UsesKeys
 
 router = APIRouter(prefix="/v1", tags=["keys"])
-UsesKeys = Annotated[Keys, service(Keys)]
 
 
 @router.post("/keys", status_code=201)

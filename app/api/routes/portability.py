@@ -5,8 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Request
 from fastapi.responses import StreamingResponse
 
-from app.api.guards import AdminScope, service
+from app.api.guards import AdminScope
 from app.api.schemas.portability import ImportResult
+from app.api.uses import service
 from app.portability.exporter import Exporter
 from app.portability.importer import Importer
 

@@ -4,8 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter
 
-from app.api.guards import Reader, service
+from app.api.guards import Reader
 from app.api.schemas.search import FactSearchInput, FactSearchResult
+from app.api.uses import service
 from app.domain.scope import Permission
 from app.retrieval.retriever import Retriever
 

@@ -6,7 +6,7 @@ from pydantic import ConfigDict
 
 from app.answers.answerer import AnswerRequest
 from app.api.schemas.common import Identifier, Reply
-from app.api.schemas.recall import TaggedQuery
+from app.api.schemas.queries import TaggedQuery
 from app.domain.turns import QueryType, Turn
 
 

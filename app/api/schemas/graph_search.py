@@ -8,7 +8,7 @@ from app.answers.graph_search import GraphSearchRequest
 from app.answers.recipes import Recipe
 from app.api.schemas.common import GroupIds, Moment, Reply, Uuid
 from app.api.schemas.communities import Community
-from app.api.schemas.recall import TaggedQuery
+from app.api.schemas.queries import TaggedQuery
 from app.api.schemas.records import Entity, Fact
 
 

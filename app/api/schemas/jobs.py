@@ -1,6 +1,5 @@
 """Jobs as replies."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from typing import Self
 
@@ -57,7 +56,3 @@ class JobPage(PageOf[Job]):
 
 class JobQuery(Paging):
     status: JobStatus | None = None
-
-
-def status_for(reports: Sequence[JobReport], waited: bool) -> int:
-    return 200 if waited and all(report.job.status.is_finished for report in reports) else 202

@@ -1,28 +1,14 @@
-"""Recall and context: prompts for an application's own model."""
+"""Recall as a request and a reply."""
 
 from dataclasses import replace
 from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from app.answers.context import ContextRequest, Tier
 from app.answers.recall import RecallRequest, Recollection
-from app.api.schemas.common import GroupIds, Identifier, Input, QueryText, Reply, Tags
+from app.api.schemas.common import GroupIds, Identifier, Input, Reply
+from app.api.schemas.queries import TaggedQuery, TokenBudget
 from app.api.schemas.records import Entity, Fact
-from app.domain.filters import SearchFilter, TagMode
-
-TokenBudget = Annotated[
-    int, Field(ge=1, le=1_000_000, description="The most tokens that the prompt may have.")
-]
-
-
-class TaggedQuery(Input):
-    query: QueryText
-    tags: Tags | None = None
-    tag_mode: TagMode = "all"
-
-    def tag_filter(self) -> SearchFilter:
-        return SearchFilter(tags=tuple(self.tags or ()), tag_mode=self.tag_mode)
 
 
 class RecallScoring(Input):
@@ -117,37 +103,3 @@ class RecallResult(Reply):
             token_count=found.prompt.token_count,
             token_budget=token_budget,
         )
-
-
-class ContextInput(TaggedQuery):
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"query": "How do we pay Acme?", "token_budget": 800}]}
-    )
-
-    token_budget: TokenBudget = 1200
-    user_id: Identifier | None = None
-    session_id: Identifier | None = None
-    """The session whose answers and `message` episodes are the recent turns."""
-
-    def to_request(self, user_id: str | None) -> ContextRequest:
-        return ContextRequest(
-            query=self.query,
-            token_budget=self.token_budget,
-            wanted=self.tag_filter(),
-            user_id=user_id,
-            session_id=self.session_id,
-        )
-
-
-class ContextSection(Reply):
-    name: Tier
-    token_count: int
-    uuids: list[str]
-    """One for each of its lines, in order."""
-
-
-class ContextResult(Reply):
-    system_prompt: str
-    token_count: int
-    sections: list[ContextSection]
-    """Those that the prompt has, in order."""

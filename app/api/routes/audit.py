@@ -5,9 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from app.access.audit import GroupAudit
-from app.api.guards import Administrator, AdminScope, service
-from app.api.routes.keys import UsesKeys
+from app.api.guards import Administrator, AdminScope
 from app.api.schemas.audit import AuditEventPage, AuditQuery
+from app.api.uses import UsesKeys, service
 
 router = APIRouter(prefix="/v1", tags=["audit"])
 AuditParameters = Annotated[AuditQuery, Query()]

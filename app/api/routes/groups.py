@@ -3,27 +3,10 @@
 from fastapi import APIRouter
 
 from app.api.guards import AdminScope, AnyCaller, ReadScope
-from app.api.schemas.common import PageOf, Reply
+from app.api.schemas.groups import Group, GroupName, GroupPage
 from app.api.uses import PageParameters, UsesBrowser, UsesEraser
 
 router = APIRouter(prefix="/v1", tags=["groups"])
-
-
-class Group(Reply):
-    group_id: str
-    entity_count: int
-    fact_count: int
-    episode_count: int
-    pending_jobs: int
-    failed_jobs: int
-
-
-class GroupName(Reply):
-    group_id: str
-
-
-class GroupPage(PageOf[GroupName]):
-    """In order of their ids."""
 
 
 @router.get("/group")
