@@ -3,16 +3,14 @@
 import hmac
 
 from app.access.keys import KEY_PREFIX, secret_hash
+from app.access.scopes import unrestricted
 from app.access.tokens import TokenVerifier
-from app.domain.authority import Source
 from app.domain.clock import utc_now
 from app.domain.errors import Unauthenticated
-from app.domain.scope import ALL_GROUPS, Credential, Permission
+from app.domain.scope import Credential
 from app.store.keys import KeyStore
 
-_ADMIN = Credential(
-    agent_id="admin", groups=(ALL_GROUPS,), scopes=tuple(Permission), max_source=Source.APPROVED_RULE
-)
+_ADMIN = unrestricted("admin")
 
 
 class Authenticator:

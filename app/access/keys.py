@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from dataclasses import replace
 
-from app.access.audit import log_event, page_of_trail
+from app.access.trails import log_event, page_of_trail
 from app.domain.audit import AuditAction, AuditEvent, AuditFilter, audit_event
 from app.domain.clock import utc_now
 from app.domain.errors import Forbidden, InvalidRequest, NotFound
@@ -17,12 +17,16 @@ from app.store.keys import KeyStore
 KEY_PREFIX = "msk_"
 
 
+def new_secret() -> str:
+    return KEY_PREFIX + secrets.token_urlsafe(32)
+
+
 def secret_hash(secret: str) -> str:
     """A fast hash is enough: the secret is 256 random bits, not a password."""
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def excess(holder: Credential, other: Credential) -> str | None:
+def _excess(holder: Credential, other: Credential) -> str | None:
     """What `other` has that `holder` lacks, if anything."""
     outlives = holder.expires_at is not None and (
         other.expires_at is None or other.expires_at > holder.expires_at
@@ -39,7 +43,7 @@ def excess(holder: Credential, other: Credential) -> str | None:
 
 def _manages(manager: Credential, key: Credential) -> bool:
     """A short-lived token may still revoke a key that outlives it."""
-    return not excess(replace(manager, expires_at=None), key)
+    return not _excess(replace(manager, expires_at=None), key)
 
 
 class Keys:
@@ -56,11 +60,11 @@ class Keys:
             expires_at=wanted.expires_at or issuer.expires_at,
             rate_bucket=uuid,
         )
-        if field := excess(issuer, credential):
+        if field := _excess(issuer, credential):
             raise Forbidden(f"A key cannot grant more than it holds: narrow `{field}`.")
         if wanted.expires_at is not None and wanted.expires_at <= utc_now():
             raise InvalidRequest("expires_at is in the past.")
-        key, secret = ApiKey(uuid, credential, utc_now()), KEY_PREFIX + secrets.token_urlsafe(32)
+        key, secret = ApiKey(uuid, credential, utc_now()), new_secret()
         event = audit_event(AuditAction.KEY_CREATED, issuer.actor, uuid, key=credential)
         await self._store.add(secret_hash(secret), key, event)
         log_event(event)

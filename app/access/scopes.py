@@ -7,17 +7,20 @@ from app.domain.authority import Source
 from app.domain.errors import Forbidden, InvalidGroupId, InvalidRequest, MissingGroupContext
 from app.domain.scope import ALL_GROUPS, GROUP_ID, Credential, Permission, Scope
 
-_SERVICE = Credential(
-    agent_id="memory-sidecar", groups=(ALL_GROUPS,), scopes=tuple(Permission), max_source=Source.APPROVED_RULE
-)
+
+def unrestricted(agent_id: str) -> Credential:
+    """Every group, scope and source, and no rate limit."""
+    return Credential(
+        agent_id=agent_id, groups=(ALL_GROUPS,), scopes=tuple(Permission), max_source=Source.APPROVED_RULE
+    )
 
 
 def service_scope(group_id: str) -> Scope:
     """For the worker and the operator's commands, which act for no caller."""
-    return Scope(valid_group_id(group_id), _SERVICE)
+    return Scope(_valid_group_id(group_id), unrestricted("memory-sidecar"))
 
 
-def valid_group_id(group_id: str) -> str:
+def _valid_group_id(group_id: str) -> str:
     if not GROUP_ID.fullmatch(group_id):
         raise InvalidGroupId("A group id is 1 to 128 characters of A-Z, a-z, 0-9, _ and -.")
     return group_id
@@ -65,6 +68,6 @@ class Caller:
         return own or named
 
     def _checked(self, group_id: str) -> Scope:
-        if not self.credential.covers(valid_group_id(group_id)):
+        if not self.credential.covers(_valid_group_id(group_id)):
             raise Forbidden(f"This credential has no access to the group {group_id}.")
         return Scope(group_id, self.credential)

@@ -1,17 +1,15 @@
 """JWTs, signed with a shared secret or a key from a JWKS."""
 
-import asyncio
-import time
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
-import httpx
 import jwt
 from pydantic import BaseModel, StringConstraints, ValidationError
 
+from app.access.jwks import PublishedKeys
 from app.domain.authority import Source
-from app.domain.errors import ProviderUnavailable, Unauthenticated
+from app.domain.errors import Unauthenticated
 from app.domain.scope import Credential, Permission
 
 _SECRET_ALGORITHMS = ["HS256", "HS384", "HS512"]
@@ -27,9 +25,6 @@ _PUBLIC_ALGORITHMS = [
     "ES512",
     "EdDSA",
 ]
-_JWKS_MAX_AGE_SECONDS = 300
-_JWKS_MIN_AGE_SECONDS = 5  # Unknown key ids must not turn each request into a fetch.
-_JWKS_TIMEOUT_SECONDS = 5
 _LATEST_EXPIRY = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
 
 type _Id = Annotated[str, StringConstraints(pattern=r"^[^\x00]{1,256}$")]
@@ -57,9 +52,7 @@ class _Claims(BaseModel):
 class TokenVerifier:
     def __init__(self, rules: TokenRules) -> None:
         self._rules = rules
-        self._keys: list[jwt.PyJWK] | None = None
-        self._fetched_at = float("-inf")
-        self._fetching = asyncio.Lock()
+        self._published = None if rules.jwks_url is None else PublishedKeys(rules.jwks_url)
 
     async def verify(self, token: str) -> Credential:
         try:
@@ -83,31 +76,9 @@ class TokenVerifier:
         """The algorithm picks the kind of key, so a public key is never tried as a shared secret."""
         if header.get("alg") in _SECRET_ALGORITHMS and self._rules.secret:
             return self._rules.secret, _SECRET_ALGORITHMS
-        if header.get("alg") in _PUBLIC_ALGORITHMS and self._rules.jwks_url:
-            for max_age in (_JWKS_MAX_AGE_SECONDS, _JWKS_MIN_AGE_SECONDS):
-                keys = await self._published_keys(self._rules.jwks_url, max_age)
-                for key in keys:
-                    if key.key_id == header.get("kid") or (len(keys) == 1 and "kid" not in header):
-                        return key, _PUBLIC_ALGORITHMS
+        if header.get("alg") in _PUBLIC_ALGORITHMS and self._published is not None:
+            return await self._published.key_for(header), _PUBLIC_ALGORITHMS
         raise jwt.InvalidKeyError
-
-    async def _published_keys(self, url: str, max_age_seconds: float) -> list[jwt.PyJWK]:
-        async with self._fetching:
-            max_age = max_age_seconds if self._keys else _JWKS_MIN_AGE_SECONDS
-            if time.monotonic() - self._fetched_at > max_age:
-                self._keys = await _fetch(url) or self._keys
-                self._fetched_at = time.monotonic()
-        if self._keys is None:
-            raise ProviderUnavailable("The JWKS endpoint gave no usable keys.", retry_after_seconds=5)
-        return self._keys
-
-
-async def _fetch(url: str) -> list[jwt.PyJWK] | None:
-    try:
-        async with httpx.AsyncClient(timeout=_JWKS_TIMEOUT_SECONDS) as client:
-            return jwt.PyJWKSet.from_dict((await client.get(url)).raise_for_status().json()).keys
-    except (httpx.HTTPError, jwt.PyJWTError, ValueError, AttributeError):
-        return None
 
 
 def _credential(claims: _Claims) -> Credential:

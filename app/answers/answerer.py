@@ -8,7 +8,7 @@ from app.answers import follow_ups
 from app.answers.chains import ChainSearch
 from app.answers.follow_ups import Resolution
 from app.answers.grounds import gather
-from app.answers.question import Reading
+from app.answers.reading import Reading
 from app.answers.writers import NOTHING_RELEVANT, ModelWriter, Wording, by_quotation
 from app.domain.clock import utc_now
 from app.domain.filters import SearchFilter
@@ -21,7 +21,7 @@ from app.retrieval.retriever import Retriever
 from app.store.groups import Groups
 from app.store.turns import Owner, TurnStore
 
-RECENT_TURNS = 6
+_RECENT_TURNS = 6
 _MAX_FOCUS = 6
 
 
@@ -47,7 +47,7 @@ class Answerer:
         owner = Owner(scope, request.user_id, await self.groups.open(scope))
         if request.session_id is None:
             return await self._turn(owner, request, [])
-        history = await self.turns.history(owner, request.session_id, RECENT_TURNS)
+        history = await self.turns.history(owner, request.session_id, _RECENT_TURNS)
         turn = await self._turn(owner, request, history.turns)
         await self.turns.append(owner, request.session_id, turn, history)
         return turn

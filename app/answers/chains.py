@@ -4,7 +4,8 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from app.answers.question import Question, Reading, content_terms
+from app.answers.question import Question, content_terms
+from app.answers.reading import Reading
 from app.domain.records import EntityRef, Fact
 from app.providers.embedder import Embedder
 

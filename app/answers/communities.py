@@ -1,26 +1,16 @@
-"""The entities and communities that go with a list of facts."""
+"""The communities that bear on a query."""
 
 from collections.abc import Sequence
 
+from app.answers.question import content_terms
 from app.domain.communities import Community
-from app.domain.records import Entity
-from app.domain.terms import query_terms, text_terms
+from app.domain.terms import text_terms
 from app.retrieval.query import Query
-from app.store import communities, entities
+from app.store import communities
 from app.store.graph import GroupGraph
 
 _KEYWORD_WEIGHT = 0.3
 _COMMUNITY_FLOOR = 0.25
-
-
-async def entities_at(graphs: Sequence[GroupGraph], keys: Sequence[tuple[str, str]]) -> list[Entity]:
-    """One for each distinct (group id, uuid), in order. An import can put one uuid in two groups."""
-    loaded = {
-        (entity.group_id, entity.uuid): entity
-        for graph in graphs
-        for entity in await entities.by_uuid(graph, (uuid for group, uuid in keys if group == graph.group_id))
-    }
-    return [loaded[key] for key in dict.fromkeys(keys) if key in loaded]
 
 
 async def matching_communities(
@@ -42,5 +32,5 @@ async def matching_communities(
 
 
 def _shared(query: Query, community: Community) -> float:
-    asked = set(query_terms(query.text))
+    asked = content_terms(query.text)
     return len(asked.intersection(text_terms(f"{community.name} {community.summary}"))) / max(len(asked), 1)

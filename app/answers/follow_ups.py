@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from app.answers.question import Question, Reading, content_terms
+from app.answers.question import Question, content_terms
+from app.answers.reading import Reading
 from app.domain.records import Entity
 from app.domain.turns import Turn
 from app.store import entities
@@ -85,6 +86,7 @@ async def _with_pronouns_resolved(
     earlier = {kind: uuid for turn in turns for kind, uuid in turn.referents.items()}
     referents: dict[str, Entity] = {}
     kinds = [_KINDS[m[0].lower()] for m in _PRONOUN.finditer(question.text) if not _is_local(m, question)]
+    # People are placed before things.
     for kind in sorted(dict.fromkeys(kinds), key=lambda kind: kind not in (*_PERSONAL, "they")):
         taken = {entity.uuid for entity in (*referents.values(), *question.named)}
         free = [entity for entity in focus if entity.uuid not in taken]

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from app.answers import recipes
+from app.answers.communities import matching_communities
 from app.answers.recipes import Recipe
-from app.answers.topics import entities_at, matching_communities
 from app.domain.clock import utc_now
 from app.domain.communities import Community
 from app.domain.errors import NotConfigured, NotFound
@@ -14,6 +14,7 @@ from app.domain.filters import SearchFilter
 from app.domain.ordering import approved_first
 from app.domain.records import Entity, Fact
 from app.domain.scope import Scope
+from app.explore.loading import end_keys, entities_at
 from app.providers.reranker import Reranker
 from app.retrieval.query import Query
 from app.retrieval.retriever import Hit, Retriever
@@ -43,6 +44,12 @@ class Findings:
 
 
 @dataclass(frozen=True, slots=True)
+class _Centre:
+    graph: GroupGraph
+    uuid: str
+
+
+@dataclass(frozen=True, slots=True)
 class GraphSearch:
     groups: Groups
     retriever: Retriever
@@ -55,16 +62,16 @@ class GraphSearch:
                 "Set MEMORY_RERANKER_MODEL or MEMORY_RERANKER_BASE_URL, or choose another recipe."
             )
         graphs, query = await self.groups.open_all(scopes), await self.retriever.analyse(request.query)
-        home = None if request.center_uuid is None else await _graph_of(graphs, request.center_uuid)
+        centre = None if request.center_uuid is None else await _find_centre(graphs, request.center_uuid)
         limit, wanted = request.limit, request.wanted
-        hits = await self._ordered(graphs, await self._candidates(graphs, home, query, request), request)
+        hits = await _ordered(graphs, await self._candidates(graphs, centre, query, request), request)
         near = hits[:limit]
         nodes = [hit.entity for hit in await self.retriever.entities(graphs, query, 2 * limit, wanted, near)]
         clusters = await matching_communities(graphs, query, limit, wanted.tags)
         if self.reranker is not None and request.recipe is Recipe.CROSS_ENCODER:
             hits, nodes, clusters = await _reranked(self.reranker, request.query, hits, nodes, clusters)
-        if home is not None and request.center_uuid is not None:
-            hits, nodes = await _centred(home, request.center_uuid, hits, nodes)
+        if centre is not None:
+            hits, nodes = await _centred(centre, hits, nodes)
         chosen = approved_first(hits, lambda hit: hit.fact)[:limit]
         edges = approved_first(
             [h.fact for h in chosen], lambda fact: fact, ended_last_at=wanted.as_of or utc_now()
@@ -72,40 +79,39 @@ class GraphSearch:
         return Findings(await _with_ends(graphs, nodes[:limit], edges, limit), edges, clusters)
 
     async def _candidates(
-        self, graphs: Sequence[GroupGraph], home: GroupGraph | None, query: Query, request: GraphSearchRequest
+        self, graphs: Sequence[GroupGraph], centre: _Centre | None, query: Query, request: GraphSearchRequest
     ) -> list[Hit]:
         """Around a centre, its own facts and its neighbours' are candidates, however many match better."""
         count = request.limit + (0 if request.recipe is Recipe.HYBRID else _SPARE_CANDIDATES)
         hits = await self.retriever.facts(graphs, query, count, request.wanted)
-        if home is not None and request.center_uuid is not None:
-            around = await neighbourhoods.neighbours(home, request.center_uuid, _NEIGHBOUR_FACTS)
-            for ring in filter(None, ([request.center_uuid], around)):
+        if centre is not None:
+            around = await neighbourhoods.neighbours(centre.graph, centre.uuid, _NEIGHBOUR_FACTS)
+            for ring in filter(None, ([centre.uuid], around)):
                 wanted = replace(request.wanted, entity_uuids=tuple(ring))
-                hits += await self.retriever.facts([home], query, request.limit, wanted)
+                hits += await self.retriever.facts([centre.graph], query, request.limit, wanted)
             # Scores of different searches do not compare, so the first to find a fact places it.
             hits = list({(hit.fact.group_id, hit.fact.uuid): hit for hit in hits}.values())
         return hits
 
-    async def _ordered(
-        self, graphs: Sequence[GroupGraph], hits: list[Hit], request: GraphSearchRequest
-    ) -> list[Hit]:
-        if request.recipe is Recipe.RRF:
-            return recipes.fuse_ranks(hits, request.query)
-        if request.recipe is not Recipe.MMR:
-            return hits
-        present, vectors = [], []
-        for graph in graphs:
-            own = [hit for hit in hits if hit.fact.group_id == graph.group_id]
-            stored = await neighbourhoods.fact_vectors(graph, (hit.fact.uuid for hit in own))
-            present += [hit for hit in own if hit.fact.uuid in stored]
-            vectors += [stored[hit.fact.uuid] for hit in own if hit.fact.uuid in stored]
-        return recipes.diversify(present, vectors)
+
+async def _ordered(graphs: Sequence[GroupGraph], hits: list[Hit], request: GraphSearchRequest) -> list[Hit]:
+    if request.recipe is Recipe.RRF:
+        return recipes.fuse_ranks(hits, request.query)
+    if request.recipe is not Recipe.MMR:
+        return hits
+    present, vectors = [], []
+    for graph in graphs:
+        own = [hit for hit in hits if hit.fact.group_id == graph.group_id]
+        stored = await neighbourhoods.fact_vectors(graph, (hit.fact.uuid for hit in own))
+        present += [hit for hit in own if hit.fact.uuid in stored]
+        vectors += [stored[hit.fact.uuid] for hit in own if hit.fact.uuid in stored]
+    return recipes.diversify(present, vectors)
 
 
-async def _graph_of(graphs: Sequence[GroupGraph], entity_uuid: str) -> GroupGraph:
+async def _find_centre(graphs: Sequence[GroupGraph], entity_uuid: str) -> _Centre:
     for graph in graphs:
         if await entities.by_uuid(graph, [entity_uuid]):
-            return graph
+            return _Centre(graph, entity_uuid)
     raise NotFound("center_node_uuid: this group has no entity with that uuid.")
 
 
@@ -124,11 +130,10 @@ async def _reranked(
     )
 
 
-async def _centred(
-    graph: GroupGraph, center_uuid: str, hits: list[Hit], nodes: list[Entity]
-) -> tuple[list[Hit], list[Entity]]:
+async def _centred(centre: _Centre, hits: list[Hit], nodes: list[Entity]) -> tuple[list[Hit], list[Entity]]:
     seen = [*(uuid for hit in hits for uuid in hit.fact.end_uuids), *(node.uuid for node in nodes)]
-    hops = dict.fromkeys(await neighbourhoods.joined_to(graph, center_uuid, seen), 1) | {center_uuid: 0}
+    neighbours = await neighbourhoods.joined_to(centre.graph, centre.uuid, seen)
+    hops = dict.fromkeys(neighbours, 1) | {centre.uuid: 0}
     return recipes.nearest_first(hits, hops), sorted(nodes, key=lambda node: hops.get(node.uuid, math.inf))
 
 
@@ -137,5 +142,5 @@ async def _with_ends(
 ) -> list[Entity]:
     """Fills the list with the ends of the facts, since a query need not name what it looks for."""
     known = {(node.group_id, node.uuid) for node in nodes}
-    ends = dict.fromkeys((fact.group_id, uuid) for fact in edges for uuid in fact.end_uuids)
-    return nodes + await entities_at(graphs, [key for key in ends if key not in known][: limit - len(nodes)])
+    missing = [key for key in end_keys(edges) if key not in known]
+    return nodes + await entities_at(graphs, missing[: limit - len(nodes)])

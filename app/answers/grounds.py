@@ -1,25 +1,19 @@
-"""What an answer of each type may draw on."""
+"""The lines that an answer may draw on: facts, or the passages behind them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from app.answers.chains import Chain, ChainSearch
-from app.answers.question import Question, Reading, content_terms
+from app.answers import selection
+from app.answers.chains import ChainSearch
 from app.answers.quoting import episode_line, fact_line, shortened
-from app.domain.ordering import approved_facts_first, approved_first
+from app.answers.reading import Reading
+from app.domain.ordering import approved_first
 from app.domain.records import Episode, Evidence, Fact
 from app.domain.turns import Citation, QueryType
 from app.extraction.sentences import sentence_spans
 from app.store import episodes, facts
 
-_MAX_GROUNDS = 20
 _MAX_PASSAGES = 8
-_MAX_QUOTED_CHAINS = 5
-_MAX_QUOTED_RULES = 5
-# How far below the best a match may score and still be quoted.
-_QUOTED_MARGIN = 0.07
-# The same for what a model is shown. Small models are led astray by facts that are merely nearby.
-_SHOWN_MARGIN = 0.2
 _MAX_FACT_CHARS = 1_500
 _PASSAGE_MARGIN_CHARS = 250
 _NEIGHBOURING_FACTS = 25
@@ -37,63 +31,11 @@ class Ground:
 async def gather(search: ChainSearch, query_type: QueryType) -> list[Ground]:
     """Approved first, then best first."""
     chains = await (search.all() if query_type is QueryType.GRAPH else search.singles())
-    found = approved_facts_first(_facts_of(chains))
-    # The best are never crowded out by rules, nor the rules by them.
-    quoted = [
-        *_best(chains),
-        *_beyond_the_question(search.question, chains),
-        *_sequel(search.question, chains),
-    ]
-    best = {fact.uuid for fact in _facts_of(quoted)}
-    best.update(fact.uuid for fact in _matching_rules(chains)[:_MAX_QUOTED_RULES])
-    close = (chain for chain in chains if chain.gained and chain.score >= chains[0].score - _SHOWN_MARGIN)
-    spare = {fact.uuid for fact in _facts_of(close)[:_MAX_GROUNDS]}
-    kept = [fact for fact in found if fact.uuid in best or fact.uuid in spare]
+    best = selection.best_uuids(search.question, chains)
+    kept = selection.shown_facts(chains, best)
     if query_type is QueryType.RAG:
         return await _passages(search.reading, kept, best)
     return [_fact_ground(search.reading, fact, fact.uuid in best) for fact in kept]
-
-
-def _facts_of(chains: Iterable[Chain]) -> list[Fact]:
-    return list({fact.uuid: fact for chain in chains for fact in chain.facts}.values())
-
-
-def _matching_rules(chains: Sequence[Chain]) -> list[Fact]:
-    """A rule that a chain merely passed by is no match."""
-    return [chain.facts[0] for chain in chains if len(chain.facts) == 1 and chain.facts[0].approved]
-
-
-def _best(chains: Sequence[Chain]) -> list[Chain]:
-    """The top chain, and its near equals: a question may have several answers."""
-    chosen: list[Chain] = []
-    for chain in chains:
-        if len(chosen) == _MAX_QUOTED_CHAINS or chain.score < chains[0].score - _QUOTED_MARGIN:
-            break
-        alike = chain.covered >= chains[0].covered and len(chain.facts) <= len(chains[0].facts)
-        if alike:
-            chosen.append(chain)
-    return chosen
-
-
-def _beyond_the_question(question: Question, chains: Sequence[Chain]) -> list[Chain]:
-    """The best match of a follow-up is often the last answer, and any may merely repeat the question."""
-    if not chains or (
-        question.about is None and not content_terms(chains[0].facts[0].fact) <= question.terms
-    ):
-        return []
-    asked = chains[0].covered - question.name_terms
-    singles = (chain for chain in chains[1:] if len(chain.facts) == 1)
-    subject = chains[0].facts[0].source_entity
-    return [c for c in singles if asked and asked <= c.covered and c.facts[0].source_entity == subject][:2]
-
-
-def _sequel(question: Question, chains: Sequence[Chain]) -> list[Chain]:
-    """If the best chain leaves part of the question open, what memory says of the entity where it ends."""
-    if not chains or len(chains[0].facts) == 1 or chains[0].covered == question.terms:
-        return []
-    best = chains[0].facts
-    longer = (chain for chain in chains if chain.facts[:-1] == best)
-    return [chain for chain in longer if chain.facts[-1].source_entity == best[-1].target_entity][:1]
 
 
 def _fact_ground(reading: Reading, fact: Fact, among_best: bool) -> Ground:

@@ -1,29 +1,17 @@
-"""A question with the entities that it names, and the searches that answering it makes."""
+"""A question's terms and names, and how much of them a fact has."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from datetime import datetime
+from dataclasses import dataclass
 
-from app.domain.filters import SearchFilter
-from app.domain.names import name_key
 from app.domain.records import Entity, Fact
 from app.domain.terms import query_terms, text_terms
 from app.retrieval.query import Query
-from app.retrieval.retriever import Hit, Retriever
-from app.store import entities
-from app.store.graph import GroupGraph
+from app.retrieval.retriever import Hit
 
-_LOOKS_BACK = re.compile(
-    r"\b(?:did|was|were|had|used to|before|previous(?:ly)?|former(?:ly)?|earlier|ever|history|past)\b",
-    re.IGNORECASE,
-)
-_ASKS_FOR_NOW = re.compile(r"\b(?:now|current(?:ly)?|today|still)\b", re.IGNORECASE)
 # The stemmer keeps "owner" apart from "owns".
 _ROLE_ENDINGS = ("r", "er", "or", "ee", "ership")
 _INNER_CAPITALISED = re.compile(r"(?<=\w )[A-Z]\w+")
 _NAME_WEIGHT = 2
-_MAX_NAMED = 8
 _MAX_READ_CHARS = 5_000
 
 
@@ -74,36 +62,3 @@ class Question:
 def _forms(term: str) -> set[str]:
     roots = {term.removesuffix(ending) for ending in _ROLE_ENDINGS}
     return {term} | {root for root in roots if len(root) > 2} | {term + ending for ending in _ROLE_ENDINGS}
-
-
-@dataclass(frozen=True, slots=True)
-class Reading:
-    """One group, through one filter, at one moment."""
-
-    retriever: Retriever
-    graph: GroupGraph
-    wanted: SearchFilter
-    now: datetime
-
-    async def question(self, text: str, about: Entity | None = None) -> Question:
-        query = await self.retriever.analyse(text)
-        terms, folded = content_terms(text), name_key(text)
-        found = await entities.named(self.graph, query.phrases.values(), query.phrases.values())
-        # An entity called "Who" is not named by every question that begins so.
-        named = [entity for entity in found if content_terms(entity.name) & terms]
-        named.sort(key=lambda entity: (folded.find(name_key(entity.name)), -len(entity.name)))
-        in_names = frozenset(term for entity in named for term in content_terms(entity.name)) & terms
-        looks_back = bool(query.period or _LOOKS_BACK.search(text)) and not _ASKS_FOR_NOW.search(text)
-        return Question(query, text, terms, named[:_MAX_NAMED], in_names, about, looks_back)
-
-    async def facts(
-        self, query: Query, limit: int, *, touching: Sequence[str] = (), any_time: bool
-    ) -> list[Hit]:
-        """Unless `any_time`, without ended facts. Those that have yet to begin can answer a question."""
-        wanted = replace(self.wanted, entity_uuids=tuple(touching))
-        hits = await self.retriever.facts([self.graph], query, limit, wanted)
-        lasting = {hit.fact.uuid: hit for hit in hits if any_time or not hit.fact.has_ended(self.now)}
-        if len(lasting) < len(hits):
-            current = await self.retriever.facts([self.graph], query, limit, replace(wanted, as_of=self.now))
-            lasting |= {hit.fact.uuid: hit for hit in current}
-        return list(lasting.values())

@@ -10,14 +10,13 @@ from app.answers.budget import Counter, Prompt, Section, fit
 from app.answers.question import clears_floor, content_terms
 from app.answers.quoting import fact_line
 from app.answers.recall_cache import Choice, RecallCache, cache_key
-from app.answers.topics import entities_at
 from app.domain.clock import utc_now
 from app.domain.filters import SearchFilter
 from app.domain.ordering import approved_first
 from app.domain.records import Entity, Fact
 from app.domain.scope import Scope
+from app.explore.loading import entities_at, facts_at
 from app.retrieval.retriever import Retriever
-from app.store import facts
 from app.store.graph import GroupGraph
 from app.store.groups import Groups
 
@@ -73,7 +72,8 @@ class Recall:
         ranked = None if choices is None else await _still_holding(graphs, choices, now)
         outcome: CacheOutcome = "hit"
         if ranked is None:
-            ranked, outcome = await self._rank(graphs, request, now), "miss" if ttl_seconds else "bypass"
+            ranked = await self._rank(graphs, request, now)
+            outcome = "miss" if ttl_seconds else "bypass"
         section = Section(_HEADING, [fact_line(item.fact, now) for item in ranked], max_lines=request.limit)
         prompt = await asyncio.to_thread(fit, [section], request.token_budget, self.counter)
         kept = [ranked[index] for index in prompt.parts[0].kept]
@@ -107,13 +107,8 @@ async def _still_holding(
     graphs: Sequence[GroupGraph], choices: Sequence[Choice], now: datetime
 ) -> list[Recalled] | None:
     """None if one of the facts has ended or gone since it was chosen."""
-    holding = {
-        (fact.group_id, fact.seq): fact
-        for graph in graphs
-        for fact in await facts.by_seq(graph, (c.seq for c in choices if c.group_id == graph.group_id))
-        if fact.holds_at(now)
-    }
-    if len(holding) < len(choices):
+    found = await facts_at(graphs, [(choice.group_id, choice.seq) for choice in choices])
+    if len(found) < len(choices) or not all(fact.holds_at(now) for fact in found):
         return None
-    recalled = (Recalled(holding[c.group_id, c.seq], c.similarity, c.score) for c in choices)
+    recalled = (Recalled(fact, c.similarity, c.score) for fact, c in zip(found, choices, strict=True))
     return approved_first(recalled, lambda item: item.fact)

@@ -1,12 +1,12 @@
 """Remembers which facts a recall chose. It holds no text, so a deletion has nothing to erase here."""
 
 import time
-from collections import OrderedDict
 from collections.abc import Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
 import orjson
+from cachetools import LRUCache
 
 from app.domain.scope import Scope
 from app.store.graph import GroupGraph
@@ -30,18 +30,13 @@ def cache_key(scopes: Sequence[Scope], graphs: Sequence[GroupGraph], request: ob
 
 class RecallCache:
     def __init__(self, max_entries: int) -> None:
-        self._max_entries = max_entries
-        self._entries: OrderedDict[bytes, tuple[float, Sequence[Choice]]] = OrderedDict()
+        self._entries: LRUCache[bytes, tuple[float, Sequence[Choice]]] = LRUCache(max_entries)
 
     def get(self, key: bytes, max_age_seconds: float) -> Sequence[Choice] | None:
         entry = self._entries.get(key)
         if entry is None or time.monotonic() - entry[0] >= max_age_seconds:
             return None
-        self._entries.move_to_end(key)
         return entry[1]
 
     def put(self, key: bytes, choices: Sequence[Choice]) -> None:
         self._entries[key] = (time.monotonic(), choices)
-        self._entries.move_to_end(key)
-        if len(self._entries) > self._max_entries:
-            self._entries.popitem(last=False)

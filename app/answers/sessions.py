@@ -1,4 +1,4 @@
-"""Listing and deleting sessions, and keeping deleted text out of them."""
+"""Listing, reading and deleting sessions."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,6 @@ from app.domain.errors import NotFound
 from app.domain.records import Page
 from app.domain.scope import Scope
 from app.domain.turns import SessionSummary, Turn
-from app.store.commit import Plan
 from app.store.cursors import Cursors
 from app.store.groups import Groups
 from app.store.turns import Owner, TurnStore
@@ -41,22 +40,3 @@ class Sessions:
         if not (turns := (await self.turns.history(owner, session_id, last)).turns):
             raise NotFound("This agent and user have no session with that id in this group.")
         return turns
-
-
-@dataclass(frozen=True, slots=True)
-class TurnEraser:
-    """Acts before a deletion is committed, so a process that dies at any point leaves no deleted text."""
-
-    groups: Groups
-    turns: TurnStore
-
-    async def before_commit(self, plan: Plan) -> None:
-        facts = plan.draft.facts
-        removed = [*(facts.stored.keys() - facts.current.keys()), *plan.draft.removed_episodes]
-        await self.turns.erase(plan.graph.scope, removed)
-
-    async def after_commit(self, plan: Plan) -> None:
-        """Nothing is left to do: the bar refuses the turns of answers that are still under way."""
-
-    async def clean_group(self, scope: Scope) -> None:
-        await self.turns.erase_group(scope, await self.groups.open(scope))

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from app.domain.exploration import Walk
 from app.domain.scope import Scope
 from app.domain.subgraphs import NodeMetrics, Repetitions, node_metrics, repetitions
+from app.explore.loading import records_at
 from app.explore.profiles import Profile, Profiler
 from app.explore.walker import BEGINNING, Walker
 from app.store import walks
 from app.store.groups import Groups
 
-MAX_SUBGRAPH_FACTS = 5_000
+_MAX_FACTS = 5_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,14 +42,8 @@ class Analyst:
 
     async def analyse(self, scopes: Sequence[Scope], walk: Walk) -> Subgraph:
         graphs = await self._groups.open_all(scopes)
-        stretch = await self._walker.walk(graphs, walk, BEGINNING, MAX_SUBGRAPH_FACTS)
-        links = stretch.in_order(
-            {
-                (graph.group_id, seq): link
-                for graph in graphs
-                for seq, link in (await walks.links(graph, stretch.seqs_in(graph))).items()
-            }
-        )
+        stretch = await self._walker.walk(graphs, walk, BEGINNING, _MAX_FACTS)
+        links = await records_at(graphs, stretch.fact_keys, walks.links)
         local = node_metrics(links, walk)
         profiles = await self._profiler.profiles(scopes, graphs, local)
         nodes = [MeasuredNode(*key, profile.name, local[key], profile) for key, profile in profiles.items()]

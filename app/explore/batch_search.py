@@ -1,9 +1,9 @@
 """Several queries at once, each answered with entities and facts."""
 
-import asyncio
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from app.domain.exploration import EntityKey
 from app.domain.filters import SearchFilter
@@ -12,6 +12,7 @@ from app.domain.ordering import approved_first
 from app.domain.records import Entity, Fact
 from app.domain.scope import Scope
 from app.explore.profiles import Profile, Profiler
+from app.extraction.llm.concurrency import run_each
 from app.retrieval.retriever import EntityHit, Hit, Retriever
 from app.store.graph import GroupGraph
 from app.store.groups import Groups
@@ -50,34 +51,21 @@ class BatchSearch:
         self, scopes: Sequence[Scope], texts: Sequence[str], limit: int, *, with_profiles: bool
     ) -> Findings:
         graphs = await self._groups.open_all(scopes)
-        found = await self._each(graphs, texts, limit)
+        distinct = list(dict.fromkeys(texts))
+        answers = await run_each(partial(self._matches, graphs, limit), distinct, _QUERIES_AT_ONCE)
+        found = dict(zip(distinct, answers, strict=True))
         results = [(collapse_spacing(text)[:_ECHOED_CHARS], found[text]) for text in texts]
-        keys = [
-            EntityKey(m.group_id, m.uuid) for each in found.values() for m in each if isinstance(m, Entity)
-        ]
+        keys = [EntityKey(m.group_id, m.uuid) for each in answers for m in each if isinstance(m, Entity)]
         profiles = await self._profiler.profiles(scopes, graphs, keys if with_profiles else ())
         return Findings(results, _shared(matches for _, matches in results), profiles)
 
-    async def _each(
-        self, graphs: Sequence[GroupGraph], texts: Iterable[str], limit: int
-    ) -> dict[str, list[Match]]:
-        found: dict[str, list[Match]] = {text: [] for text in texts}
-        waiting = iter(found if graphs else ())
-
-        async def work() -> None:
-            for text in waiting:
-                query = await self._retriever.analyse(text)
-                hits = await self._retriever.facts(graphs, query, limit, _EVERYTHING)
-                entity_hits = await self._retriever.entities(graphs, query, limit, _EVERYTHING, hits)
-                found[text] = _share_places(hits, entity_hits, limit)
-
-        workers = [asyncio.create_task(work()) for _ in range(min(len(found), _QUERIES_AT_ONCE))]
-        try:
-            await asyncio.gather(*workers)
-        finally:
-            for worker in workers:
-                worker.cancel()
-        return found
+    async def _matches(self, graphs: Sequence[GroupGraph], limit: int, text: str) -> list[Match]:
+        if not graphs:  # Spares the embedder.
+            return []
+        query = await self._retriever.analyse(text)
+        hits = await self._retriever.facts(graphs, query, limit, _EVERYTHING)
+        entity_hits = await self._retriever.entities(graphs, query, limit, _EVERYTHING, hits)
+        return _share_places(hits, entity_hits, limit)
 
 
 def _share_places(hits: Sequence[Hit], entity_hits: Sequence[EntityHit], limit: int) -> list[Match]:
@@ -108,7 +96,6 @@ def _shared(results: Iterable[list[Match]]) -> list[SharedEntity]:
 
 def _entities_in(matches: Iterable[Match]) -> Iterator[tuple[str, str, str]]:
     for match in matches:
-        for entity in (
-            [match.ref] if isinstance(match, Entity) else [match.source_entity, match.target_entity]
-        ):
+        refs = [match.ref] if isinstance(match, Entity) else [match.source_entity, match.target_entity]
+        for entity in refs:
             yield match.group_id, entity.uuid, entity.name

@@ -7,10 +7,9 @@ from app.domain.exploration import Walk
 from app.domain.ordering import approved_facts_first
 from app.domain.records import Entity, Fact
 from app.domain.scope import Scope
+from app.explore.loading import end_keys, entities_at, facts_at
 from app.explore.walker import BEGINNING, Place, Walker
-from app.store import entities, facts
 from app.store.cursors import START, Cursors
-from app.store.graph import GroupGraph
 from app.store.groups import Groups
 
 
@@ -36,17 +35,12 @@ class Expander:
         request = ["expand", group_ids, sorted(walk.seed_uuids), walk.depth, walk.relations, walk.labels]
         after = await self._resume(request, cursor, epochs)
         stretch = await self._walker.walk(graphs, walk, after, limit)
-        loaded = {
-            (graph.group_id, fact.seq): fact
-            for graph in graphs
-            for fact in await facts.by_seq(graph, stretch.seqs_in(graph))
-        }
-        edges = approved_facts_first(stretch.in_order(loaded))
+        edges = approved_facts_first(await facts_at(graphs, stretch.fact_keys))
         following = None
         if stretch.truncated:
             last = stretch.places[-1]
             following = await self._cursors.issue(request, [*last, epochs[last.group_id]])
-        nodes = await _ends(graphs, edges)
+        nodes = await entities_at(graphs, end_keys(edges))
         return Expansion(nodes, edges, stretch.truncated, following, stretch.missing_seed_uuids)
 
     async def _resume(self, request: object, cursor: str | None, epochs: dict[str, str]) -> Place:
@@ -55,11 +49,3 @@ class Expander:
         tier, hop, group_id, seq, epoch = await self._cursors.position(request, cursor, [""])
         # A group that was deleted and written again numbers its facts anew.
         return Place(int(tier), int(hop), group_id, int(seq) if epochs.get(group_id) == epoch else START)
-
-
-async def _ends(graphs: Sequence[GroupGraph], edges: Sequence[Fact]) -> list[Entity]:
-    found: list[Entity] = []
-    for graph in graphs:
-        uuids = (uuid for fact in edges if fact.group_id == graph.group_id for uuid in fact.end_uuids)
-        found += await entities.by_uuid(graph, uuids)
-    return found

@@ -51,7 +51,7 @@ class Ranker:
     ) -> Structure:
         """One list for each metric and `top_k` that is asked for."""
         graphs = await self._groups.open_all(scopes)
-        longest = dict(sorted(asked))
+        longest = dict(sorted(asked))  # Of a metric's `top_k`s, the largest comes last and stays.
         best = {metric: await self._top(graphs, metric, top_k, wanted) for metric, top_k in longest.items()}
         keys = (standing.key for standings in best.values() for standing in standings)
         profiles = await self._profiler.profiles(scopes, graphs, keys)

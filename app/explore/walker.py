@@ -39,13 +39,10 @@ class Stretch:
     truncated: bool
     missing_seed_uuids: list[str]
 
-    def seqs_in(self, graph: GroupGraph) -> list[int]:
-        return [place.seq for place in self.places if place.group_id == graph.group_id]
-
-    def in_order[T](self, loaded: dict[tuple[str, int], T]) -> list[T]:
-        """Takes records by group id and seq. A fact that changed its tier meanwhile was met twice."""
-        keys = dict.fromkeys((place.group_id, place.seq) for place in self.places)
-        return [loaded[key] for key in keys if key in loaded]
+    @property
+    def fact_keys(self) -> list[tuple[str, int]]:
+        """Group ids and seqs. A fact that changed its tier meanwhile was met twice."""
+        return [(place.group_id, place.seq) for place in self.places]
 
 
 class Walker:

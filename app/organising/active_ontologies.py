@@ -3,13 +3,16 @@
 import asyncio
 from dataclasses import dataclass
 
+from cachetools import LRUCache
+
 from app.domain.ontology_index import OntologyIndex
 from app.domain.vocabulary import Vocabulary
 from app.store import ontologies
 from app.store.graph import GroupGraph
 
-_CACHED_GROUPS = 64
-_CACHED_CONCEPTS = 200_000
+_CACHED_CONCEPTS = 250_000
+# What the smallest ontology counts as, so that at most 64 are kept.
+_LEAST_WEIGHT = _CACHED_CONCEPTS // 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,30 +25,24 @@ class ActiveOntology:
 
 class ActiveOntologies:
     def __init__(self) -> None:
-        self._by_digest: dict[str, ActiveOntology] = {}  # The least recently used first.
+        self._by_digest: LRUCache[str, ActiveOntology] = LRUCache(_CACHED_CONCEPTS, _weight)
 
     async def of(self, graph: GroupGraph) -> ActiveOntology | None:
         """It may be newer than `graph`. A commit that was planned on that is refused anyway."""
-        digest = graph.state.ontology
-        if (active := self._by_digest.pop(digest, None)) is None:
+        if (active := self._by_digest.get(graph.state.ontology)) is None:
             digest, stored = await ontologies.load_with_digest(graph)
             if stored is None:
                 return None
             index = await asyncio.to_thread(OntologyIndex, stored.ontology)
             every = frozenset((*stored.episode_uuids, *stored.retired_episode_uuids))
-            active = ActiveOntology(index, stored.episode_uuids, every)
-            self._make_room()
-        self._by_digest[digest] = active
+            active = self._by_digest[digest] = ActiveOntology(index, stored.episode_uuids, every)
         return active
 
     async def vocabulary(self, graph: GroupGraph) -> Vocabulary:
         active = await self.of(graph)
         return Vocabulary() if active is None else active.index.vocabulary
 
-    def _make_room(self) -> None:
-        cached = self._by_digest
-        while (
-            len(cached) >= _CACHED_GROUPS
-            or sum(len(active.index.concepts) for active in cached.values()) > _CACHED_CONCEPTS
-        ):
-            del cached[next(iter(cached))]
+
+def _weight(active: ActiveOntology) -> int:
+    """Capped, because the cache refuses an entry that is heavier than itself."""
+    return min(max(len(active.index.concepts), _LEAST_WEIGHT), _CACHED_CONCEPTS)

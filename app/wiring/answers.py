@@ -1,21 +1,17 @@
 """Builds recall, context, answers and graph search."""
 
-import asyncio
-
 from app.answers.answerer import Answerer
 from app.answers.context import ContextBuilder
 from app.answers.graph_search import GraphSearch
 from app.answers.recall import Recall
 from app.answers.recall_cache import RecallCache
-from app.answers.sessions import Sessions, TurnEraser
+from app.answers.sessions import Sessions
+from app.answers.turn_eraser import TurnEraser
 from app.answers.writers import ModelWriter
 from app.curation.eraser import Eraser
-from app.domain.errors import StartupError
-from app.providers.reranker import HttpReranker, LocalReranker, Reranker
-from app.providers.token_counter import TokenCounter
-from app.settings.loading import Settings, revealed
 from app.store.turns import TurnStore
 from app.wiring.core import Core
+from app.wiring.models import open_reranker, open_token_counter
 
 
 async def install(core: Core) -> None:
@@ -41,22 +37,3 @@ async def install(core: Core) -> None:
         Answerer(groups, retriever, core.embedder, turns, writer, floor),
         Sessions(groups, turns, core.cursors),
     )
-
-
-async def open_token_counter(settings: Settings) -> TokenCounter:
-    try:
-        return await asyncio.to_thread(TokenCounter, settings.tokenizer)
-    except StartupError as error:
-        raise StartupError(f"MEMORY_TOKENIZER: {error}") from None
-
-
-async def open_reranker(settings: Settings) -> Reranker | None:
-    model, key = settings.reranker_model, revealed(settings.reranker_api_key)
-    if settings.reranker_base_url is not None:
-        return HttpReranker(settings.reranker_base_url, model, key, settings.reranker_timeout_seconds)
-    if model is None:
-        return None
-    try:
-        return await asyncio.to_thread(LocalReranker, model, settings.reranker_model_file)
-    except StartupError as error:
-        raise StartupError(f"MEMORY_RERANKER_MODEL: {error}") from None

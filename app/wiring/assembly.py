@@ -4,7 +4,7 @@ from contextlib import AsyncExitStack
 
 from app.api.services import Services
 from app.settings.loading import Settings
-from app.wiring import access, answers, explore, operations, organising, portability
+from app.wiring import access, answers, explore, organising, portability, telemetry
 from app.wiring.core import Core, open_core
 
 
@@ -14,6 +14,10 @@ async def assemble(
     """Everything but the background work."""
     core = await open_core(settings, services, stack, may_attach=may_attach)
     access.install(core)
-    for feature in (explore, organising, answers, portability, operations):
-        await feature.install(core)
+    explore.install(core)
+    organising.install(core)
+    await answers.install(core)
+    portability.install(core)
+    telemetry.install(core)
+    access.audit_changes(core)
     return core

@@ -1,7 +1,7 @@
 """What runs beside the requests: job delivery, the worker, its sweep and log rewriting."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 
 from app.domain.errors import BackendUnavailable
@@ -16,20 +16,30 @@ from app.wiring.core import Core
 def start(core: Core, *, with_worker: bool) -> None:
     settings = core.settings
     if settings.falkordb_url is None:
-        run_until_shutdown(
-            core, _rewrite_log(LogRewriter(core.connection), settings.log_rewrite_interval_seconds)
-        )
+        repeat(core, LogRewriter(core.connection).advance, settings.log_rewrite_interval_seconds)
     if not with_worker:
-        return run_until_shutdown(core, core.delivery.run(None, 0))
+        return _run_until_shutdown(core, core.delivery.run(None, 0))
     metrics = core.services[Metrics]
     runner = JobRunner(core.job_handlers, metrics)
     worker = Worker(core.groups, core.delivery, runner, metrics, settings.worker_concurrency)
-    run_until_shutdown(core, core.delivery.run(worker.take_turn, settings.worker_concurrency))
-    run_until_shutdown(core, worker.sweep_forever())
+    _run_until_shutdown(core, core.delivery.run(worker.take_turn, settings.worker_concurrency))
+    _run_until_shutdown(core, worker.sweep_forever())
     core.stack.push_async_callback(worker.drain, settings.shutdown_grace_seconds)
 
 
-def run_until_shutdown(core: Core, work: Coroutine[object, object, None]) -> None:
+def repeat(core: Core, chore: Callable[[], Awaitable[object]], interval_seconds: float) -> None:
+    """Until shutdown. A round that the store refuses is made up for by the next."""
+
+    async def rounds() -> None:
+        while True:
+            await asyncio.sleep(interval_seconds)
+            with suppress(BackendUnavailable, CommandRefused):
+                await chore()
+
+    _run_until_shutdown(core, rounds())
+
+
+def _run_until_shutdown(core: Core, work: Coroutine[object, object, None]) -> None:
     task = asyncio.create_task(work)
 
     async def stop() -> None:
@@ -39,10 +49,3 @@ def run_until_shutdown(core: Core, work: Coroutine[object, object, None]) -> Non
             await asyncio.wait([task], timeout=1)
 
     core.stack.push_async_callback(stop)
-
-
-async def _rewrite_log(rewriter: LogRewriter, interval_seconds: float) -> None:
-    while True:
-        await asyncio.sleep(interval_seconds)
-        with suppress(BackendUnavailable, CommandRefused):
-            await rewriter.advance()

@@ -12,9 +12,8 @@ from app.settings.loading import Settings, load_settings, revealed
 from app.settings.strays import stray_variables
 from app.telemetry import tracing
 from app.telemetry.metrics import Metrics
-from app.wiring.answers import open_reranker, open_token_counter
 from app.wiring.doctor_store import check_store
-from app.wiring.models import open_embedder, open_model
+from app.wiring.models import open_embedder, open_model, open_reranker, open_token_counter
 
 _STRONG_KEY_CHARS = 24
 _SEE_SETTINGS = "docs/configuration.md describes each setting."
@@ -47,10 +46,11 @@ async def examine(environment: Mapping[str, str]) -> AsyncIterator[tuple[str, Fi
 
 def _check_names(environment: Mapping[str, str]) -> Iterator[Finding]:
     for variable, meant in stray_variables(environment).items():
+        message = f"{variable} is no setting, and has no effect."
         if meant is None:
-            yield Finding.warning(f"{variable} is no setting, and has no effect.", _SEE_SETTINGS)
+            yield Finding.warning(message, _SEE_SETTINGS)
         else:
-            yield Finding.failure(f"{variable} is no setting, and has no effect.", f"Did you mean {meant}?")
+            yield Finding.failure(message, f"Did you mean {meant}?")
 
 
 def _check_settings(settings: Settings) -> Iterator[Finding]:

@@ -30,8 +30,9 @@ async def check_store(settings: Settings, embedder: EmbedderIdentity | None) -> 
             connection = await open_store(_sparing_data_dir(settings, stack), stack, may_attach=True)
             async for finding in _check_servers(connection):
                 yield finding
-            await _wait_for_data(Groups(connection))
-            async for finding in _check_groups(Groups(connection), embedder):
+            groups = Groups(connection)
+            await _wait_for_data(groups)
+            async for finding in _check_groups(groups, embedder):
                 yield finding
         except StartupError as error:
             yield Finding.failure(str(error), "The service will not start until this is mended.")
@@ -65,7 +66,7 @@ async def _check_servers(connection: Connection) -> AsyncIterator[Finding]:
     limits = (connection.read_timeout_seconds, connection.write_timeout_seconds)
     for address in addresses:
         for finding in await inspect_server(partial(connection.call_primary, address), *limits):
-            yield replace(finding, message=f"{address}: {finding.message}") if addresses[1:] else finding
+            yield replace(finding, message=f"{address}: {finding.message}") if len(addresses) > 1 else finding
 
 
 async def _wait_for_data(groups: Groups) -> None:

@@ -10,7 +10,7 @@ from app.explore.walker import Walker
 from app.wiring.core import Core
 
 
-async def install(core: Core) -> None:
+def install(core: Core) -> None:
     groups, profiler, walker = core.groups, Profiler(), Walker()
     core.services.add(
         BatchSearch(groups, core.retriever, profiler),

@@ -1,6 +1,8 @@
-"""The embedder and the language model."""
+"""Opens the embedder, the language model, the tokenizer and the reranker."""
 
 import asyncio
+from collections.abc import Callable
+from functools import partial
 
 from app.domain.errors import ProviderUnavailable, StartupError
 from app.providers.embedder import Embedder
@@ -8,6 +10,8 @@ from app.providers.http_embedder import HttpEmbedder
 from app.providers.llm.config import LlmConfig
 from app.providers.llm.model import LanguageModel, open_language_model
 from app.providers.onnx_embedder import OnnxEmbedder
+from app.providers.reranker import HttpReranker, LocalReranker, Reranker
+from app.providers.token_counter import TokenCounter
 from app.settings.loading import Settings, revealed
 from app.telemetry.metrics import Metrics
 
@@ -16,12 +20,8 @@ async def open_embedder(settings: Settings) -> Embedder:
     name = settings.embedding_model
     if settings.embedding_base_url is None:
         location = str(settings.embedding_model_dir or name)
-        try:
-            return await asyncio.to_thread(OnnxEmbedder, location, settings.embedding_model_file, name)
-        except StartupError as error:
-            raise StartupError(
-                f"MEMORY_EMBEDDING_MODEL{'_DIR' if settings.embedding_model_dir else ''}: {error}"
-            ) from None
+        variable = "MEMORY_EMBEDDING_MODEL_DIR" if settings.embedding_model_dir else "MEMORY_EMBEDDING_MODEL"
+        return await _loaded(variable, partial(OnnxEmbedder, location, settings.embedding_model_file, name))
     key = revealed(settings.embedding_api_key)
     remote = HttpEmbedder(settings.embedding_base_url, name, key, settings.embedding_timeout_seconds)
     try:
@@ -46,3 +46,24 @@ def open_model(settings: Settings, metrics: Metrics) -> LanguageModel | None:
         max_output_tokens=settings.llm_max_output_tokens,
     )
     return open_language_model(config, metrics.count_model_call)
+
+
+async def open_token_counter(settings: Settings) -> TokenCounter:
+    return await _loaded("MEMORY_TOKENIZER", partial(TokenCounter, settings.tokenizer))
+
+
+async def open_reranker(settings: Settings) -> Reranker | None:
+    model, key = settings.reranker_model, revealed(settings.reranker_api_key)
+    if settings.reranker_base_url is not None:
+        return HttpReranker(settings.reranker_base_url, model, key, settings.reranker_timeout_seconds)
+    if model is None:
+        return None
+    return await _loaded("MEMORY_RERANKER_MODEL", partial(LocalReranker, model, settings.reranker_model_file))
+
+
+async def _loaded[T](variable: str, load: Callable[[], T]) -> T:
+    """Loading blocks. A failure names the variable that chose the model."""
+    try:
+        return await asyncio.to_thread(load)
+    except StartupError as error:
+        raise StartupError(f"{variable}: {error}") from None

@@ -16,7 +16,7 @@ from app.organising.ontology_jobs import OntologyJobs
 from app.wiring.core import Core
 
 
-async def install(core: Core) -> None:
+def install(core: Core) -> None:
     children, active = ChildProcesses(), ActiveOntologies()
     core.job_handlers[ONTOLOGY_JOB] = ontology_jobs = OntologyJobs(core.committer, active)
     core.job_handlers[COMMUNITIES_JOB] = CommunityJobs(core.committer, core.embedder, core.model, children)

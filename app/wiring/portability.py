@@ -1,19 +1,17 @@
 """Export and import, and what the migration commands need."""
 
-import asyncio
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
+from functools import partial
 
 from app.access.audit import GroupAudit
-from app.domain.errors import BackendUnavailable
 from app.portability.exporter import Exporter
 from app.portability.importer import Importer
 from app.providers.embedder import Embedder
 from app.settings.loading import Settings
 from app.store import staging
-from app.store.connection import CommandRefused, Connection
 from app.store.groups import Groups
 from app.store.snapshots import CommitHold
-from app.wiring.background import run_until_shutdown
+from app.wiring import background
 from app.wiring.core import Core
 from app.wiring.models import open_embedder
 from app.wiring.store import open_store
@@ -24,7 +22,7 @@ _LOADING_SECONDS = 3600.0
 _LINE_HEADROOM_BYTES = 4 * 2**20
 
 
-async def install(core: Core) -> None:
+def install(core: Core) -> None:
     hold = CommitHold(core.connection)
     core.committer.observers.append(hold)
     max_line_bytes = core.settings.max_body_bytes + _LINE_HEADROOM_BYTES
@@ -39,7 +37,7 @@ async def install(core: Core) -> None:
             max_line_bytes,
         ),
     )
-    run_until_shutdown(core, _remove_abandoned_imports(core.connection))
+    background.repeat(core, partial(staging.remove_abandoned, core.connection), _SWEEP_SECONDS)
 
 
 async def open_for_migration(settings: Settings, stack: AsyncExitStack) -> tuple[Groups, Embedder]:
@@ -51,10 +49,3 @@ async def open_for_migration(settings: Settings, stack: AsyncExitStack) -> tuple
     seconds = _LOADING_SECONDS if settings.falkordb_url is None else settings.store_write_timeout_seconds
     await groups.wait_until_loaded(seconds)
     return groups, embedder
-
-
-async def _remove_abandoned_imports(connection: Connection) -> None:
-    while True:
-        await asyncio.sleep(_SWEEP_SECONDS)
-        with suppress(BackendUnavailable, CommandRefused):
-            await staging.remove_abandoned(connection)

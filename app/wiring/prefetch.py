@@ -3,8 +3,7 @@
 from collections.abc import AsyncIterator
 
 from app.settings.loading import Settings
-from app.wiring.answers import open_reranker, open_token_counter
-from app.wiring.models import open_embedder
+from app.wiring.models import open_embedder, open_reranker, open_token_counter
 
 
 async def fetch_models(settings: Settings) -> AsyncIterator[str]:

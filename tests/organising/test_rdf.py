@@ -154,7 +154,7 @@ def test_every_link_is_a_passage_of_an_episode_of_ordinary_length():
 
 def test_a_sealed_process_opens_no_file(tmp_path):
     (tmp_path / "own.txt").write_text("text")
-    program = "from app.organising.rdf.screening import seal_process as s; import sys; s(); open(sys.argv[1])"
+    program = "from app.organising.rdf.sealing import seal_process as s; import sys; s(); open(sys.argv[1])"
     ended = subprocess.run(
         [sys.executable, "-c", program, tmp_path / "own.txt"], capture_output=True, text=True
     )

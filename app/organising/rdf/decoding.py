@@ -1,9 +1,9 @@
-"""Bytes to text, and the error that names a line."""
+"""A document's bytes to text."""
 
 import codecs
 import re
 
-from app.domain.errors import InvalidRequest
+from app.organising.rdf.errors import BrokenOntology, line_at
 
 # UTF-32's little-endian mark begins with UTF-16's.
 _MARKS = (
@@ -15,21 +15,6 @@ _MARKS = (
 )
 _XML_ENCODING = re.compile(rb"\s*<\?xml[^>]*?encoding\s*=\s*[\"']([\w.-]+)")
 _CHARSET = re.compile(r"charset=\"?([\w.-]+)", re.IGNORECASE)
-_REASON_CHARS = 200
-
-
-class BrokenOntology(InvalidRequest):
-    line = 0
-
-    @classmethod
-    def at(cls, line: int, reason: str) -> "BrokenOntology":
-        error = cls(f"The ontology cannot be read at line {line}: {' '.join(reason.split())[:_REASON_CHARS]}")
-        error.line = line
-        return error
-
-
-def line_at(text: str, offset: int) -> int:
-    return text.count("\n", 0, offset) + 1
 
 
 def decode(body: bytes, content_type: str) -> str:

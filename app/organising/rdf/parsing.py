@@ -8,10 +8,10 @@ from rdflib import Dataset, Graph
 from rdflib.plugins.parsers.notation3 import BadSyntax
 
 from app.domain.errors import InvalidRequest
-from app.organising.rdf.decoding import BrokenOntology, line_at
+from app.organising.rdf.errors import BrokenOntology, line_at
 from app.organising.rdf.screening import screen_json_ld, screen_xml
 
-MEDIA_TYPES = {
+_MEDIA_TYPES = {
     "turtle": "text/turtle",
     "trig": "application/trig",
     "nquads": "application/n-quads",
@@ -54,7 +54,7 @@ def _first_that_reads(text: str, *formats: str) -> tuple[Graph, str]:
     errors = []
     for name in formats:
         try:
-            return _triples(text, name), MEDIA_TYPES[name]
+            return _triples(text, name), _MEDIA_TYPES[name]
         except Exception as error:  # rdflib's parsers raise whatever they trip over.
             errors.append(_explained(error, text, name))
     # The format that read furthest is the one that was meant.
@@ -73,7 +73,7 @@ def _triples(text: str, name: str) -> Graph:
 
 def _explained(error: Exception, text: str, name: str) -> InvalidRequest:
     if name in ("nquads", "hext"):
-        return BrokenOntology.at(_first_bad_line(text, name), f"this is not valid {MEDIA_TYPES[name]}.")
+        return BrokenOntology.at(_first_bad_line(text, name), f"this is not valid {_MEDIA_TYPES[name]}.")
     if name == "json-ld":
         return InvalidRequest(f"The ontology is valid JSON, but not JSON-LD: {str(error)[:200]}")
     if name in ("xml", "trix"):

@@ -12,7 +12,7 @@ from app.domain.ontology import Concept, Link, ObjectProperty, Ontology
 from app.organising.rdf.decoding import decode
 from app.organising.rdf.naming import class_label, names_of, spaced, texts_of
 from app.organising.rdf.parsing import parse
-from app.organising.rdf.screening import seal_process
+from app.organising.rdf.sealing import seal_process
 
 MAX_CONCEPTS = MAX_LINKS = 50_000
 _DESCRIPTION_CHARS = 300
@@ -40,14 +40,16 @@ def read_sealed(body: bytes, content_type: str) -> tuple[Ontology, str, str]:
 
 def ontology_of(graph: Graph) -> Ontology:
     """Everything is sorted by IRI, so neither the format nor the order of the triples shows."""
-    properties = _typed(graph, *_PROPERTY_TYPES) - _typed(graph, *_OTHER_TYPES)
-    ignored = properties | _typed(graph, *_OTHER_TYPES)
+    others = _typed(graph, *_OTHER_TYPES)
+    properties = _typed(graph, *_PROPERTY_TYPES) - others
+    ignored = properties | others  # Neither classes nor individuals.
     subclasses = {pair for pair in _subclass_pairs(graph) if _are_own(*pair)}
     memberships = {(a, b) for a, b in graph.subject_objects(RDF.type) if _are_own(a, b) and a not in ignored}
     classes = _typed(graph, *_CLASS_TYPES).union(*subclasses, (b for _, b in memberships))
     resources = classes | _typed(graph, OWL.NamedIndividual, OWL.Thing) | {a for a, _ in memberships}
     labelled = {a for a in graph.subjects(RDFS.label) if _are_own(a)}
     resources |= labelled - ignored
+    # A predicate that is not declared counts only between two known resources.
     stated = [
         (a, p, b)
         for a, p, b in graph

@@ -2,12 +2,9 @@
 
 import json
 import re
-import sys
 from xml.parsers import expat
 
-from app.organising.rdf.decoding import BrokenOntology, line_at
-
-_IMPORT_SYSTEM = ("importlib._bootstrap_external", "_frozen_importlib_external", "zipimport")
+from app.organising.rdf.errors import BrokenOntology, line_at
 
 
 def screen_xml(text: str) -> None:
@@ -54,14 +51,3 @@ def _address_in(value: object) -> str | None:
     if isinstance(value, list):
         return next((address for address in map(_address_in, value) if address is not None), None)
     return value if isinstance(value, str) else None
-
-
-def seal_process() -> None:
-    """From now on this process opens nothing but Python modules, whatever the screens have missed."""
-
-    def audit(event: str, _arguments: tuple[object, ...]) -> None:
-        opens_file = event == "open" and sys._getframe(1).f_globals.get("__name__") not in _IMPORT_SYSTEM
-        if opens_file or event.startswith(("socket.", "urllib.", "subprocess.")):
-            raise PermissionError("an ontology may not refer to a file or a URL")
-
-    sys.addaudithook(audit)

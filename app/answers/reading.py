@@ -1,0 +1,55 @@
+"""The look-ups that an answer or a context makes in one group."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from app.answers.question import Question, content_terms
+from app.domain.filters import SearchFilter
+from app.domain.names import name_key
+from app.domain.records import Entity
+from app.retrieval.query import Query
+from app.retrieval.retriever import Hit, Retriever
+from app.store import entities
+from app.store.graph import GroupGraph
+
+_LOOKS_BACK = re.compile(
+    r"\b(?:did|was|were|had|used to|before|previous(?:ly)?|former(?:ly)?|earlier|ever|history|past)\b",
+    re.IGNORECASE,
+)
+_ASKS_FOR_NOW = re.compile(r"\b(?:now|current(?:ly)?|today|still)\b", re.IGNORECASE)
+_MAX_NAMED = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """One group, through one filter, at one moment."""
+
+    retriever: Retriever
+    graph: GroupGraph
+    wanted: SearchFilter
+    now: datetime
+
+    async def question(self, text: str, about: Entity | None = None) -> Question:
+        query = await self.retriever.analyse(text)
+        terms, folded = content_terms(text), name_key(text)
+        found = await entities.named(self.graph, query.phrases.values(), query.phrases.values())
+        # An entity called "Who" is not named by every question that begins so.
+        named = [entity for entity in found if content_terms(entity.name) & terms]
+        named.sort(key=lambda entity: (folded.find(name_key(entity.name)), -len(entity.name)))
+        in_names = frozenset(term for entity in named for term in content_terms(entity.name)) & terms
+        looks_back = bool(query.period or _LOOKS_BACK.search(text)) and not _ASKS_FOR_NOW.search(text)
+        return Question(query, text, terms, named[:_MAX_NAMED], in_names, about, looks_back)
+
+    async def facts(
+        self, query: Query, limit: int, *, touching: Sequence[str] = (), any_time: bool
+    ) -> list[Hit]:
+        """Unless `any_time`, without ended facts. Those that have yet to begin can answer a question."""
+        wanted = replace(self.wanted, entity_uuids=tuple(touching))
+        hits = await self.retriever.facts([self.graph], query, limit, wanted)
+        lasting = {hit.fact.uuid: hit for hit in hits if any_time or not hit.fact.has_ended(self.now)}
+        if len(lasting) < len(hits):
+            current = await self.retriever.facts([self.graph], query, limit, replace(wanted, as_of=self.now))
+            lasting |= {hit.fact.uuid: hit for hit in current}
+        return list(lasting.values())
