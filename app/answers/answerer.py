@@ -1,5 +1,6 @@
 """Answers a question from memory, and keeps the turn."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -23,6 +24,7 @@ from app.store.turns import Owner, TurnStore
 
 _RECENT_TURNS = 6
 _MAX_FOCUS = 6
+_WHO = re.compile(r"\s*who(?:m|se|ever)?\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -90,5 +92,5 @@ def _focus(resolution: Resolution, wording: Wording) -> tuple[str, ...]:
     best = sorted((ground for ground in wording.seen if ground.among_best), key=lambda g: g.fact.approved)
     found = [uuid for ground in best for uuid in ground.fact.end_uuids if uuid not in named]
     # "Who is Dana?" asks for nobody new.
-    asks_who = question.text.lstrip().lower().startswith("who") and question.terms > question.name_terms
+    asks_who = _WHO.match(question.text) and question.terms > question.name_terms
     return tuple(dict.fromkeys([*found[:1], *named, *found] if asks_who else [*named, *found]))[:_MAX_FOCUS]

@@ -106,6 +106,7 @@ def test_a_matching_rule_is_quoted_first(memory):
     [
         (["What medication does Alice take?", "When does she take it?"], "every morning", "Bob"),
         (["What medication does Bob take?", "When does he take it?"], "at night", "metformin"),
+        (["Whoops, does Bob manage anyone?", "Where does he live?"], "Dublin", "Madrid"),
         (["Who takes metformin?", "Where does she live?"], "Madrid", "Dublin"),
         (["Where does Alice live?", "Who manages her?", "Where does he live?"], "Dublin", "Madrid"),
         (["Where does Alice live?", "Who manages her?", "Where does she live?"], "Madrid", "Dublin"),
