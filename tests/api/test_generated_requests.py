@@ -8,6 +8,29 @@ from benchmarks.service import ADMIN_KEY
 from tests.support.memory import Memory, state
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+CONFIG = f"""
+hooks = "hooks.py"
+headers = {{ Authorization = "Bearer {ADMIN_KEY}", X-Group-Id = "acme" }}
+
+# A model that is not configured is a documented 501.
+[checks.not_a_server_error]
+expected-statuses = ["2xx", "4xx", "501"]
+
+# A deletion would leave the other routes nothing to read, and an import needs an empty group.
+[[operations]]
+include-operation-id = ["delete_group", "import_group"]
+headers = {{ X-Group-Id = "spare" }}
+
+# Each upload starts a process, and random bytes are all refused alike. test_rdf.py damages real files.
+[[operations]]
+include-operation-id = "put_ontology"
+phases.fuzzing.generation.max-examples = 3
+"""
+HOOKS = """
+import schemathesis
+
+schemathesis.serializer.alias("application/x-ndjson", "application/octet-stream")
+"""
 
 
 def test_no_generated_request_gives_a_server_error(own_service, tmp_path):
@@ -18,18 +41,15 @@ def test_no_generated_request_gives_a_server_error(own_service, tmp_path):
         state("Dana", "LIVES_IN", "Oslo", "2024-01-01"), state("Dana", "LIVES_IN", "Rome", "2024-01-01")
     )
     store_pid = service.store_pid
-    # A model that is not configured is a documented 501.
-    (tmp_path / "schemathesis.toml").write_text(
-        '[checks.not_a_server_error]\nexpected-statuses = ["2xx", "4xx", "501"]\n'
-    )
+    (tmp_path / "schemathesis.toml").write_text(CONFIG)
+    (tmp_path / "hooks.py").write_text(HOOKS)
 
     run = subprocess.run(
         [
             *(Path(sys.executable).with_name("schemathesis"), "run", f"{service.url}/openapi.json"),
-            *("--header", f"Authorization: Bearer {ADMIN_KEY}", "--header", "X-Group-Id: acme"),
             *("--checks", CHECKS, "--phases", "examples,coverage,fuzzing", "--max-examples", "15"),
             *("--seed", "1", "--generation-database", "none", "--suppress-health-check", "all"),
-            *("--exclude-operation-id-regex", "^(delete_group|import_group)$", "--request-timeout", "90"),
+            *("--request-timeout", "90"),
         ],
         cwd=tmp_path,
         capture_output=True,
@@ -37,5 +57,8 @@ def test_no_generated_request_gives_a_server_error(own_service, tmp_path):
     )
 
     assert run.returncode == 0, run.stdout[-6000:]
+    assert not memory.all("/v1/audit", action="group_deleted")
+    assert Memory(service, "spare").all("/v1/audit", action="group_deleted")
+    assert 'route="/v1/import",status="422"' in memory.http.get("/metrics").text
     assert "crashed" not in service.log_path.read_text()
     assert service.store_pid == store_pid
