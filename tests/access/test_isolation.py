@@ -39,15 +39,8 @@ def test_another_groups_id_looks_exactly_like_an_unknown_one(new_memory):
     for kind, uuid in ids.items():
         for method in ("GET", "DELETE"):
             asked = [(mine, uuid), (mine, "unknown"), (empty, uuid)]
-            assert (
-                len(
-                    {
-                        refused(who.http.request(method, f"/v1/{kind}/{id_}"), 404, "not_found")
-                        for who, id_ in asked
-                    }
-                )
-                == 1
-            )
+            responses = [who.http.request(method, f"/v1/{kind}/{id_}") for who, id_ in asked]
+            assert len({refused(response, 404, "not_found") for response in responses}) == 1
     refused(mine.http.post(f"/v1/facts/{ids['facts']}/approve"), 404, "not_found")
     refused(
         mine.http.post(f"/v1/entities/{mine.entity('Dana')['uuid']}/merge", json={"into": ids["entities"]}),

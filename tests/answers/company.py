@@ -1,10 +1,10 @@
 """A small company, and shorthands for asking about it."""
 
-from tests.support.memory import store_client
+from tests.support.memory import store_client, triple
 
 
 def said(content, subject, relation, object_, **more):
-    return {"content": content, "subject": subject, "relation": relation, "object": object_, **more}
+    return triple(subject, relation, object_, content=content, **more)
 
 
 OWNERSHIP = said("Dana owns the billing service.", "Dana", "OWNS", "billing service")

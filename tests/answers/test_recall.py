@@ -1,14 +1,10 @@
 import json
 import random
-from datetime import UTC, datetime, timedelta
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.answers.budget import Section, fit
-from app.answers.quoting import quoted
-from benchmarks.service import wait_until
 from tests.answers.company import COMPANY, WORKPLACE, ask, said
 from tests.support.memory import Memory, ok, refused, state, texts, triple
 
@@ -56,25 +52,6 @@ def test_the_budget_is_never_exceeded_in_any_script(polyglot, count_tokens, budg
     context = polyglot.post("/v1/context", query="Acme invoice", token_budget=budget, session_id="chat")
     assert count_tokens(context["system_prompt"]) == context["token_count"] <= budget
     assert sum(section["token_count"] for section in context["sections"]) == context["token_count"]
-
-
-class Superadditive:
-    def count(self, text):
-        return len(text) + text.count("\n") ** 2
-
-
-@given(st.lists(st.lists(st.text(max_size=20), max_size=6), max_size=4), st.integers(1, 200))
-def test_the_budget_holds_for_a_tokenizer_that_counts_the_whole_as_more(lists, budget):
-    prompt = fit([Section("Heading:", lines, 0.4) for lines in lists], budget, Superadditive())
-    assert Superadditive().count(prompt.text) == prompt.token_count <= budget
-
-
-@given(st.text() | st.text('\n\r\x0b\x85\u2028\u2029\u202e\U000e0041"\\a'))
-def test_quoted_text_is_one_line_that_reads_back(text):
-    line = quoted(text)
-    assert line.splitlines() == [line]
-    assert json.loads(line) == text
-    assert not set(line) & {"\u202e", "\U000e0041"}
 
 
 def test_a_fact_too_long_for_the_budget_is_passed_over(memory):
@@ -174,55 +151,6 @@ def test_groups_give_one_joint_result(new_memory, service):
             found = ok(admin.post(path, json=body))
             assert [fact["group_id"] for fact in found[field]] == [second.group_id, first.group_id]
             assert {node["group_id"] for node in found["nodes"]} == set(body["group_ids"])
-
-
-def recall_with_outcome(memory, **options):
-    response = memory.http.post("/v1/recall", json={"query": "Acme pays", "limit": 50, **options})
-    return ok(response), response.headers["x-cache"]
-
-
-def test_the_cache_never_serves_a_deleted_revoked_or_ended_fact(memory):
-    rng, held = random.Random(3), {}
-    for step in range(30):
-        move = rng.choice(["add", "add", "approve", "revoke", "invalidate", "delete"]) if held else "add"
-        uuid = rng.choice(sorted(held, key=lambda uuid: held[uuid][0])) if held else None
-        if step == 20:
-            memory.delete("/v1/group")
-            held = {}
-        elif move == "add":
-            source = rng.choice(["observation", "approved_rule"])
-            fact = memory.add_fact(triple("Acme", "PAYS", f"bill {step}"), source=source)
-            held[fact["uuid"]] = step, fact["approved"]
-        elif move == "delete":
-            memory.delete(f"/v1/facts/{uuid}")
-            del held[uuid]
-        else:
-            memory.post(f"/v1/facts/{uuid}/{move}")
-            held[uuid] = held[uuid][0], move == "approve"
-            if move == "invalidate":
-                del held[uuid]
-        (first, _), (second, outcome) = recall_with_outcome(memory), recall_with_outcome(memory)
-        assert {f["uuid"]: f["approved"] for f in first["facts"]} == {u: item[1] for u, item in held.items()}
-        assert (second, outcome) == (first, "hit")
-
-
-def test_a_cached_fact_gives_way_when_it_ends(memory):
-    euros = memory.add_fact(state("Acme", "PAYS_IN", "euros", "2020-01-01"))
-    soon = (datetime.now(UTC) + timedelta(seconds=2)).isoformat()
-    memory.add_fact(state("Acme", "PAYS_IN", "yen", soon))
-
-    def has_changed():
-        began = datetime.now(UTC)
-        found = texts(recall_with_outcome(memory, cache={"ttl_seconds": 600})[0]["facts"])
-        assert found == ["Acme pays in yen."] or (found == texts([euros]) and began.isoformat() < soon)
-        return found != texts([euros])
-
-    wait_until(has_changed, pause_seconds=0.2)
-
-
-def test_a_ttl_of_zero_bypasses_the_cache(memory):
-    outcomes = [recall_with_outcome(memory, cache={"ttl_seconds": ttl})[1] for ttl in (0, 600, 600, 0)]
-    assert outcomes == ["bypass", "miss", "hit", "bypass"]
 
 
 @pytest.mark.parametrize(

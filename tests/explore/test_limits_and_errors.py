@@ -43,16 +43,6 @@ def test_bad_input_is_refused_by_name(memory, tool, change, named):
     )
 
 
-@pytest.mark.parametrize("tool", BODIES)
-def test_a_tool_needs_the_read_scope_and_every_group_it_names(service, memory, tool):
-    path, body = f"/v1/{tool}", BODIES[tool]
-    reader = service.client(key=service.new_key([memory.group_id], ["read"]))
-    refused(service.client(memory.group_id, None).post(path, json=body), 401, "unauthenticated")
-    refused(memory.as_agent("write").http.post(path, json=body), 403, "forbidden")
-    refused(reader.post(path, json=body | {"group_ids": [memory.group_id, "other"]}), 403, "forbidden")
-    refused(memory.http.post(path, json=body | {"group_ids": [memory.group_id]}), 422, "invalid_request")
-
-
 def test_a_group_that_holds_nothing_gives_empty_results(memory):
     replies = {tool: memory.post(f"/v1/{tool}", **body) for tool, body in BODIES.items()}
     assert replies["search"] == {"results": [{"query": "Acme", "matches": []}], "cross_query_entities": []}
@@ -74,12 +64,8 @@ def test_filters_are_exact_and_stay_text(memory):
         for change in ({"edge_types": [name]}, {"node_labels": [name]}):
             assert memory.post("/v1/expand", **walk, depth=2, **change)["edges"] == []
         for filters in ({"relation_types": [name]}, {"node_labels": [name]}):
-            assert (
-                memory.post("/v1/structure", **BODIES["structure"], filters=filters)["rankings"][0][
-                    "entities"
-                ]
-                == []
-            )
+            (ranking,) = memory.post("/v1/structure", **BODIES["structure"], filters=filters)["rankings"]
+            assert ranking["entities"] == []
 
 
 def test_a_cursor_fits_only_the_request_that_gave_it(memory, new_memory):

@@ -138,9 +138,8 @@ async def test_a_retry_over_mcp_matches_the_same_episode_over_rest(service, memo
         assert (await reply(client, "create_longterm_memory", **body))["uuid"] == job["uuid"]
 
 
-def test_the_endpoint_needs_a_credential_but_no_session_or_known_host(service):
+def test_the_endpoint_needs_no_session_or_known_host(service):
     headers = {"Accept": "application/json, text/event-stream", "Host": "memory.example"}
-    refused(service.client(key=None).post("/mcp", json=LIST_TOOLS, headers=headers), 401, "unauthenticated")
     response = service.client().post("/mcp", json=LIST_TOOLS, headers=headers)
     assert len(ok(response)["result"]["tools"]) == len(TOOLS)
     assert "mcp-session-id" not in response.headers

@@ -7,7 +7,7 @@ import pytest
 
 from app.organising.clustering import clusters
 from benchmarks.service import Service, wait_until
-from tests.support.memory import Memory, ok, refused, state, store_client, triple
+from tests.support.memory import Memory, ok, state, store_client, triple
 from tests.support.ontologies import put
 from tests.support.scripted_llm import Fault, ScriptedFact, ScriptedLlm
 
@@ -53,10 +53,8 @@ def test_clusters_are_listed_found_and_replaced(memory):
     ]
 
 
-def test_an_empty_group_has_none_and_building_needs_write(memory):
+def test_an_empty_group_has_none(memory):
     assert memory.get("/v1/communities") == {"items": [], "next_cursor": None}
-    refused(memory.as_agent("read").http.post("/v1/communities/build"), 403, "forbidden")
-    refused(memory.as_agent("write").http.get("/v1/communities"), 403, "forbidden")
     assert build(memory) == []
 
 

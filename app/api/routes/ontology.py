@@ -14,7 +14,6 @@ from app.organising.ontologies import MAX_ONTOLOGY_BYTES, Ontologies
 router = APIRouter(prefix="/v1", tags=["organising"])
 UsesOntologies = Annotated[Ontologies, service(Ontologies)]
 
-
 _RDF_BODY = {
     "required": True,
     "description": "Turtle, N-Triples, N-Quads, TriG, N3, RDF/XML, TriX, JSON-LD or HexTuples, up to 10 MiB."
