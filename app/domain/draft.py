@@ -26,6 +26,11 @@ class Edit[T]:
     def latest(self) -> T:
         return self.sides[-1]
 
+    @property
+    def signed_sides(self) -> list[tuple[T, int]]:
+        """What leaves a count, with -1, and what enters it, with +1."""
+        return [(record, sign) for record, sign in ((self.before, -1), (self.after, 1)) if record is not None]
+
 
 class Workset[T]:
     """Records by uuid, as stored and as they will be."""

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from app.domain.draft import Edit
 from app.domain.tracked_fact import TrackedFact
@@ -41,9 +41,8 @@ class Shift:
 def shift_of(edits: Iterable[Edit[TrackedFact]]) -> Shift:
     shift = Shift()
     for edit in edits:
-        for fact, sign in ((edit.before, -1), (edit.after, 1)):
-            if fact is not None:
-                _count(shift, fact, sign)
+        for fact, sign in edit.signed_sides:
+            _count(shift, fact, sign)
     shift.neighbours = Counter({pair: moved for pair, moved in shift.neighbours.items() if moved})
     shift.mentions = Counter({pair: moved for pair, moved in shift.mentions.items() if moved})
     return shift
@@ -67,15 +66,19 @@ def crossings(moves: Mapping[Pair, int], stored: Mapping[Pair, int]) -> dict[Pai
     return {pair: sign for pair, sign in crossed.items() if sign}
 
 
-def apply_shift(
-    tallies: Mapping[str, Tally], shift: Shift, neighbours: Mapping[Pair, int], mentions: Mapping[Pair, int]
-) -> None:
-    """`neighbours` and `mentions` are the shift's crossings."""
-    for uuid, tally in tallies.items():
-        tally.relations += shift.relations[uuid]
-        tally.tags += shift.tags[uuid]
+def shifted(
+    stored: Mapping[str, Tally], shift: Shift, neighbours: Mapping[Pair, int], mentions: Mapping[Pair, int]
+) -> dict[str, Tally]:
+    """The tallies of the entities that the shift touches. `neighbours` and `mentions` are its crossings."""
+    tallies = {}
+    for uuid, relations in shift.relations.items():
+        before = stored.get(uuid) or Tally()
+        tallies[uuid] = replace(
+            before, relations=before.relations + relations, tags=before.tags + shift.tags[uuid]
+        )
     for pair, sign in neighbours.items():
         for uuid in pair:
             tallies[uuid].distinct_neighbors += sign
     for (_, uuid), sign in mentions.items():
         tallies[uuid].distinct_episode_count += sign
+    return tallies

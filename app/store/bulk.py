@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from app.domain.archive import EpisodeEntry, JobEntry
 from app.domain.clock import utc_now
-from app.domain.draft import Draft
+from app.domain.draft import Draft, Edit
 from app.domain.jobs import JobStatus, Order, Task
 from app.domain.records import Entity, Episode
 from app.domain.structure import Tally
@@ -98,7 +98,7 @@ class Filler:
         self, draft: Draft, steps: Sequence[Step], update: Mapping[str, object]
     ) -> None:
         """Each starts with counts of zero, which its facts then raise."""
-        zeros = tallies.steps(draft, {uuid: Tally() for uuid in draft.entities.current})
+        zeros = tallies.steps(draft, {uuid: Edit(None, Tally()) for uuid in draft.entities.current})
         count = self.graph.state.entity_count + len(draft.entities.current)
         await self.commit([*steps, *zeros], {**update, "entity_count": count})
 
@@ -123,10 +123,9 @@ class Filler:
         self, draft: Draft, counts: tallies.Recount, steps: Sequence[Step], update: Mapping[str, object]
     ) -> None:
         links = draft_steps.episode_link_steps(draft, counts.mentions)
+        tallied = tallies.steps(draft, tallies.edits(draft, counts))
         count = self.graph.state.fact_count + len(draft.facts.current)
-        await self.commit(
-            [*steps, *links, *tallies.steps(draft, counts.tallies)], {**update, "fact_count": count}
-        )
+        await self.commit([*steps, *links, *tallied], {**update, "fact_count": count})
 
     async def link_episode_tags(self) -> None:
         """An unfinished job links its episode when it is done."""

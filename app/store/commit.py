@@ -9,9 +9,10 @@ from weakref import WeakValueDictionary
 
 from app.domain import erasure
 from app.domain.clock import utc_now
-from app.domain.draft import Draft
+from app.domain.draft import Draft, Edit
 from app.domain.errors import NotFound
 from app.domain.scope import Scope
+from app.domain.structure import Pair, Tally
 from app.domain.vectors import EmbedderIdentity, Vector
 from app.store import draft_steps, entities, erasures, histograms, jobs, tags, tallies
 from app.store.connection import unavailable
@@ -112,12 +113,13 @@ class Committer:
         draft.load_entities(await entities.by_uuid(graph, (u for u in ends if not draft.entities.knows(u))))
         counts = await tallies.recount(graph, draft, frozenset(e.uuid for e in draft.absorbed_episodes))
         erasure.settle_entities(draft, counts.tallies)
+        tally_edits = tallies.edits(draft, counts)
         await self._embed_new_texts(plan, vectors)
         # Encoding a large commit takes long enough to hold up other requests.
-        steps = await asyncio.to_thread(_steps, plan, counts, vectors)
+        steps = await asyncio.to_thread(_steps, plan, counts.mentions, tally_edits, vectors)
         if not any(step.rows for step in steps) and not plan.group_update:
             return not await self._is_stale(plan)
-        update = _group_update(plan) | await histograms.group_update(graph, draft, counts)
+        update = _group_update(plan) | await histograms.group_update(graph, tally_edits.values())
         await self._groups.grow_for(graph, draft.next_fact_seq)
         erases = bool(draft.removed_episodes or erasure.withdrawn_facts(draft))
         async with erasures.noted(self._groups.connection, when=erases):
@@ -141,13 +143,15 @@ def _node_labels(plan: Plan) -> list[str]:
     return draft_steps.extended_node_labels(plan.graph.state.node_labels, plan.draft.entities.edits())
 
 
-def _steps(plan: Plan, counts: tallies.Recount, vectors: dict[str, Vector]) -> list[Step]:
+def _steps(
+    plan: Plan, mentions: dict[Pair, int], tally_edits: dict[str, Edit[Tally]], vectors: dict[str, Vector]
+) -> list[Step]:
     draft = plan.draft
     return [
         *draft_steps.entity_steps(draft.entities.edits(), vectors, _node_labels(plan)),
         *draft_steps.fact_steps(draft.facts.edits(), vectors),
-        *draft_steps.episode_link_steps(draft, counts.mentions),
-        *tallies.steps(draft, counts.tallies),
+        *draft_steps.episode_link_steps(draft, mentions),
+        *tallies.steps(draft, tally_edits),
         *tags.link_steps(draft),
         *plan.steps,
         *jobs.erasure_steps(draft),

@@ -1,14 +1,15 @@
 """How many entities have each value of each metric. Every commit keeps this on the group's node."""
 
 from collections import Counter
+from collections.abc import Collection
 
 import orjson
 
-from app.domain.draft import Draft
+from app.domain.draft import Edit
 from app.domain.exploration import Histogram, Metric
 from app.domain.structure import Tally
 from app.store.graph import GroupGraph
-from app.store.tallies import Recount, measured
+from app.store.tallies import measured
 
 type _Counts = dict[Metric, Counter[int]]
 
@@ -17,18 +18,14 @@ async def read(graph: GroupGraph) -> dict[Metric, Histogram]:
     return {metric: Histogram(counts) for metric, counts in (await _current(graph)).items()}
 
 
-async def group_update(graph: GroupGraph, draft: Draft, recount: Recount) -> dict[str, object]:
-    stored, current = draft.entities.stored, draft.entities.current
-    moves = [(measured(tally), 1) for uuid, tally in recount.tallies.items() if uuid in current]
-    moves += [(values, -1) for values in recount.before.values()]
-    # An entity that goes without a fact going had none.
-    moves += [(measured(Tally()), -1) for _ in stored.keys() - current.keys() - recount.before.keys()]
-    if not moves:
+async def group_update(graph: GroupGraph, edits: Collection[Edit[Tally]]) -> dict[str, object]:
+    if not edits:
         return {}
     counts = await _current(graph)
-    for values, sign in moves:
-        for metric, value in values.items():
-            counts[metric][value] += sign
+    for edit in edits:
+        for tally, sign in edit.signed_sides:
+            for metric, value in measured(tally).items():
+                counts[metric][value] += sign
     return {"histograms": orjson.dumps([list((+counts[metric]).items()) for metric in Metric]).decode()}
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import orjson
 
 from app.domain import structure
-from app.domain.draft import Draft
+from app.domain.draft import Draft, Edit
 from app.domain.exploration import Metric
 from app.domain.structure import Pair, Tally
 from app.store import lookup, marks
@@ -21,7 +21,7 @@ class Recount:
     """The counts of the entities that a draft touches, as they will be."""
 
     tallies: dict[str, Tally]
-    before: dict[str, dict[Metric, int]]  # Of those that are stored.
+    before: dict[str, Tally]  # Of those that are stored.
     mentions: dict[Pair, int]  # +1 or -1 for each (episode, entity) link that appears or goes.
 
 
@@ -29,7 +29,7 @@ def measured(tally: Tally) -> dict[Metric, int]:
     return {metric: getattr(tally, metric) for metric in Metric}
 
 
-async def by_uuid(graph: GroupGraph, entity_uuids: Iterable[str]) -> dict[str, Tally]:
+async def _by_uuid(graph: GroupGraph, entity_uuids: Iterable[str]) -> dict[str, Tally]:
     query = (
         "UNWIND $keys AS uuid MATCH (t:MemoryTally) WHERE t.uuid = uuid"
         " RETURN t.uuid, t.relations, t.tags, t.distinct_neighbors, t.distinct_episode_count"
@@ -44,9 +44,7 @@ async def recount(graph: GroupGraph, draft: Draft, fresh_episode_uuids: frozense
     """`fresh_episode_uuids` support no stored fact yet, which spares looking."""
     shift = structure.shift_of(draft.facts.edits())
     stored_uuids = draft.entities.stored.keys()
-    stored = await by_uuid(graph, shift.relations.keys() & stored_uuids)
-    before = {uuid: measured(tally) for uuid, tally in stored.items()}
-    tallies = {uuid: stored.get(uuid) or Tally() for uuid in shift.relations}
+    stored = await _by_uuid(graph, shift.relations.keys() & stored_uuids)
     neighbour_queries = {
         pair: marks.all_of(map(marks.end, pair)) for pair in shift.neighbours if stored_uuids >= set(pair)
     }
@@ -57,8 +55,7 @@ async def recount(graph: GroupGraph, draft: Draft, fresh_episode_uuids: frozense
     }
     neighbours = await _crossings(graph, shift.neighbours, neighbour_queries)
     mentions = await _crossings(graph, shift.mentions, mention_queries)
-    structure.apply_shift(tallies, shift, neighbours, mentions)
-    return Recount(tallies, before, mentions)
+    return Recount(structure.shifted(stored, shift, neighbours, mentions), stored, mentions)
 
 
 async def _crossings(graph: GroupGraph, moves: Counter[Pair], queries: Mapping[Pair, str]) -> dict[Pair, int]:
@@ -66,20 +63,33 @@ async def _crossings(graph: GroupGraph, moves: Counter[Pair], queries: Mapping[P
     return structure.crossings(moves, Counter(dict(zip(queries, found, strict=False))))
 
 
-def steps(draft: Draft, tallies: Mapping[str, Tally]) -> list[Step]:
-    kept = {uuid: tally for uuid, tally in tallies.items() if uuid in draft.entities.current}
-    rows = {uuid: _properties(uuid, draft.entities.current[uuid].name, tally) for uuid, tally in kept.items()}
-    stored = draft.entities.stored
+def edits(draft: Draft, counts: Recount) -> dict[str, Edit[Tally]]:
+    """The tallies that are made, set and deleted, by entity. The draft's entities must be settled."""
+    stored, current = draft.entities.stored, draft.entities.current
+    kept = {uuid: tally for uuid, tally in counts.tallies.items() if uuid in current}
+    gone = [uuid for uuid in stored if uuid not in current]
+    # An entity that goes without a fact going had none.
+    return {
+        uuid: Edit((counts.before.get(uuid) or Tally()) if uuid in stored else None, kept.get(uuid))
+        for uuid in (*kept, *gone)
+    }
+
+
+def steps(draft: Draft, edited: Mapping[str, Edit[Tally]]) -> list[Step]:
+    created, updated, removed = [], [], []
+    for uuid, edit in edited.items():
+        if edit.after is None:
+            removed.append(uuid)
+            continue
+        row = _properties(uuid, draft.entities.current[uuid].name, edit.after)
+        if edit.before is None:
+            created.append(row)
+        else:
+            updated.append(row)
     return [
-        Step("CREATE (t:MemoryTally) SET t = row", [row for uuid, row in rows.items() if uuid not in stored]),
-        Step(
-            "MATCH (t:MemoryTally) WHERE t.uuid = row.uuid SET t += row",
-            [row for uuid, row in rows.items() if uuid in stored],
-        ),
-        Step(
-            "MATCH (t:MemoryTally) WHERE t.uuid = row DELETE t",
-            [uuid for uuid in stored if uuid not in draft.entities.current],
-        ),
+        Step("CREATE (t:MemoryTally) SET t = row", created),
+        Step("MATCH (t:MemoryTally) WHERE t.uuid = row.uuid SET t += row", updated),
+        Step("MATCH (t:MemoryTally) WHERE t.uuid = row DELETE t", removed),
     ]
 
 
