@@ -1,7 +1,7 @@
 """A change in the making: the loaded part of a group, and what the rules have done to it."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -30,6 +30,10 @@ class Edit[T]:
     def signed_sides(self) -> list[tuple[T, int]]:
         """What leaves a count, with -1, and what enters it, with +1."""
         return [(record, sign) for record, sign in ((self.before, -1), (self.after, 1)) if record is not None]
+
+    def gained_and_lost(self, values_of: Callable[[T], Iterable[str]]) -> tuple[set[str], set[str]]:
+        before, after = (set(() if side is None else values_of(side)) for side in (self.before, self.after))
+        return after - before, before - after
 
 
 class Workset[T]:

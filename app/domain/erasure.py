@@ -39,12 +39,13 @@ def remove_episode(draft: Draft, episode: Episode, *, reopen: bool) -> None:
 
 def withdrawn_facts(draft: Draft) -> list[TrackedFact]:
     """The stored facts that the draft removes or takes evidence from."""
-    return [
-        edit.before
-        for edit in draft.facts.edits()
-        if edit.before
-        and (edit.after is None or set(edit.before.episode_uuids) - set(edit.after.episode_uuids))
-    ]
+    withdrawn = []
+    for edit in draft.facts.edits():
+        if edit.before is not None:
+            _, lost = edit.gained_and_lost(lambda fact: fact.episode_uuids)
+            if lost:
+                withdrawn.append(edit.before)
+    return withdrawn
 
 
 def _withdraw_evidence(draft: Draft, fact: TrackedFact, episode_uuid: str) -> None:

@@ -58,6 +58,11 @@ class TrackedFact:
         return authority_of(self.source, self.approved)
 
     @property
+    def was_ever_approved(self) -> bool:
+        """A revoked fact still counts as approved for a reader who asks what was known before."""
+        return self.approved or any(version.approved for version in self.history)
+
+    @property
     def invalid_at(self) -> datetime | None:
         return min(ending.at for ending in self.endings) if self.endings else None
 

@@ -105,12 +105,12 @@ class Worker:
         async with self._places:
             self._in_line.discard(group_id)
             if not self._draining:
-                await self._take_turn(group_id)
+                await self._run_one_batch(group_id)
 
-    async def _take_turn(self, group_id: str) -> None:
+    async def _run_one_batch(self, group_id: str) -> None:
         structlog.contextvars.bind_contextvars(group_id=group_id)
         try:
-            async with try_lease(self._groups.connection, f"jobs:{group_id}") as held:
+            async with try_lease(self._groups.connection, jobs.lease_name(group_id)) as held:
                 graph = await self._groups.open(service_scope(group_id)) if held else None
                 if graph is None:
                     return

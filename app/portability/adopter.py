@@ -5,7 +5,7 @@ The group answers 409 until the last step.
 """
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from itertools import batched
 
 from app.domain.errors import Conflict, NotFound
@@ -16,10 +16,10 @@ from app.portability.progress import Progress
 from app.portability.reembedder import Reembedder
 from app.providers.embedder import Embedder
 from app.store import draft_steps, entities, episodes, indexes, schema, stock, whole_communities
-from app.store.bulk import Filler, numbered_episode_properties
-from app.store.codec import entity_properties, fact_properties
+from app.store.bulk import Filler
+from app.store.codec import entity_properties, fact_properties, numbered_episode_properties
 from app.store.graph import GroupGraph, GroupState
-from app.store.groups import CREATE_STATE, Groups, new_state
+from app.store.groups import Groups, create_state, new_state
 from app.store.leases import lease
 from app.store.lookup import ENTITIES, EPISODES, FACTS, Kind
 from app.store.stock import COMMUNITIES, Element
@@ -45,7 +45,7 @@ class Adopter:
             await self._adopt_records(Filler(graph))
             await Reembedder(self.groups, self.embedder, self.progress).replace_vectors(scope, 0)
             await self.groups.note_activity(scope)
-            filler = Filler(await self._reopen(scope))
+            filler = Filler(await self.groups.reopen(scope))
             await filler.commit([], {"format": schema.FORMAT_VERSION})
             return filler.graph.state
 
@@ -63,16 +63,14 @@ class Adopter:
         await stock.repair_indexes(client, name)
         await stock.make_unique(client, name)
         state = replace(new_state(self.embedder), format=schema.BEING_ADOPTED, embedder=_STOCK_EMBEDDER)
-        await client.write(name, CREATE_STATE, {"state": asdict(state)})
+        await create_state(client, name, state)
         self.progress("Repairing indexes", 1, 1)
-        return await self._reopen(scope)
+        return await self.groups.reopen(scope)
 
     async def _adopt_records(self, filler: Filler) -> None:
         graph = filler.graph
-        if (
-            max(await stock.count(graph, FACTS), await stock.count(graph, EPISODES))
-            > schema.SMALL_GROUP_LIMIT
-        ):
+        record_count = max(await stock.count(graph, FACTS), await stock.count(graph, EPISODES))
+        if record_count > schema.SMALL_GROUP_LIMIT:
             await indexes.build(graph.client, graph.group_id, indexes.growth_without_vectors())
             await filler.commit([], {"grown": True})
         stages: dict[str, tuple[Kind, _Adoption]] = {
@@ -87,12 +85,6 @@ class Adopter:
                 self.progress(stage, number * _BATCH, len(uuids))
                 await adopt(filler, await stock.elements(graph, kind, batch))
             self.progress(stage, len(uuids), len(uuids))
-
-    async def _reopen(self, scope: Scope) -> GroupGraph:
-        graph = await self.groups.open_in_any_format(scope)
-        if graph is None:
-            raise Conflict("The group was deleted meanwhile.")
-        return graph
 
 
 async def _adopt_episodes(filler: Filler, elements: Sequence[Element]) -> None:

@@ -126,8 +126,7 @@ def asserted_rank(entry: Entry) -> int:
             stated = (fact.source for fact in order.external_facts if fact.source)
             return max(source.rank for source in (entry.record.highest_source, *stated))
         case FactEntry(record=fact):
-            once_approved = fact.approved or any(version.approved for version in fact.history)
-            return max(fact.source.rank, authority_of(fact.source, once_approved))
+            return max(fact.source.rank, authority_of(fact.source, fact.was_ever_approved))
         case OntologyEntry() if entry.record.ontology.links:
             return Source.APPLICATION.rank
     return Source.OBSERVATION.rank

@@ -5,7 +5,7 @@ import hashlib
 import tempfile
 from collections import Counter
 from collections.abc import AsyncIterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from typing import IO, Any
 
@@ -59,10 +59,8 @@ class Exporter:
         except _GroupChanged:
             async with self._hold.on(scope.group_id):
                 for _ in range(_HELD_ATTEMPTS):
-                    try:
+                    with suppress(_GroupChanged):
                         return await self._copy(scope, spool)
-                    except _GroupChanged:
-                        continue
         raise unavailable("is busy with changes to this group")
 
     async def _copy(self, scope: Scope, spool: IO[bytes]) -> GroupGraph | None:
@@ -82,8 +80,7 @@ class Exporter:
         return graph
 
     async def _require_unchanged(self, graph: GroupGraph) -> None:
-        current = await self._groups.open(graph.scope)
-        if current is None or current.version != graph.version:
+        if not await self._groups.is_current(graph):
             raise _GroupChanged
 
 

@@ -25,7 +25,7 @@ from app.portability import checks, lines
 from app.portability.lines import refusal
 from app.portability.reader import Numbered
 from app.providers.embedder import Embedder
-from app.store import attributes, bulk, episodes, lookup, ontologies, whole_communities, whole_tags
+from app.store import attributes, episodes, jobs, lookup, ontologies, whole_communities, whole_tags
 from app.store.bulk import Filler
 from app.store.codec import Properties, entity_properties, episode_properties, fact_properties
 from app.store.commit import Plan
@@ -143,8 +143,8 @@ class Loader:
     async def _add_facts(self, batch: Numbered[FactEntry]) -> None:
         graph = self._filler.graph
         draft = await self._filler.draft_of_facts([entry.record for _, entry in batch])
-        lengths = await bulk.episode_lengths(graph, (u for _, e in batch for u in e.record.episode_uuids))
-        waiting = await bulk.unfinished_episodes(graph, lengths)
+        lengths = await episodes.lengths(graph, (u for _, e in batch for u in e.record.episode_uuids))
+        waiting = await jobs.unfinished_episodes(graph, lengths)
         for number, entry in batch:
             _require_references(number, entry.record, draft, lengths, waiting)
             self._pair_disputes(number, entry.record)
@@ -174,7 +174,7 @@ class Loader:
         for number, entry in batch:
             if self._filler.graph.state.ontology:
                 raise refusal(number, "a group has one ontology, and this is the second")
-            plan = Plan(self._filler.graph, self._filler.new_draft())
+            plan = Plan.on(self._filler.graph)
             ontologies.save(plan, entry.record)
             await self._filler.commit(plan.steps, plan.group_update)
 

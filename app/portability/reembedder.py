@@ -29,24 +29,22 @@ class Reembedder:
         graph = await self._groups.open(scope)
         if graph is None:
             raise NotFound("This group holds nothing.")
-        moves = (graph.state.embedder, graph.state.dimension) != (
-            self._embedder.name,
-            self._embedder.dimension,
-        )
+        ours = self._embedder.name, self._embedder.dimension
+        moves = (graph.state.embedder, graph.state.dimension) != ours
         if moves:
             # With the workers' lease, the group's jobs wait instead of failing.
-            async with lease(self._groups.connection, f"jobs:{scope.group_id}"):
+            async with lease(self._groups.connection, jobs.lease_name(scope.group_id)):
                 await self.replace_vectors(scope, pause_seconds)
-        await self._retry_refused_jobs(await self._open(scope))
+        await self._retry_refused_jobs(await self._groups.reopen(scope))
         return moves
 
     async def replace_vectors(self, scope: Scope, pause_seconds: float) -> None:
         """The pause lets searches that opened the group before it was marked come to their end."""
-        graph = await self._open(scope)
+        graph = await self._groups.reopen(scope)
         if not revectoring.is_under_way(graph, self._embedder):
             await revectoring.begin(graph, self._embedder)
             await asyncio.sleep(pause_seconds)
-            graph = await self._open(scope)
+            graph = await self._groups.reopen(scope)
             if not revectoring.is_under_way(graph, self._embedder):
                 raise Conflict("Another command is moving this group.")
         await revectoring.drop_index(graph)
@@ -78,9 +76,3 @@ class Reembedder:
             for job in failed:
                 if _ADVICE in (job.error or ""):
                     await jobs.retry(graph, job)
-
-    async def _open(self, scope: Scope) -> GroupGraph:
-        graph = await self._groups.open_in_any_format(scope)
-        if graph is None:
-            raise Conflict("The group was deleted meanwhile.")
-        return graph

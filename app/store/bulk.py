@@ -5,40 +5,20 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from app.domain.archive import EpisodeEntry, JobEntry
-from app.domain.clock import utc_now
 from app.domain.draft import Draft, Edit
 from app.domain.jobs import JobStatus, Order, Task
 from app.domain.records import Entity, Episode
 from app.domain.structure import Tally
 from app.domain.tracked_fact import TrackedFact
-from app.store import draft_steps, entities, jobs, lookup, marks, tags, tallies
-from app.store.codec import EPISODE, Properties, episode_properties
+from app.store import draft_steps, entities, jobs, lookup, tags, tallies
+from app.store.codec import EPISODE, numbered_episode_properties
+from app.store.commit import Plan
 from app.store.connection import unavailable
 from app.store.graph import GroupGraph
 from app.store.lookup import EPISODES
 from app.store.statement import Step, run_steps
 
 _TAGGING_WINDOW = 500
-
-
-def numbered_episode_properties(episode: Episode) -> Properties:
-    properties = episode_properties(episode)
-    bucket = marks.bucket(episode.seq // marks.BUCKET_SIZE)
-    return properties | {"seq": episode.seq, "marks": f"{properties['marks']} {bucket}"}
-
-
-async def unfinished_episodes(graph: GroupGraph, uuids: Iterable[str]) -> set[str]:
-    """Those whose facts are still to come."""
-    query = (
-        "UNWIND $keys AS uuid MATCH (j:MemoryJob) WHERE j.episode_uuid = uuid"
-        " WITH j WHERE j.status <> 'done' RETURN j.episode_uuid"
-    )
-    return {uuid for (uuid,) in await graph.read_each(query, uuids)}
-
-
-async def episode_lengths(graph: GroupGraph, uuids: Iterable[str]) -> dict[str, int]:
-    rows = await lookup.by_key(graph, EPISODES, "uuid", uuids, "n.uuid, size(n.content)")
-    return {row[0]: row[1] for row in rows}
 
 
 class Filler:
@@ -48,14 +28,7 @@ class Filler:
         self.graph = graph
 
     def new_draft(self) -> Draft:
-        scope, state = self.graph.scope, self.graph.state
-        return Draft(
-            group_id=scope.group_id,
-            now=utc_now(),
-            actor=scope.credential.actor,
-            next_fact_seq=state.next_fact_seq,
-            next_entity_seq=state.next_entity_seq,
-        )
+        return Plan.on(self.graph).draft
 
     async def commit(self, steps: Iterable[Step], update: Mapping[str, object] | None = None) -> None:
         update = dict(update or {})
@@ -131,7 +104,7 @@ class Filler:
         """An unfinished job links its episode when it is done."""
         async for rows in lookup.scan(self.graph, EPISODES, "n.record", window=_TAGGING_WINDOW):
             tagged = [episode for (record,) in rows if (episode := EPISODE.load(record)).tags]
-            waiting = await unfinished_episodes(self.graph, (episode.uuid for episode in tagged))
+            waiting = await jobs.unfinished_episodes(self.graph, (episode.uuid for episode in tagged))
             draft = self.new_draft()
             draft.absorbed_episodes += [episode for episode in tagged if episode.uuid not in waiting]
             if draft.absorbed_episodes:

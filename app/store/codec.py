@@ -46,7 +46,7 @@ EPISODE_COLUMNS = "n.record, n.content, n.entity_edges, n.seq"
 _NOT_STORED = {"attributes", "labels", "fact_embedding", "name_embedding", "episode_metadata"}
 
 
-def graphiti_properties(record: BaseModel) -> Properties:
+def _graphiti_properties(record: BaseModel) -> Properties:
     return {name: _primitive(value) for name, value in record.__dict__.items() if name not in _NOT_STORED}
 
 
@@ -54,6 +54,11 @@ def _primitive(value: object) -> object:
     if isinstance(value, datetime):
         return value.isoformat()
     return value.value if isinstance(value, Enum) else value
+
+
+def stamp(group_id: str, created_at: datetime) -> Properties:
+    """What Graphiti wants on every element, also on those that have no record."""
+    return {"group_id": group_id, "created_at": created_at.isoformat()}
 
 
 def fact_properties(fact: TrackedFact) -> Properties:
@@ -73,13 +78,13 @@ def fact_properties(fact: TrackedFact) -> Properties:
         invalid_at=card.invalid_at,
         reference_time=card.reference_time,
     )
-    return graphiti_properties(stock) | {
+    return _graphiti_properties(stock) | {
         "seq": fact.seq,
         "approved": fact.approved,
         "card": CARD.dump(card),
         "record": TRACKED_FACT.dump(fact),
         "terms": " ".join(_fact_terms(fact)),
-        "once_approved": was_ever_approved(fact) or None,
+        "once_approved": fact.was_ever_approved or None,
         "marks": " ".join(_fact_marks(fact)),
         "place": fact.place,
         "valid_us": to_micros(fact.valid_at),
@@ -90,11 +95,6 @@ def fact_properties(fact: TrackedFact) -> Properties:
     }
 
 
-def was_ever_approved(fact: TrackedFact) -> bool:
-    """Revoked facts stay in the approved lane, where `known_at` looks for them."""
-    return fact.approved or any(version.approved for version in fact.history)
-
-
 def _fact_terms(fact: TrackedFact) -> dict[str, None]:
     names = (fact.subject.name, fact.object.name)
     words = [*text_terms(fact.text), *(word for name in names for word in name_terms(name))]
@@ -103,7 +103,7 @@ def _fact_terms(fact: TrackedFact) -> dict[str, None]:
 
 def _fact_marks(fact: TrackedFact) -> list[str]:
     flags = {
-        marks.ONCE_APPROVED: was_ever_approved(fact),
+        marks.ONCE_APPROVED: fact.was_ever_approved,
         marks.DISPUTED: bool(fact.disputes),
         marks.CHANGES_STATE: fact.change is not Change.NONE,
     }
@@ -144,7 +144,7 @@ def entity_properties(entity: Entity) -> Properties:
         *map(marks.short_form, entity.short_forms),
         *map(marks.tag, entity.tags),
     ]
-    return graphiti_properties(stock) | {
+    return _graphiti_properties(stock) | {
         "seq": entity.seq,
         "labels": entity.labels,
         "record": ENTITY.dump(entity),
@@ -171,10 +171,22 @@ def episode_properties(episode: Episode) -> Properties:
         episode_marks.append(marks.session(episode.session_id))
     if episode.external_id is not None:
         episode_marks.append(marks.external_id(episode.external_id))
-    return graphiti_properties(stock) | {
+    return _graphiti_properties(stock) | {
         "record": EPISODE.dump(replace(episode, content="", fact_uuids=(), seq=0)),
         "marks": " ".join(episode_marks),
     }
+
+
+def numbered_episode_properties(episode: Episode) -> Properties:
+    properties = episode_properties(episode)
+    bucket = marks.bucket(episode.seq // marks.BUCKET_SIZE)
+    return properties | {"seq": episode.seq, "marks": f"{properties['marks']} {bucket}"}
+
+
+def episode_numbering(properties: str) -> str:
+    """Cypher that does the same to `p`, for a statement that binds `seq` itself."""
+    bucket = f"' {marks.BUCKET_PREFIX}' + toString(seq / {marks.BUCKET_SIZE})"
+    return f"SET p = {properties}, p.seq = seq, p.marks = {properties}.marks + {bucket}"
 
 
 def episode_of(row: Row) -> Episode:

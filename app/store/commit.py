@@ -4,7 +4,7 @@ import asyncio
 import random
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, Self
 from weakref import WeakValueDictionary
 
 from app.domain import erasure
@@ -37,6 +37,17 @@ class Plan:
     # Further steps and properties of the group's node, committed with the draft.
     steps: list[Step] = field(default_factory=list)
     group_update: dict[str, object] = field(default_factory=dict)
+
+    @classmethod
+    def on(cls, graph: GroupGraph) -> Self:
+        draft = Draft(
+            group_id=graph.scope.group_id,
+            now=utc_now(),
+            actor=graph.scope.credential.actor,
+            next_fact_seq=graph.state.next_fact_seq,
+            next_entity_seq=graph.state.next_entity_seq,
+        )
+        return cls(graph, draft)
 
 
 class Observer(Protocol):
@@ -77,12 +88,13 @@ class Committer:
                     result = await planner(plan)
                     if await self._commit(plan, vectors):
                         return result
-                except (KeyError, NotFound, StepMissed) as error:
+                except StepMissed:
+                    misses += 1
+                    if misses > _MAX_MISSES:
+                        raise
+                except (KeyError, NotFound):
                     # Reads are no snapshot, so a plan that raced another change may not add up.
-                    misses += isinstance(error, StepMissed)
-                    if misses > _MAX_MISSES or not (
-                        isinstance(error, StepMissed) or await self._is_stale(plan)
-                    ):
+                    if await self._groups.is_current(plan.graph):
                         raise
                 await asyncio.sleep(random.uniform(0, 0.01 * attempt))
         raise unavailable("is busy with other changes to this group")
@@ -92,18 +104,7 @@ class Committer:
         graph = await self._groups.open(scope)
         if graph is None:
             raise NotFound.of(about)
-        draft = Draft(
-            group_id=scope.group_id,
-            now=utc_now(),
-            actor=scope.credential.actor,
-            next_fact_seq=graph.state.next_fact_seq,
-            next_entity_seq=graph.state.next_entity_seq,
-        )
-        return Plan(graph, draft)
-
-    async def _is_stale(self, plan: Plan) -> bool:
-        current = await self._groups.open(plan.graph.scope)
-        return current is None or current.version != plan.graph.version
+        return Plan.on(graph)
 
     async def _commit(self, plan: Plan, vectors: dict[str, Vector]) -> bool:
         graph, draft = plan.graph, plan.draft
@@ -118,7 +119,7 @@ class Committer:
         # Encoding a large commit takes long enough to hold up other requests.
         steps = await asyncio.to_thread(_steps, plan, counts.mentions, tally_edits, vectors)
         if not any(step.rows for step in steps) and not plan.group_update:
-            return not await self._is_stale(plan)
+            return await self._groups.is_current(graph)
         update = _group_update(plan) | await histograms.group_update(graph, tally_edits.values())
         await self._groups.grow_for(graph, draft.next_fact_seq)
         erases = bool(draft.removed_episodes or erasure.withdrawn_facts(draft))

@@ -10,6 +10,7 @@ from app.domain.records import new_uuid
 from app.domain.terms import name_terms, text_terms
 from app.domain.vectors import Vector
 from app.store import marks
+from app.store.codec import stamp
 from app.store.cypher import Row
 from app.store.graph import MAX_ROWS, GroupGraph
 from app.store.lookup import FACTS
@@ -98,22 +99,27 @@ async def link_windows(graph: GroupGraph, now: datetime) -> list[str]:
 def replacement_steps(
     group_id: str, now: datetime, built: Sequence[NewCommunity], vectors: Mapping[str, Vector]
 ) -> list[Step]:
-    stamp = {"group_id": group_id, "created_at": now.isoformat()}
+    stamped = stamp(group_id, now)
     rows = [
         {
-            "properties": {"uuid": new_uuid(), "rank": rank, **stamp, **wording_properties(description)},
+            "properties": {"uuid": new_uuid(), "rank": rank, **stamped, **wording_properties(description)},
             "vector": vectors[description.text],
             "members": member_seqs,
         }
         for rank, (description, member_seqs) in enumerate(built)
     ]
-    create = (
+    return [Step("MATCH (c:Community) DETACH DELETE c", [0], exact=False), creation_step(rows, "seq")]
+
+
+def creation_step(rows: Sequence[object], member_key: str) -> Step:
+    """Each row has `properties`, `vector` and `members`. A member that was deleted meanwhile is left out."""
+    cypher = (
         "CREATE (c:Community) SET c = row.properties, c.name_embedding = vecf32(row.vector)"
-        " WITH c, row.members AS members UNWIND members AS seq MATCH (n:Entity) WHERE n.seq = seq"
+        " WITH c, row.members AS members UNWIND members AS member"
+        f" MATCH (n:Entity) WHERE n.{member_key} = member"
         " CREATE (c)-[:HAS_MEMBER {uuid: randomUUID(), group_id: c.group_id, created_at: c.created_at}]->(n)"
     )
-    # A member may have been deleted since the facts were read.
-    return [Step("MATCH (c:Community) DETACH DELETE c", [0], exact=False), Step(create, rows, exact=False)]
+    return Step(cypher, rows, exact=False)
 
 
 def revision_steps(revised: Mapping[str, Description | None], vectors: Mapping[str, Vector]) -> list[Step]:

@@ -9,7 +9,7 @@ from app.domain.structure import Pair
 from app.domain.tracked_fact import TrackedFact
 from app.domain.vectors import Vector
 from app.store import schema
-from app.store.codec import entity_properties, fact_properties, was_ever_approved
+from app.store.codec import entity_properties, fact_properties, stamp
 from app.store.statement import Step
 from app.store.traits import sketch_of
 
@@ -31,12 +31,11 @@ def entity_steps(edits: Sequence[Edit[Entity]], vectors: Vectors, node_labels: S
             created.append({"properties": properties, "vector": vectors[edit.after.name]})
         else:
             updated.append(properties)
-        before, after = set(edit.before.labels if edit.before else ()), set(edit.after.labels)
-        for label in (before ^ after).intersection(node_labels):
+        gained, lost = edit.gained_and_lost(lambda entity: entity.labels)
+        for label in (gained | lost).intersection(node_labels):
             # Labels cannot be parameters. `node_labels` holds only validated ones.
-            relabelled[f"{'SET' if label in after else 'REMOVE'} n:`{label}`"].append(
-                {"uuid": edit.after.uuid}
-            )
+            change = f"{'SET' if label in gained else 'REMOVE'} n:`{label}`"
+            relabelled[change].append({"uuid": edit.after.uuid})
     return [
         Step("CREATE (n:Entity) SET n = row.properties, n.name_embedding = vecf32(row.vector)", created),
         Step(f"{_ENTITY} SET n += row", updated),
@@ -55,9 +54,9 @@ def fact_steps(edits: Sequence[Edit[TrackedFact]], vectors: Vectors) -> list[Ste
     created, updated, moved, removed = [], [], [], []
     for edit in edits:
         if edit.after is None:
-            removed += [edit.before.uuid] if edit.before else []
+            removed.append(edit.latest.uuid)
             continue
-        row = {"properties": fact_properties(edit.after), "lane": was_ever_approved(edit.after)}
+        row = {"properties": fact_properties(edit.after), "lane": edit.after.was_ever_approved}
         if edit.before is None:
             vector = vectors[edit.after.text]
             created.append(row | {"vector": vector, "sketch": sketch_of(vector)})
@@ -98,11 +97,11 @@ def episode_link_steps(draft: Draft, mentions: Mapping[Pair, int]) -> list[Step]
     """Keeps each episode's `entity_edges` and MENTIONS in line with the facts' evidence."""
     lists: defaultdict[str, dict[str, list[str]]] = defaultdict(lambda: {"gained": [], "lost": []})
     for edit in draft.facts.edits():
-        before, after = (set(fact.episode_uuids if fact else ()) for fact in (edit.before, edit.after))
-        for episode_uuid in (before ^ after) - draft.removed_episodes.keys():
-            lists[episode_uuid]["gained" if episode_uuid in after else "lost"].append(edit.latest.uuid)
+        gained, lost = edit.gained_and_lost(lambda fact: fact.episode_uuids)
+        for episode_uuid in (gained | lost) - draft.removed_episodes.keys():
+            lists[episode_uuid]["gained" if episode_uuid in gained else "lost"].append(edit.latest.uuid)
     links = {pair: sign for pair, sign in mentions.items() if pair[0] not in draft.removed_episodes}
-    stamp = {"group_id": draft.group_id, "created_at": draft.now.isoformat()}
+    stamped = stamp(draft.group_id, draft.now)
     episode = "MATCH (p:Episodic) WHERE p.uuid = row.episode"
     return [
         Step(
@@ -114,7 +113,7 @@ def episode_link_steps(draft: Draft, mentions: Mapping[Pair, int]) -> list[Step]
             f"{episode} WITH row, p MATCH (n:Entity) WHERE n.uuid = row.entity"
             " CREATE (p)-[m:MENTIONS]->(n) SET m = row.properties",
             [
-                {"episode": pair[0], "entity": pair[1], "properties": {"uuid": new_uuid(), **stamp}}
+                {"episode": pair[0], "entity": pair[1], "properties": {"uuid": new_uuid(), **stamped}}
                 for pair, sign in links.items()
                 if sign > 0
             ],

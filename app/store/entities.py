@@ -29,10 +29,7 @@ async def named(graph: GroupGraph, names: Iterable[str], short_forms: Iterable[s
 async def page(graph: GroupGraph, wanted: ListFilter, after: int, limit: int) -> list[int]:
     """Tags are the entity's own. Any other filter selects the ends of the facts that it selects."""
     tagged = marks.tagged(wanted.tags, wanted.tag_mode)
-    through_facts = marks.both(
-        await facts.filter_query(graph, replace(wanted, tags=())),
-        "" if wanted.approved is None else marks.has(marks.tier(wanted.approved)),
-    )
+    through_facts = await facts.filter_query_with_approval(graph, replace(wanted, tags=()))
     if not through_facts:
         return await lookup.page_seqs(graph, ENTITIES, tagged, after, limit)
     reached = f"{FACTS.search} UNWIND [startNode(n).seq, endNode(n).seq] AS seq"

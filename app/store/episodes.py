@@ -1,4 +1,4 @@
-"""Reading episodes."""
+"""Reading episodes, and their sessions' places."""
 
 from collections.abc import Iterable
 
@@ -27,6 +27,11 @@ async def with_external_id(graph: GroupGraph, external_ids: Iterable[str]) -> li
 
 async def fact_uuids(graph: GroupGraph, uuids: Iterable[str]) -> dict[str, list[str]]:
     rows = await lookup.by_key(graph, EPISODES, "uuid", uuids, "n.uuid, n.entity_edges")
+    return {row[0]: row[1] for row in rows}
+
+
+async def lengths(graph: GroupGraph, uuids: Iterable[str]) -> dict[str, int]:
+    rows = await lookup.by_key(graph, EPISODES, "uuid", uuids, "n.uuid, size(n.content)")
     return {row[0]: row[1] for row in rows}
 
 
@@ -70,11 +75,10 @@ async def page(graph: GroupGraph, wanted: ListFilter, after: int, limit: int) ->
         "" if wanted.session_id is None else marks.has(marks.session(wanted.session_id)),
         "" if wanted.external_id is None else marks.has(marks.external_id(wanted.external_id)),
     )
-    of_facts = ListFilter(entity_uuid=wanted.entity_uuid, external_ref=wanted.external_ref)
-    through_facts = marks.both(
-        await facts.filter_query(graph, of_facts),
-        "" if wanted.approved is None else marks.has(marks.tier(wanted.approved)),
+    of_facts = ListFilter(
+        entity_uuid=wanted.entity_uuid, external_ref=wanted.external_ref, approved=wanted.approved
     )
+    through_facts = await facts.filter_query_with_approval(graph, of_facts)
     if not through_facts:
         return await lookup.page_seqs(graph, EPISODES, own, after, limit)
     reached = (

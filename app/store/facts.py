@@ -87,6 +87,11 @@ async def filter_query(graph: GroupGraph, wanted: ListFilter) -> str:
     return marks.both(marks.all_of(tokens), marks.tagged(wanted.tags, wanted.tag_mode), episodes)
 
 
+async def filter_query_with_approval(graph: GroupGraph, wanted: ListFilter) -> str:
+    tier = "" if wanted.approved is None else marks.has(marks.tier(wanted.approved))
+    return marks.both(await filter_query(graph, wanted), tier)
+
+
 async def page(graph: GroupGraph, query: str, approved: bool, after: int, limit: int) -> list[int]:
     """The seqs of one tier's next facts."""
     return await lookup.page_seqs(
@@ -100,10 +105,10 @@ async def disputed_page(graph: GroupGraph, after: int, limit: int) -> list[Track
     )
 
 
-async def highest_authority(graph: GroupGraph, *, above: int) -> int:
-    """The highest authority among the group's facts, or `above` if none exceeds it."""
+async def highest_authority(graph: GroupGraph, *, above: int, among: str = "") -> int:
+    """Of the facts that match the query `among`, or of all. It is `above` if none exceeds that."""
     for rank in range(len(Source) - 1, above, -1):
-        if await lookup.page_seqs(graph, FACTS, marks.has(marks.authority(rank)), -1, 1):
+        if await lookup.page_seqs(graph, FACTS, marks.both(among, marks.has(marks.authority(rank))), -1, 1):
             return rank
     return above
 

@@ -21,7 +21,6 @@ from app.store.leases import lease
 _REGISTRY = "memory:groups"
 _STATE_COLUMNS = ", ".join(f"g.{field.name}" for field in fields(GroupState))
 _READ_STATE = f"MATCH (g:MemoryGroup) RETURN {_STATE_COLUMNS}"
-CREATE_STATE = "MERGE (g:MemoryGroup) ON CREATE SET g = $state"
 _IF_VACANT = (
     "MATCH (g:MemoryGroup) WHERE g.entity_count = 0 AND g.ontology = ''"
     " CALL { MATCH (p:Episodic) RETURN count(p) AS episodes } WITH episodes WHERE episodes = 0"
@@ -48,6 +47,10 @@ def new_state(embedder: EmbedderIdentity) -> GroupState:
     )
 
 
+async def create_state(client: GraphClient, name: str, state: GroupState) -> None:
+    await client.write(name, "MERGE (g:MemoryGroup) ON CREATE SET g = $state", {"state": asdict(state)})
+
+
 class Groups:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
@@ -58,7 +61,7 @@ class Groups:
         """None for a group that holds nothing. Never creates anything."""
         graph = await self.open_in_any_format(scope)
         if graph is None:
-            if await self.is_foreign(scope):
+            if await self._is_foreign(scope):
                 raise Conflict(
                     "This group's graph was written by stock Graphiti or another program. "
                     "Run `memory-sidecar adopt` on it first."
@@ -78,27 +81,28 @@ class Groups:
             return None
         return GroupGraph(scope, GroupState(*rows[0]), self.client, partial(self._drop_if_stray, scope))
 
+    async def reopen(self, scope: Scope) -> GroupGraph:
+        """For a migration, whose group must still be there."""
+        graph = await self.open_in_any_format(scope)
+        if graph is None:
+            raise Conflict("The group was deleted meanwhile.")
+        return graph
+
+    async def is_current(self, graph: GroupGraph) -> bool:
+        """Whether the revision that it was opened at still stands."""
+        current = await self.open(graph.scope)
+        return current is not None and current.version == graph.version
+
     async def open_all(self, scopes: Iterable[Scope]) -> list[GroupGraph]:
         graphs = [await self.open(scope) for scope in scopes]
         return [graph for graph in graphs if graph is not None]
-
-    async def is_foreign(self, scope: Scope) -> bool:
-        """Whether the graph has nodes, but not ours. One query: the group may be created meanwhile."""
-        query = "MATCH (n) WITH n LIMIT 1 OPTIONAL MATCH (g:MemoryGroup) RETURN g IS NULL"
-        return rows_of(await self.client.read_unchecked(scope.group_id, query, {})) == [[True]]
 
     async def open_or_create(self, scope: Scope, embedder: EmbedderIdentity) -> GroupGraph:
         while (graph := await self.open(scope)) is None:
             async with self._lifecycle(scope):
                 if await self.open(scope) is None:
-                    await self.initialise(scope, embedder)
+                    await self._initialise(scope, embedder)
         return graph
-
-    async def initialise(self, scope: Scope, embedder: EmbedderIdentity) -> None:
-        """The group's node comes last: an existing key does not mean an initialised group."""
-        await self.note_activity(scope)
-        await self.build_indexes(scope, schema.BASE_INDEXES)
-        await self.client.write(scope.group_id, CREATE_STATE, {"state": asdict(new_state(embedder))})
 
     async def grow_for(self, graph: GroupGraph, record_count: int) -> None:
         """Adds the growth indexes if the group is about to have held this many facts or jobs."""
@@ -107,11 +111,8 @@ class Groups:
         async with self._lifecycle(graph.scope):
             current = await self.open(graph.scope)
             if current is not None and not current.state.grown:
-                await self.build_indexes(graph.scope, schema.growth_indexes(current.state.dimension))
+                await self._build_indexes(graph.scope, schema.growth_indexes(current.state.dimension))
                 await self.client.write(graph.group_id, "MATCH (g:MemoryGroup) SET g.grown = true", {})
-
-    async def build_indexes(self, scope: Scope, statements: Iterable[str]) -> None:
-        await indexes.build(self.client, scope.group_id, statements, self.connection.write_timeout_seconds)
 
     async def install(self, scope: Scope, staged_name: str) -> bool:
         """Makes a finished graph the group's, in one step. False if the group holds anything."""
@@ -165,6 +166,20 @@ class Groups:
     async def wait_for_indexes(self, scope: Scope) -> None:
         """However long they take. Requests wait only briefly, and then get a 503."""
         await indexes.build(self.client, scope.group_id, ())
+
+    async def _is_foreign(self, scope: Scope) -> bool:
+        """Whether the graph has nodes, but not ours. One query: the group may be created meanwhile."""
+        query = "MATCH (n) WITH n LIMIT 1 OPTIONAL MATCH (g:MemoryGroup) RETURN g IS NULL"
+        return rows_of(await self.client.read_unchecked(scope.group_id, query, {})) == [[True]]
+
+    async def _initialise(self, scope: Scope, embedder: EmbedderIdentity) -> None:
+        """The group's node comes last: an existing key does not mean an initialised group."""
+        await self.note_activity(scope)
+        await self._build_indexes(scope, schema.BASE_INDEXES)
+        await create_state(self.client, scope.group_id, new_state(embedder))
+
+    async def _build_indexes(self, scope: Scope, statements: Iterable[str]) -> None:
+        await indexes.build(self.client, scope.group_id, statements, self.connection.write_timeout_seconds)
 
     def _lifecycle(self, scope: Scope) -> AbstractAsyncContextManager[None]:
         return lease(self.connection, f"lifecycle:{scope.group_id}")

@@ -31,7 +31,10 @@ def growth_without_vectors() -> list[str]:
 
 async def drop(client: GraphClient, name: str, labels: Iterable[str], *, only: str | None = None) -> None:
     """Drops the indexes of these labels and relationship types, or `only` those of one type."""
-    query = "CALL db.indexes() YIELD label, types, entitytype WHERE label IN $labels RETURN label, types, entitytype"  # noqa: E501
+    query = (
+        "CALL db.indexes() YIELD label, types, entitytype WHERE label IN $labels"
+        " RETURN label, types, entitytype"
+    )
     for label, fields, element in rows_of(await client.read_unchecked(name, query, {"labels": list(labels)})):
         pattern = f"(n:{label})" if element == "NODE" else f"()-[n:{label}]-()"
         for field, types in fields.items():

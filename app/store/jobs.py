@@ -11,7 +11,7 @@ from app.domain.draft import Draft
 from app.domain.jobs import Backlog, Job, JobStatus, Task
 from app.domain.proposal import Proposal
 from app.store import episodes, marks
-from app.store.codec import JOB, ORDER, PROPOSAL, REJECTIONS, episode_properties
+from app.store.codec import JOB, ORDER, PROPOSAL, REJECTIONS, episode_numbering, episode_properties
 from app.store.cypher import Row
 from app.store.graph import GroupGraph
 from app.store.statement import Step
@@ -29,8 +29,7 @@ WITH first
 CALL {{
   WITH first UNWIND $rows AS row CREATE (j:MemoryJob) SET j = row.job, j.seq = first + row.offset
   WITH row, j.seq AS seq WHERE row.episode IS NOT NULL
-  CREATE (p:Episodic) SET p = row.episode, p.seq = seq,
-    p.marks = row.episode.marks + ' {marks.BUCKET_PREFIX}' + toString(seq / {marks.BUCKET_SIZE})
+  CREATE (p:Episodic) {episode_numbering("row.episode")}
   RETURN count(*) AS stored
 }}
 RETURN first"""
@@ -43,6 +42,11 @@ class DueJob(NamedTuple):
     weight: int  # About how many facts it will make.
     verbatim: bool
     replaces: bool
+
+
+def lease_name(group_id: str) -> str:
+    """Only its holder runs the group's jobs."""
+    return f"jobs:{group_id}"
 
 
 async def accept(graph: GroupGraph, tasks: Sequence[Task], known_holders: Mapping[str, list[Job]]) -> bool:
@@ -86,7 +90,10 @@ def job_properties(task: Task) -> dict[str, object]:
 async def holding(graph: GroupGraph, external_ids: Iterable[str]) -> dict[str, list[Job]]:
     """The jobs that hold each external id, oldest first."""
     holders: dict[str, list[Job]] = {external_id: [] for external_id in external_ids}
-    query = f"UNWIND $keys AS key MATCH (j:MemoryJob) WHERE j.external_key = key[1] RETURN key[0], {COLUMNS} ORDER BY j.seq"  # noqa: E501
+    query = (
+        "UNWIND $keys AS key MATCH (j:MemoryJob) WHERE j.external_key = key[1]"
+        f" RETURN key[0], {COLUMNS} ORDER BY j.seq"
+    )
     for external_id, *row in await graph.read_each(query, ([key, marks.external_id(key)] for key in holders)):
         holders[external_id].append(job_of(row))
     return holders
@@ -97,12 +104,24 @@ async def by_uuid(graph: GroupGraph, uuids: Iterable[str]) -> list[Job]:
     return list(map(job_of, await graph.read_each(query, dict.fromkeys(uuids))))
 
 
+async def unfinished_episodes(graph: GroupGraph, uuids: Iterable[str]) -> set[str]:
+    """Those whose facts are still to come."""
+    query = (
+        "UNWIND $keys AS uuid MATCH (j:MemoryJob) WHERE j.episode_uuid = uuid"
+        " WITH j WHERE j.status <> 'done' RETURN j.episode_uuid"
+    )
+    return {uuid for (uuid,) in await graph.read_each(query, uuids)}
+
+
 async def page(
     graph: GroupGraph, status: JobStatus | None, agent_id: str | None, after: int, limit: int
 ) -> list[Job]:
     conditions = ["j.seq > $after", *(["j.status = $status"] if status else [])]
     conditions += [] if agent_id is None else ["j.agent_id = $agent_id"]
-    query = f"MATCH (j:MemoryJob) WHERE {' AND '.join(conditions)} WITH j ORDER BY j.seq LIMIT $limit RETURN {COLUMNS}"  # noqa: E501
+    query = (
+        f"MATCH (j:MemoryJob) WHERE {' AND '.join(conditions)}"
+        f" WITH j ORDER BY j.seq LIMIT $limit RETURN {COLUMNS}"
+    )
     rows = await graph.read(query, after=after, status=status, agent_id=agent_id, limit=limit)
     return list(map(job_of, rows))
 

@@ -1,16 +1,18 @@
-"""A group's ontology, on one `MemoryOntology` node. The group's node holds its digest."""
+"""A group's ontology: its record, and the episodes and facts that it adds.
+
+The record is on one `MemoryOntology` node. The group's node holds its digest.
+"""
 
 import asyncio
 from collections.abc import Collection, Iterable, Sequence
 from hashlib import blake2b
 from itertools import batched
 
-from app.domain.authority import Source
 from app.domain.ontology import StoredOntology
 from app.domain.records import Episode
 from app.domain.tracked_fact import TrackedFact
 from app.store import facts, lookup, marks
-from app.store.codec import EPISODE, Json, episode_properties
+from app.store.codec import EPISODE, Json, episode_numbering, episode_properties
 from app.store.commit import Plan
 from app.store.graph import GroupGraph
 from app.store.lookup import FACTS
@@ -21,7 +23,6 @@ _BRANCHES = 16
 
 
 async def load(graph: GroupGraph) -> StoredOntology | None:
-    """`ONTOLOGY` turns the record into JSON and back."""
     return (await load_with_digest(graph))[1]
 
 
@@ -51,8 +52,7 @@ def episodes_step(episodes: Sequence[Episode]) -> Step:
         "MATCH (m:MemoryGroup) WITH row, m, m.next_job_seq AS first SET m.next_job_seq = first + size(row)"
         " WITH row, first UNWIND range(0, size(row) - 1) AS offset"
         " WITH row[offset] AS episode, first + offset AS seq"
-        " CREATE (p:Episodic) SET p = episode, p.seq = seq,"
-        f" p.marks = episode.marks + ' {marks.BUCKET_PREFIX}' + toString(seq / {marks.BUCKET_SIZE})"
+        f" CREATE (p:Episodic) {episode_numbering('episode')}"
     )
     return Step(cypher, [list(map(episode_properties, episodes))] if episodes else [], exact=False)
 
@@ -65,13 +65,9 @@ async def episode_headers(graph: GroupGraph, uuids: Iterable[str]) -> dict[str, 
 
 async def highest_authority(graph: GroupGraph, episode_uuids: Collection[str]) -> int:
     """Among the facts that the episodes support."""
-    supported = marks.any_of(map(marks.episode, episode_uuids))
-    for rank in range(len(Source) - 1 if supported else 0, 0, -1):
-        if await lookup.page_seqs(
-            graph, FACTS, marks.both(supported, marks.has(marks.authority(rank))), -1, 1
-        ):
-            return rank
-    return 0
+    if not episode_uuids:
+        return 0
+    return await facts.highest_authority(graph, above=0, among=_supported_by(episode_uuids))
 
 
 async def mentioned(
@@ -97,6 +93,10 @@ async def facts_of(
     graph: GroupGraph, entity_uuids: Iterable[str], episode_uuids: Collection[str]
 ) -> list[TrackedFact]:
     """The facts that touch one of the entities and that one of the episodes supports."""
-    supported = marks.any_of(map(marks.episode, episode_uuids)) or marks.has(marks.NOTHING)
+    supported = _supported_by(episode_uuids)
     queries = (marks.both(marks.has(marks.end(uuid)), supported) for uuid in entity_uuids)
     return await facts.tracked_by_seq(graph, await lookup.matching_seqs(graph, FACTS, queries))
+
+
+def _supported_by(episode_uuids: Iterable[str]) -> str:
+    return marks.any_of(map(marks.episode, episode_uuids)) or marks.has(marks.NOTHING)

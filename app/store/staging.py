@@ -4,14 +4,14 @@ import asyncio
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from app.domain.errors import BackendUnavailable
 from app.domain.scope import Scope
 from app.store import erasures, indexes, schema
 from app.store.connection import CommandRefused, Connection
 from app.store.graph import GraphClient, GroupGraph, GroupState
-from app.store.groups import CREATE_STATE
+from app.store.groups import create_state
 from app.store.leases import lease, try_lease
 
 _REGISTRY = "memory:staged"
@@ -38,7 +38,7 @@ async def staged(connection: Connection, scope: Scope, state: GroupState) -> Asy
         try:
             growth = indexes.growth_without_vectors() if state.grown else ()
             await indexes.build(client, name, [*schema.BASE_INDEXES, *growth])
-            await client.write(name, CREATE_STATE, {"state": asdict(state)})
+            await create_state(client, name, state)
             yield StagedGraph(scope, state, client, _nothing, name)
         finally:
             with suppress(BackendUnavailable):  # Left to `remove_abandoned`.

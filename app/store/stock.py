@@ -7,8 +7,7 @@ from typing import Any
 from app.domain.records import Episode
 from app.domain.structure import Pair
 from app.store import attributes, indexes, lookup, schema
-from app.store.bulk import numbered_episode_properties
-from app.store.codec import Properties
+from app.store.codec import Properties, numbered_episode_properties
 from app.store.cypher import rows_of
 from app.store.graph import GraphClient, GroupGraph
 from app.store.lookup import ENTITIES, EPISODES, FACTS, Kind
@@ -29,7 +28,7 @@ _EXTRA = {
     FACTS: "[startNode(n).uuid, endNode(n).uuid]",
 }
 # Where a value of stock's goes when one of ours takes its place.
-KEPT_PREFIX = "stock_"
+_KEPT_PREFIX = "stock_"
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +62,7 @@ async def make_unique(client: GraphClient, name: str) -> None:
         f"MATCH {kind.pattern} WITH n ORDER BY ID(n) WITH n.uuid AS uuid, collect(n) AS twins"
         " UNWIND CASE WHEN typeOf(uuid) = 'String' AND uuid <> '' AND trim(uuid) = uuid"
         " THEN twins[1..] ELSE twins END AS twin"
-        f" SET twin.{KEPT_PREFIX}uuid = uuid, twin.uuid = randomUUID()"
+        f" SET twin.{_KEPT_PREFIX}uuid = uuid, twin.uuid = randomUUID()"
         for kind in _KINDS
     ]
     statements.append(
@@ -131,9 +130,9 @@ def _attributes(stock: Mapping[str, Any], ours: Properties) -> tuple[list[str], 
             if attributes.is_name(name):
                 staying.append(name)
         elif value not in ([], "") and value != _as_stored(ours.get(name)):
-            free = KEPT_PREFIX + name
+            free = _KEPT_PREFIX + name
             while free in stock:
-                free = KEPT_PREFIX + free
+                free = _KEPT_PREFIX + free
             moved[free] = value
     return staying, moved
 

@@ -1,9 +1,12 @@
 """Tags as NodeSet nodes, with `belongs_to_set` edges from episodes and entities."""
 
+from datetime import datetime
+
 from app.domain.draft import Draft
 from app.domain.records import new_uuid
 from app.domain.tags import TagUse
 from app.store import lookup, marks
+from app.store.codec import Properties, stamp
 from app.store.graph import GroupGraph
 from app.store.statement import Step
 
@@ -24,22 +27,23 @@ async def page(graph: GroupGraph, after: str, limit: int) -> list[TagUse]:
     ]
 
 
+def properties(uuid: str, name: str, group_id: str, created_at: datetime) -> Properties:
+    return {"key": marks.tag(name), "name": name, "uuid": uuid, **stamp(group_id, created_at)}
+
+
 def link_steps(draft: Draft) -> list[Step]:
-    gained: dict[str, list[tuple[str, str]]] = {"Episodic": [], "Entity": []}
-    lost = []
-    for episode in draft.absorbed_episodes:
-        gained["Episodic"] += [(episode.uuid, tag) for tag in episode.tags]
+    episode_links = [(episode.uuid, tag) for episode in draft.absorbed_episodes for tag in episode.tags]
+    entity_links, unlinked = [], []
     for edit in draft.entities.edits():
         if edit.after is not None:
-            before, after = set(edit.before.tags if edit.before else ()), set(edit.after.tags)
-            gained["Entity"] += [(edit.after.uuid, tag) for tag in sorted(after - before)]
-            lost += [{"uuid": edit.after.uuid, "key": marks.tag(tag)} for tag in sorted(before - after)]
-    stamp = {"group_id": draft.group_id, "created_at": draft.now.isoformat()}
-    names = sorted({tag for links in gained.values() for _, tag in links})
+            gained, lost = edit.gained_and_lost(lambda entity: entity.tags)
+            entity_links += [(edit.after.uuid, tag) for tag in sorted(gained)]
+            unlinked += [{"uuid": edit.after.uuid, "key": marks.tag(tag)} for tag in sorted(lost)]
+    names = sorted({tag for _, tag in (*episode_links, *entity_links)})
     return [
         Step(
             "MERGE (s:NodeSet {key: row.key}) ON CREATE SET s += row",
-            [{"key": marks.tag(name), "name": name, "uuid": new_uuid(), **stamp} for name in names],
+            [properties(new_uuid(), name, draft.group_id, draft.now) for name in names],
         ),
         *(
             Step(
@@ -47,12 +51,12 @@ def link_steps(draft: Draft) -> list[Step]:
                 " MATCH (s:NodeSet) WHERE s.key = row.key CREATE (n)-[:belongs_to_set]->(s)",
                 [{"uuid": uuid, "key": marks.tag(tag)} for uuid, tag in links],
             )
-            for label, links in gained.items()
+            for label, links in (("Episodic", episode_links), ("Entity", entity_links))
         ),
         Step(
             "MATCH (n:Entity) WHERE n.uuid = row.uuid WITH row, n"
             " MATCH (n)-[b:belongs_to_set]->(s) WHERE s.key = row.key DELETE b",
-            lost,
+            unlinked,
         ),
     ]
 
@@ -61,6 +65,7 @@ def unused_steps(draft: Draft) -> list[Step]:
     """Runs after the removals. A tag that nothing carries any more is removed."""
     names = {tag for episode in draft.removed_episodes.values() for tag in episode.tags}
     for edit in draft.entities.edits():
-        names |= set(edit.before.tags if edit.before else ()) - set(edit.after.tags if edit.after else ())
+        _, lost = edit.gained_and_lost(lambda entity: entity.tags)
+        names |= lost
     cypher = "MATCH (s:NodeSet) WHERE s.key = row WITH s WHERE indegree(s) = 0 DELETE s"
     return [Step(cypher, sorted(map(marks.tag, names)), exact=False)]

@@ -7,7 +7,7 @@ from app.domain.archive import StoredCommunity
 from app.domain.communities import Description
 from app.domain.vectors import Vector
 from app.store import communities
-from app.store.codec import Properties
+from app.store.codec import Properties, stamp
 from app.store.cypher import Row
 from app.store.graph import GroupGraph
 from app.store.statement import Step
@@ -52,8 +52,7 @@ def properties(community: StoredCommunity) -> Properties:
     description = Description(community.name, community.summary, community.fact_uuids or ())
     return communities.wording_properties(description) | {
         "uuid": community.uuid,
-        "group_id": community.group_id,
-        "created_at": community.created_at.isoformat(),
+        **stamp(community.group_id, community.created_at),
         "rank": community.rank,
         "fact_uuids": community.fact_uuids,
     }
@@ -64,9 +63,4 @@ def creation_step(records: Iterable[StoredCommunity], vectors: Mapping[str, Vect
         {"properties": properties(item), "vector": vectors[text_of(item)], "members": item.member_uuids}
         for item in records
     ]
-    cypher = (
-        "CREATE (c:Community) SET c = row.properties, c.name_embedding = vecf32(row.vector)"
-        " WITH c, row.members AS members UNWIND members AS uuid MATCH (n:Entity) WHERE n.uuid = uuid"
-        " CREATE (c)-[:HAS_MEMBER {uuid: randomUUID(), group_id: c.group_id, created_at: c.created_at}]->(n)"
-    )
-    return Step(cypher, rows, exact=False)
+    return communities.creation_step(rows, "uuid")

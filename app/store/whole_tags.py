@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Iterable
 from datetime import datetime
 
 from app.domain.archive import StoredTag
-from app.store import marks
+from app.store import tags
 from app.store.cypher import Row
 from app.store.graph import MAX_ROWS, GroupGraph
 from app.store.statement import Step
@@ -29,15 +29,6 @@ def record_of(row: Row) -> StoredTag:
     return StoredTag(uuid=uuid, group_id=group_id, name=name, created_at=datetime.fromisoformat(created_at))
 
 
-def naming_step(tags: Iterable[StoredTag]) -> Step:
-    rows = [
-        {
-            "key": marks.tag(tag.name),
-            "name": tag.name,
-            "uuid": tag.uuid,
-            "group_id": tag.group_id,
-            "created_at": tag.created_at.isoformat(),
-        }
-        for tag in tags
-    ]
+def naming_step(records: Iterable[StoredTag]) -> Step:
+    rows = [tags.properties(tag.uuid, tag.name, tag.group_id, tag.created_at) for tag in records]
     return Step("MERGE (s:NodeSet {key: row.key}) SET s += row", rows)
