@@ -18,7 +18,7 @@ from app.domain.errors import BackendUnavailable
 from app.domain.scope import Scope
 from app.domain.vectors import EmbedderIdentity, Vector
 from app.portability import lines
-from app.store import snapshots
+from app.store import whole_group
 from app.store.connection import unavailable
 from app.store.graph import GroupGraph, GroupState
 from app.store.groups import Groups, new_state
@@ -69,7 +69,7 @@ class Exporter:
         graph = await self._groups.open(scope)
         if graph is not None:
             copied: Counter[str] = Counter()
-            async for window in snapshots.undecoded(graph):
+            async for window in whole_group.undecoded(graph):
                 copied[window[0]] += len(window[1])
                 await asyncio.to_thread(spool.write, orjson.dumps(window, option=orjson.OPT_APPEND_NEWLINE))
                 await self._require_unchanged(graph)
@@ -106,8 +106,8 @@ async def _stream(graph: GroupGraph | None, header: Header, spool: IO[bytes]) ->
         yield chunk
         while graph is not None and (window := await asyncio.to_thread(spool.readline)):
             section, rows = orjson.loads(window)
-            entries = await asyncio.to_thread(snapshots.decoded, section, rows)
-            vectors = await snapshots.vectors(graph, entries)
+            entries = await asyncio.to_thread(whole_group.decoded, section, rows)
+            vectors = await whole_group.vectors(graph, entries)
             chunk = await asyncio.to_thread(_dump_all, entries, vectors)
             counts[section] += len(entries)
             checksum.update(chunk)

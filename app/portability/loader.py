@@ -31,8 +31,8 @@ from app.store.codec import Properties, entity_properties, episode_properties, f
 from app.store.commit import Plan
 from app.store.lookup import ENTITIES, EPISODES, FACTS, Kind
 from app.store.schema import FIRST_SEQ
-from app.store.snapshots import JOBS
 from app.store.statement import Step
+from app.store.whole_group import JOBS
 
 _KINDS = {"episode": EPISODES, "job": JOBS, "entity": ENTITIES, "fact": FACTS}
 # FalkorDB numbers a graph's property names in 16 bits.

@@ -22,7 +22,7 @@ _RELEASE = _IF_HELD.format("'DEL', KEYS[1]")
 @asynccontextmanager
 async def try_lease(connection: Connection, name: str) -> AsyncIterator[bool]:
     """Yields whether it was free. A lease saves work; guarded writes, not leases, keep data right."""
-    key, token = f"memory:lease:{name}", secrets.token_hex(8)
+    key, token = _key(name), secrets.token_hex(8)
     if not await connection.call("EVAL", _TAKE, 1, key, token, _LEASE_MS):
         yield False
         return
@@ -53,3 +53,11 @@ async def lease(connection: Connection, name: str) -> AsyncIterator[None]:
                 return
         await asyncio.sleep(_POLL_SECONDS)
     raise unavailable("is busy with this group")
+
+
+async def is_held(connection: Connection, name: str) -> bool:
+    return bool(await connection.call("EXISTS", _key(name)))
+
+
+def _key(name: str) -> str:
+    return f"memory:lease:{name}"
