@@ -10,6 +10,7 @@ from app.domain.draft import Draft
 from app.domain.errors import InvalidRequest
 from app.domain.records import Entity, Fact
 from app.domain.scope import Scope
+from app.domain.tracked_fact import TimelineKey, TrackedFact
 from app.store import facts
 from app.store.commit import Committer, Plan
 
@@ -34,11 +35,10 @@ class Curator:
                 raise InvalidRequest("An entity cannot be merged into itself.")
             moving = await facts.tracked_touching(plan.graph, [uuid])
             await load_facts(plan, moving)
-            subjects = {uuid: into_uuid}
             await load_timelines(
                 plan,
                 (
-                    ((subjects.get(fact.subject.uuid, fact.subject.uuid), fact.timeline[1]), fact.valid_at)
+                    (_timeline_after_merge(fact, merged, into), fact.valid_at)
                     for fact in moving
                     if fact.is_state
                 ),
@@ -58,3 +58,8 @@ class Curator:
             return plan.draft.fact(uuid).view()
 
         return await self._committer.change(scope, planner, about="fact")
+
+
+def _timeline_after_merge(fact: TrackedFact, merged: Entity, into: Entity) -> TimelineKey:
+    subject_uuid, line = fact.timeline
+    return into.uuid if subject_uuid == merged.uuid else subject_uuid, line

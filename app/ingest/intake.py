@@ -105,10 +105,8 @@ class Intake:
         if not tasks:  # A retry can find a job that no replica has yet. An empty write waits for them.
             return await jobs.accept(graph, [], holders)
         job_count = graph.state.next_job_seq + len(tasks)
-        if (
-            job_count > self._max_pending
-            and (await jobs.backlog(graph)).pending + len(tasks) > self._max_pending
-        ):
+        could_be_full = job_count > self._max_pending  # Spares most writes the count of the backlog.
+        if could_be_full and (await jobs.backlog(graph)).pending + len(tasks) > self._max_pending:
             raise RateLimited(
                 f"This group's queue is full ({self._max_pending} jobs).", retry_after_seconds=5
             )

@@ -40,10 +40,10 @@ class JobBoard:
         if wait:
             accepted = await self._wait(scope, accepted)
         with suppress(BackendUnavailable):
-            if any(job.status is JobStatus.DONE for job in accepted) and (
-                graph := await self._groups.open(scope)
-            ):
+            any_done = any(job.status is JobStatus.DONE for job in accepted)
+            if any_done and (graph := await self._groups.open(scope)):
                 return await _reports(graph, accepted)
+        # Shown as done without its facts, a job would seem to have made none.
         return [
             JobReport(replace(job, status=JobStatus.RUNNING) if job.status is JobStatus.DONE else job)
             for job in accepted

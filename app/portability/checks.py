@@ -1,4 +1,4 @@
-"""What an imported record must satisfy by itself. Each function names the faults that it finds."""
+"""What can be told of an imported record by itself: its faults, and the authority and users it claims."""
 
 from collections.abc import Iterable, Iterator
 
@@ -35,7 +35,7 @@ def header_faults(header: Header) -> Iterator[str]:
 
 def faults(entry: Entry) -> Iterator[str]:
     if not isinstance(entry, OntologyEntry):
-        yield from id_faults("uuid", entry.record.uuid)
+        yield from _uuid_faults(entry.record.uuid)
     match entry:
         case TagEntry():
             yield from _tag_faults((entry.record.name,))
@@ -62,22 +62,25 @@ def _ontology_faults(ontology: Ontology) -> Iterator[str]:
         yield "the ontology refers to a concept that it lacks"
 
 
-def id_faults(name: str, value: str) -> Iterator[str]:
+def _uuid_faults(value: str) -> Iterator[str]:
     """An index ignores padding and misses the empty string."""
     if not 0 < len(value) <= _MAX_ID_CHARS or value != value.strip() or not value.isprintable():
-        yield f"`{name}` is not 1 to {_MAX_ID_CHARS} printable characters without padding"
+        yield f"`uuid` is not 1 to {_MAX_ID_CHARS} printable characters without padding"
 
 
 def _tag_faults(tags: tuple[str, ...]) -> Iterator[str]:
-    if len(set(tags)) < len(tags) or any(
-        not tag or tag.strip() != tag or tag_name(tag) != tag for tag in tags
-    ):
+    if len(set(tags)) < len(tags) or any(not tag or tag_name(tag) != tag for tag in tags):
         yield "`tags` must be distinct, trimmed and in lower case"
 
 
 def _place_faults(name: str, place: int | None) -> Iterator[str]:
     if not 0 <= (place or 0) < _MAX_PLACE:
         yield f"`{name}` is out of range"
+
+
+def _confidence_faults(confidence: float) -> Iterator[str]:
+    if not 0 <= confidence <= 1:
+        yield "`confidence` is not between 0 and 1"
 
 
 def _ref_faults(refs: Iterable[ExternalRef]) -> Iterator[str]:
@@ -96,8 +99,7 @@ def _job_faults(entry: JobEntry) -> Iterator[str]:
     for fact in entry.order.external_facts if entry.order else ():
         if any(text is not None and not text.strip() for text in (fact.content, fact.subject, fact.object)):
             yield "an external fact has a blank `content`, `subject` or `object`"
-        if not 0 <= fact.confidence <= 1:
-            yield "`confidence` is not between 0 and 1"
+        yield from _confidence_faults(fact.confidence)
         yield from _ref_faults(fact.external_refs)
 
 
@@ -108,8 +110,7 @@ def _fact_faults(entry: FactEntry) -> Iterator[str]:
     if not fact.evidence or not fact.history:
         yield "a fact needs `evidence` and `history`"
     for evidence in fact.evidence:
-        if not 0 <= evidence.confidence <= 1:
-            yield "`confidence` is not between 0 and 1"
+        yield from _confidence_faults(evidence.confidence)
         yield from _tag_faults(evidence.tags)
     if fact.uuid in fact.rival_uuids or len(set(fact.rival_uuids)) < len(fact.disputes):
         yield "`disputes` must name other facts, each once"

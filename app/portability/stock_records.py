@@ -16,7 +16,7 @@ from app.domain.tracked_fact import TrackedFact
 from app.extraction.verbatim import propose_verbatim
 from app.store.stock import Element
 
-AGENT_ID = "graphiti"
+_AGENT_ID = "graphiti"
 _STAND_IN = "Stands in for the episode of a fact that stock Graphiti stored without one."
 
 
@@ -32,8 +32,12 @@ def _moment(element: Element, name: str) -> datetime | None:
     return None
 
 
+def _created_at(draft: Draft, element: Element) -> datetime:
+    return _moment(element, "created_at") or draft.now
+
+
 def episode(draft: Draft, element: Element, seq: int) -> Episode:
-    created_at, kind = _moment(element, "created_at") or draft.now, _text(element, "source")
+    created_at, kind = _created_at(draft, element), _text(element, "source")
     return Episode(
         uuid=element.uuid,
         group_id=draft.group_id,
@@ -43,14 +47,14 @@ def episode(draft: Draft, element: Element, seq: int) -> Episode:
         name=_text(element, "name") or None,
         kind=EpisodeKind(kind) if kind in EpisodeKind else EpisodeKind.TEXT,
         source_description=_text(element, "source_description") or None,
-        agent_id=AGENT_ID,
+        agent_id=_AGENT_ID,
         seq=seq,
     )
 
 
 def stand_in_episode(draft: Draft, fact: Element, seq: int) -> Episode:
     """Every fact of ours has evidence."""
-    created_at = _moment(fact, "created_at") or draft.now
+    created_at = _created_at(draft, fact)
     return Episode(
         uuid=new_uuid(),
         group_id=draft.group_id,
@@ -58,7 +62,7 @@ def stand_in_episode(draft: Draft, fact: Element, seq: int) -> Episode:
         reference_time=_moment(fact, "reference_time") or _moment(fact, "valid_at") or created_at,
         created_at=created_at,
         source_description=_STAND_IN,
-        agent_id=AGENT_ID,
+        agent_id=_AGENT_ID,
         seq=seq,
     )
 
@@ -68,7 +72,7 @@ def entity(draft: Draft, element: Element) -> Entity:
         uuid=element.uuid,
         group_id=draft.group_id,
         name=_text(element, "name"),
-        created_at=_moment(element, "created_at") or draft.now,
+        created_at=_created_at(draft, element),
         labels=tuple(label for label in element.extra if label != "Entity"),
         summary=_text(element, "summary"),
         seq=draft.take_entity_seq(),
@@ -81,7 +85,7 @@ def community(draft: Draft, element: Element, rank: int) -> StoredCommunity:
         group_id=draft.group_id,
         name=_text(element, "name"),
         summary=_text(element, "summary"),
-        created_at=_moment(element, "created_at") or draft.now,
+        created_at=_created_at(draft, element),
         rank=rank,
         member_uuids=(),
     )
@@ -95,7 +99,7 @@ def cited_episodes(element: Element) -> list[str]:
 def fact(draft: Draft, element: Element, episodes: Sequence[Episode]) -> TrackedFact:
     """The draft must hold its ends."""
     subject, object_ = (draft.entities.current[uuid].ref for uuid in element.extra)
-    text, created_at = _text(element, "fact"), _moment(element, "created_at") or draft.now
+    text, created_at = _text(element, "fact"), _created_at(draft, element)
     expired_at = _moment(element, "expired_at")
     invalid_at = _moment(element, "invalid_at") or expired_at
     first, *later = (_evidence(text, episode, max(created_at, episode.created_at)) for episode in episodes)
@@ -137,7 +141,7 @@ def _history(fact: TrackedFact) -> tuple[Version, ...]:
     created = Version(
         at=fact.created_at,
         action=Action.CREATED,
-        agent_id=AGENT_ID,
+        agent_id=_AGENT_ID,
         user_id=None,
         reason=None,
         approved=False,

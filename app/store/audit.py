@@ -1,7 +1,7 @@
 """Audit trails: one for each group, kept outside its graph so that it outlives it, and one for keys.
 
 A trail is a sorted set of entries in the order of their text, which begins with the time. Adding an
-entry twice therefore changes nothing.
+entry twice therefore changes nothing. A commit's entries reach it through an outbox on the group's node.
 """
 
 from collections.abc import Collection, Sequence

@@ -20,9 +20,8 @@ __all__ = ["CommandRefused", "Connection", "unavailable"]
 
 _REFRESH_SECONDS = 1.0
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.005, 0.1
-# Where a command names its key, if not right after its own name. With none, it goes to slot 0's primary.
-_KEY_POSITIONS = {"EVAL": 3, "MEMORY": 2, "GRAPH.MEMORY": 2}
-_KEYLESS = frozenset({"INFO", "CONFIG", "GRAPH.CONFIG", "MODULE", "CLUSTER"})
+# A command without a key goes to slot 0's primary.
+_KEYLESS = frozenset({"INFO", "GRAPH.CONFIG", "BGREWRITEAOF"})
 
 
 class Connection:
@@ -43,8 +42,8 @@ class Connection:
         # Moves whenever a server may have restarted or taken over, and so may be building its indexes.
         self.generation = 0
 
-    async def call(self, *command: Word, timeout_seconds: float | None = None) -> Any:
-        return await self._call(command, timeout_seconds or self.read_timeout_seconds, durably=False)
+    async def call(self, *command: Word) -> Any:
+        return await self._call(command, self.read_timeout_seconds, durably=False)
 
     async def call_durably(self, *command: Word) -> Any:
         """For writes that a caller will be told are safe: it returns once the replicas have them too."""
@@ -137,6 +136,6 @@ class Connection:
 
 
 def _key_of(command: tuple[Word, ...]) -> str | None:
-    name = str(command[0])
-    position = _KEY_POSITIONS.get(name, 1)
-    return None if name in _KEYLESS or position >= len(command) else str(command[position])
+    if command[0] in _KEYLESS:
+        return None
+    return str(command[3 if command[0] == "EVAL" else 1])  # A script and the count of its keys come first.
