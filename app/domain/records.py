@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 from uuid import NAMESPACE_OID, uuid4, uuid5
 
-from app.domain.authority import Source, authority_of
+from app.domain.authority import Source
 
 SHOWN_EPISODES = 20
 
@@ -181,10 +181,6 @@ class Fact:
     @property
     def end_uuids(self) -> tuple[str, str]:
         return self.source_entity.uuid, self.target_entity.uuid
-
-    @property
-    def authority(self) -> int:
-        return authority_of(self.source, self.approved)
 
     def has_ended(self, now: datetime) -> bool:
         return self.invalid_at is not None and self.invalid_at <= now
