@@ -97,16 +97,13 @@ def _log(info: Mapping[str, Any], sync: str | None) -> Finding:
 
 
 def _timeouts(options: Mapping[str, Any], read_seconds: float, write_seconds: float) -> Iterator[Finding]:
-    most, default = options.get("TIMEOUT_MAX", 0), options.get("TIMEOUT_DEFAULT", 0)
-    if 0 < most < read_seconds * 1000:
-        yield Finding.failure(
-            f"TIMEOUT_MAX is {most} ms, so the server refuses every read that asks for {read_seconds:g} s.",
-            "Raise TIMEOUT_MAX, or lower MEMORY_STORE_READ_TIMEOUT_SECONDS.",
-        )
-    elif 0 < (default or most) < write_seconds * 1000:
-        yield Finding.warning(
-            f"The server ends a write after {default or most} ms, which a large commit can need.",
-            f"Raise TIMEOUT_DEFAULT and TIMEOUT_MAX to {write_seconds * 1000:.0f}.",
+    """Each query brings its own timeout, so TIMEOUT_DEFAULT has no say and TIMEOUT_MAX only caps it."""
+    most = options.get("TIMEOUT_MAX", 0)
+    if 0 < most < max(read_seconds, write_seconds) * 1000:
+        report = Finding.failure if most < read_seconds * 1000 else Finding.warning
+        yield report(
+            f"TIMEOUT_MAX is {most} ms, which cuts off queries that the service would wait for.",
+            f"Raise TIMEOUT_MAX to {max(read_seconds, write_seconds) * 1000:.0f}.",
         )
 
 

@@ -4,6 +4,7 @@ import asyncio
 import ssl
 import subprocess
 from contextlib import asynccontextmanager
+from functools import partial
 
 import pytest
 
@@ -11,6 +12,7 @@ from app.domain.errors import BackendUnavailable, StartupError
 from app.store.connection import Connection
 from app.store.cypher import rows_of
 from app.store.graph import GraphClient
+from app.store.inspection import inspect_server
 from app.store.store_url import StoreUrl
 from tests.support.falkordb_servers import PASSWORD_IN_URL, FalkorServer, Sentinel, eventually
 from tests.support.relay import Relay
@@ -131,12 +133,17 @@ async def test_tls_checks_the_certificate_and_a_wrong_password_is_named(tmp_path
                     await connection.call("GET", "secret")
 
 
-async def test_a_write_gets_our_timeout_up_to_the_servers_maximum(tmp_path):
+async def test_a_write_gets_our_timeout_up_to_the_servers_maximum_and_the_doctor_agrees(tmp_path):
     with FalkorServer(tmp_path / "store", limits={"TIMEOUT_DEFAULT": 1, "TIMEOUT_MAX": 600_000}) as store:
         with pytest.raises(Exception, match="timed out"):
             store.client.execute_command("GRAPH.QUERY", "graph", SLOW_WRITE)
         async with connected(store.url, 30) as connection:
             assert await GraphClient(connection).write("graph", SLOW_WRITE, {}) == [[1]]
+
+            ask = partial(connection.call_primary, store.address)
+            for seconds, levels in (((5, 60), []), ((5, 900), ["warning"]), ((700, 900), ["failure"])):
+                found = await inspect_server(ask, *seconds)
+                assert [item.level for item in found if "TIMEOUT" in (item.fix or "")] == levels
 
 
 async def test_queries_that_meet_a_full_queue_are_sent_again(tmp_path):
