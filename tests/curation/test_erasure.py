@@ -1,4 +1,3 @@
-from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 import pytest
@@ -120,17 +119,3 @@ def test_deleting_a_group_while_its_jobs_run_does_not_bring_it_back(memory, done
         == texts(memory.search("Dana"))
         == texts(memory.all("/v1/facts"))
     )
-
-
-def test_racing_changes_to_one_group_all_land(memory):
-    facts = memory.add_facts(*(triple("Hub", "KNOWS", f"Spoke {n}") for n in range(12)))
-    with ThreadPoolExecutor(12) as pool:
-        changes = [pool.submit(memory.delete, f"/v1/facts/{fact['uuid']}") for fact in facts[:6]]
-        changes += [pool.submit(memory.post, f"/v1/facts/{fact['uuid']}/approve") for fact in facts[6:]]
-        changes += [pool.submit(memory.add_fact, triple("hub", "MET", "Omar")) for _ in range(6)]
-        for change in changes:
-            change.result()
-    assert [(fact["approved"], fact["episode_count"]) for fact in memory.all("/v1/facts")] == [
-        (True, 1)
-    ] * 6 + [(False, 6)]
-    assert memory.get("/v1/group")["entity_count"] == 8

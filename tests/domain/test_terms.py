@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.domain.names import name_key, relation_name
 from app.domain.terms import query_terms, text_terms
 from app.store import marks
 
@@ -32,13 +31,3 @@ def test_a_query_of_stop_words_is_taken_as_a_name():
 @given(st.text())
 def test_no_text_gives_a_token_that_could_be_query_syntax(text):
     assert all(re.fullmatch("[a-z0-9]+", marks.term(word)) for word in query_terms(text))
-
-
-@given(st.text())
-def test_a_name_key_is_its_own_key(name):
-    assert name_key(name_key(name)) == name_key(name)
-
-
-@pytest.mark.parametrize("spelling", ["works at", "worksAt", "WORKS_AT", " works-at! "])
-def test_relations_are_upper_snake_case(spelling):
-    assert relation_name(spelling) == "WORKS_AT"

@@ -14,7 +14,7 @@ from app.store.cypher import rows_of
 from app.store.graph import GraphClient
 from app.store.inspection import inspect_server
 from app.store.store_url import StoreUrl
-from tests.support.falkordb_servers import PASSWORD_IN_URL, FalkorServer, Sentinel, eventually
+from tests.support.falkordb_servers import PASSWORD_IN_URL, FalkorServer, Sentinel, eventually, url_at
 from tests.support.relay import Relay
 
 SLOW_WRITE = "UNWIND range(1, 500000) AS n WITH sum(n % 7) AS total CREATE (:Total {n: total}) RETURN 1"
@@ -75,10 +75,7 @@ async def test_a_primary_whose_replica_is_gone_goes_on_alone_unless_told_not_to(
 
 
 async def test_one_address_is_followed_to_a_promoted_replica(primary, replica):
-    async with (
-        Relay(primary) as relay,
-        connected(f"redis://:{PASSWORD_IN_URL}@127.0.0.1:{relay.port}") as link,
-    ):
+    async with Relay(primary) as relay, connected(url_at(relay.port)) as link:
         await write_eventually(link, "before")
         generation = link.generation
         replica.client.replicaof("NO", "ONE")

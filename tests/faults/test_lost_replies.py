@@ -3,7 +3,7 @@
 import asyncio
 
 from benchmarks.service import Service, wait_until
-from tests.support.falkordb_servers import PASSWORD_IN_URL, FalkorServer
+from tests.support.falkordb_servers import FalkorServer, url_at
 from tests.support.memory import Memory, ok, refused
 from tests.support.relay import Relay
 
@@ -46,7 +46,7 @@ def retry_while_the_replica_is_paused(memory, primary, replica):
 
 async def test_an_unheard_or_unreplicated_write_is_neither_doubled_nor_failed_nor_promised(tmp_path):
     def run():
-        url = f"redis://:{PASSWORD_IN_URL}@127.0.0.1:{relay.port}"
+        url = url_at(relay.port)
         with Service(tmp_path / "service", {"FALKORDB_URL": url, "STORE_READ_TIMEOUT_SECONDS": 3}) as service:
             lose_each_reply(service, relay)
             retry_while_the_replica_is_paused(Memory(service, "group-0"), primary, replica)

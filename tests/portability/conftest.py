@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support import sample_group
+from tests.support.exports import export
 from tests.support.memory import Memory
 
 
@@ -14,4 +15,4 @@ def sample(service):
 
 @pytest.fixture(scope="session")
 def exported(sample):
-    return sample_group.export(sample)
+    return export(sample)

@@ -10,11 +10,10 @@ from app.access.scopes import service_scope
 from app.portability.adopter import Adopter
 from app.providers.http_embedder import HttpEmbedder
 from app.store.connection import Connection
-from app.store.embedded import socket_path
 from app.store.groups import Groups
 from tests.support import migration, stock_graph
+from tests.support.exports import copy, export, records, upload
 from tests.support.memory import Memory, refused, store_client, texts, triple
-from tests.support.sample_group import copy, export, records, upload
 from tests.support.word_embedder import WordEmbedder
 
 
@@ -73,9 +72,8 @@ def test_it_is_searchable_and_stop_words_no_longer_crash_the_server(adopted):
 
     async def read_with_stock():
         async with stock_graph.stock_driver(adopted.service, "a") as driver:
-            return await EntityNode.get_by_group_ids(driver, ["a", "b"]), await EntityEdge.get_by_uuid(
-                driver, "runs"
-            )
+            entities = await EntityNode.get_by_group_ids(driver, ["a", "b"])
+            return entities, await EntityEdge.get_by_uuid(driver, "runs")
 
     pid = adopted.service.store_pid
     entities, runs = asyncio.run(read_with_stock())
@@ -114,7 +112,7 @@ async def adopt_until(memory, settings, stage, done):
         if reached == stage and so_far >= done:
             raise Interrupted
 
-    url = f"unix://{socket_path(memory.service.data_dir)}"
+    url = f"unix://{memory.service.socket}"
     connection = Connection(url, read_timeout_seconds=60, write_timeout_seconds=60)
     embedder = HttpEmbedder(settings["EMBEDDING_BASE_URL"], "words", None, 60)
     await embedder.measure_dimension()

@@ -8,8 +8,10 @@ import pytest
 
 from benchmarks.service import Service, wait_until
 from tests.support import migration
+from tests.support.exports import upload
+from tests.support.falkordb_servers import rewrite_log
 from tests.support.memory import Memory, ok, store_client, triple
-from tests.support.sample_group import everything, upload
+from tests.support.sample_group import everything
 
 
 def test_an_import_survives_a_crash_and_a_backup_and_a_killed_one_is_removed(
@@ -19,10 +21,7 @@ def test_an_import_survives_a_crash_and_a_backup_and_a_killed_one_is_removed(
     memory = Memory(first, "restored")
     key = first.new_key(["restored"], ["read", "write", "admin", "approve"])
     ok(upload(Memory(first, "restored", key), exported))  # The limit on bodies is not for imports.
-
-    with store_client(first) as store:  # From here on, a start loads the graph whole instead of replaying it.
-        store.bgrewriteaof()
-        wait_until(lambda: not store.info("persistence")["aof_rewrite_in_progress"])
+    rewrite_log(first)
 
     def killed_midway():
         yield exported[:-10]

@@ -7,9 +7,10 @@ import pytest
 
 from app.store.schema import FORMAT_VERSION
 from benchmarks.service import Service
+from tests.support.exports import upload
 from tests.support.format_fixtures import FIXTURES, GROUP_ID
 from tests.support.memory import Memory, ok, state, texts
-from tests.support.sample_group import NOTE, RULE, everything, upload
+from tests.support.sample_group import NOTE, RULE, everything
 
 every_format = pytest.mark.parametrize("folder", [f"format-{n}" for n in range(1, FORMAT_VERSION + 1)])
 

@@ -2,13 +2,13 @@
 
 import pytest
 
-from app.store.embedded import socket_path
 from benchmarks.calls import load, wait_for_jobs
 from benchmarks.corpus import Corpus
 from benchmarks.service import Service
 from tests.support import migration
+from tests.support.exports import copy, export, upload
 from tests.support.memory import Memory, ok, refused, texts
-from tests.support.sample_group import RULE, copy, everything, export, upload
+from tests.support.sample_group import RULE, everything
 from tests.support.word_embedder import DIMENSION, WordEmbedder
 
 
@@ -21,7 +21,7 @@ def words():
 @pytest.fixture(scope="module")
 def other_service(service, words, tmp_path_factory):
     """On the same store, with the other embedder. It has no worker, which would take every test's jobs."""
-    settings = words.settings | {"FALKORDB_URL": f"unix://{socket_path(service.data_dir)}"}
+    settings = words.settings | {"FALKORDB_URL": f"unix://{service.socket}"}
     with Service(tmp_path_factory.mktemp("words"), settings, ("serve", "--no-worker")) as running:
         running.data_dir = service.data_dir  # Where tests look for the store's socket.
         yield running

@@ -9,8 +9,9 @@ import threading
 import pytest
 
 from benchmarks.service import wait_until
+from tests.support.exports import export, records, sealed, upload
 from tests.support.memory import Memory, ok, refused, store_client, triple
-from tests.support.sample_group import everything, export, records, sealed, upload
+from tests.support.sample_group import everything
 
 
 @pytest.fixture(scope="module")

@@ -4,8 +4,9 @@ import threading
 
 from benchmarks.calls import load, wait_for_jobs
 from benchmarks.corpus import Corpus
+from tests.support.exports import copy, export, records, upload
 from tests.support.memory import ok, refused, store_client, texts, triple
-from tests.support.sample_group import NOTE, copy, everything, export, records, upload
+from tests.support.sample_group import NOTE, everything
 
 
 def test_another_group_gets_all_that_callers_can_see(sample, exported, memory):

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from app.access.scopes import service_scope
@@ -43,7 +45,23 @@ async def test_a_plan_does_not_outlive_its_group(memory, graph, recreated):
     if recreated:  # At the very same revision.
         memory.add_fact(triple("Hub", "KNOWS", "Ash"))
     assert not await run_steps(graph, [Step("CREATE (:Entity {name: row, summary: 'late'})", ["Ghost"])], {})
-    assert summaries(memory) == [] if recreated else not store_client(memory.service).exists(memory.group_id)
+    if recreated:
+        assert summaries(memory) == []
+    else:
+        assert not store_client(memory.service).exists(memory.group_id)
+
+
+def test_racing_changes_to_one_group_all_land(memory):
+    facts = memory.add_facts(*(triple("Hub", "KNOWS", f"Spoke {n}") for n in range(12)))
+    with ThreadPoolExecutor(12) as pool:
+        changes = [pool.submit(memory.delete, f"/v1/facts/{fact['uuid']}") for fact in facts[:6]]
+        changes += [pool.submit(memory.post, f"/v1/facts/{fact['uuid']}/approve") for fact in facts[6:]]
+        changes += [pool.submit(memory.add_fact, triple("hub", "MET", "Omar")) for _ in range(6)]
+        for change in changes:
+            change.result()
+    left = [(fact["approved"], fact["episode_count"]) for fact in memory.all("/v1/facts")]
+    assert left == [(True, 1)] * 6 + [(False, 6)]
+    assert memory.get("/v1/group")["entity_count"] == 8
 
 
 async def test_matches_that_a_limit_left_unread_do_not_reach_the_next_query(graph):

@@ -28,6 +28,10 @@ FAILURE_DETECTION_MS = 4000
 _SLOTS = 16384
 
 
+def url_at(port):
+    return f"redis://:{PASSWORD_IN_URL}@127.0.0.1:{port}"
+
+
 def apply_image_limits(client):
     for name, value in IMAGE_LIMITS.items():
         client.execute_command("GRAPH.CONFIG", "SET", name, value)
@@ -38,6 +42,13 @@ def apply_image_limits_if_asked(service):
     if os.environ.get("TEST_IMAGE_LIMITS"):
         with store_client(service) as client:
             apply_image_limits(client)
+
+
+def rewrite_log(service):
+    """After this, a start of the embedded store loads the graphs whole instead of replaying their writes."""
+    with store_client(service) as client:
+        client.bgrewriteaof()
+        wait_until(lambda: not client.info("persistence")["aof_rewrite_in_progress"])
 
 
 def eventually(probe, what, seconds=120):
@@ -102,7 +113,7 @@ class FalkorServer(Process):
 
     def __init__(self, folder, *options, limits=None):
         super().__init__(folder)
-        self.url = f"redis://:{PASSWORD_IN_URL}@{self.address}"
+        self.url = url_at(self.port)
         limits = limits or {name: value for name, value in IMAGE_LIMITS.items() if value}
         self.arguments = [
             *("--appendonly", "yes", "--appendfsync", "always", "--save", ""),

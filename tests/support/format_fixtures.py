@@ -9,9 +9,11 @@ import tempfile
 from pathlib import Path
 
 from app.store.schema import FORMAT_VERSION
-from benchmarks.service import Service, wait_until
+from benchmarks.service import Service
 from tests.support import sample_group
-from tests.support.memory import Memory, store_client, triple
+from tests.support.exports import export
+from tests.support.falkordb_servers import rewrite_log
+from tests.support.memory import Memory, triple
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 GROUP_ID = "fixture"
@@ -23,9 +25,9 @@ def write(folder):
         with Service(Path(scratch)) as service:
             memory = Memory(service, GROUP_ID)
             sample_group.fill(memory)
-            _rewrite_log(service)
+            rewrite_log(service)
             memory.add_fact(triple("Initech", "LEASES", "a printer"))  # So the log has a tail to replay.
-            (folder / "export.ndjson").write_bytes(sample_group.export(memory))
+            (folder / "export.ndjson").write_bytes(export(memory))
             seen = sample_group.everything(memory)
             expected = {
                 name: seen[name] for name in ("facts", "entities", "episodes", "conflicts", "history")
@@ -33,12 +35,6 @@ def write(folder):
             (folder / "expected.json").write_text(json.dumps(expected, indent=1) + "\n")
         with tarfile.open(folder / "data.tar.gz", "w:gz") as archive:
             archive.add(service.data_dir / "falkordb", "falkordb", filter=_anonymous)
-
-
-def _rewrite_log(service):
-    with store_client(service) as store:
-        store.bgrewriteaof()
-        wait_until(lambda: not store.info("persistence")["aof_rewrite_in_progress"])
 
 
 def _anonymous(member):

@@ -10,8 +10,6 @@ from graphiti_core.edges import CommunityEdge, EntityEdge, EpisodicEdge
 from graphiti_core.nodes import CommunityNode, EntityNode, EpisodeType, EpisodicNode
 from graphiti_core.utils.bulk_utils import add_nodes_and_edges_bulk
 
-from app.store.embedded import socket_path
-
 VECTOR = [0.125] * 64  # Another size than ours.
 MEETING = "Minutes of the weekly meeting. Will runs the IT desk. Will lives in Oslo."
 
@@ -22,7 +20,7 @@ def year(number):
 
 @asynccontextmanager
 async def stock_driver(service, name):
-    client = FalkorDB(unix_socket_path=str(socket_path(service.data_dir)))
+    client = FalkorDB(unix_socket_path=str(service.socket))
     driver = FalkorDriver(falkor_db=client, database=name)
     await driver._init_task
     try:

@@ -73,8 +73,7 @@ class Traffic:
         before = self.statuses[503]
         wait_until(lambda: self.statuses[503] > before, 120, "a 503")
 
-    def audit(self):
-        """Call after the traffic has stopped. Returns the counts."""
+    def _audit(self):
         counts = Counter(lost=0, doubled=0, failed_jobs=0, stored_without_202=0)
         for group_id, accepted in self.accepted.items():
             memory = self._memory(group_id)
@@ -98,7 +97,8 @@ class Traffic:
         }
 
     def assert_nothing_lost_doubled_or_wrong(self):
-        counts = self.audit()
+        """Call after the traffic has stopped. Returns the counts."""
+        counts = self._audit()
         assert self.wrong == []
         assert (counts["lost"], counts["doubled"], counts["failed_jobs"]) == (0, 0, 0), counts
         return counts
