@@ -51,6 +51,11 @@ async def create_state(client: GraphClient, name: str, state: GroupState) -> Non
     await client.write(name, "MERGE (g:MemoryGroup) ON CREATE SET g = $state", {"state": asdict(state)})
 
 
+async def delete_query_copies(connection: Connection, name: str) -> None:
+    """With CMD_INFO on, the server copies a graph's queries, and the text in them, to a stream."""
+    await connection.call_durably("DEL", f"telemetry{{{name}}}")
+
+
 class Groups:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
@@ -197,5 +202,4 @@ class Groups:
     async def _delete_graph(self, scope: Scope) -> None:
         with suppress(CommandRefused):  # There was no such graph.
             await self.connection.call_durably("GRAPH.DELETE", scope.group_id)
-        # With CMD_INFO on, this stream quotes the group's queries.
-        await self.connection.call_durably("DEL", f"telemetry{{{scope.group_id}}}")
+        await delete_query_copies(self.connection, scope.group_id)

@@ -5,13 +5,16 @@ import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from itertools import count
+
+from redis.crc import key_slot
 
 from app.domain.errors import BackendUnavailable
 from app.domain.scope import Scope
 from app.store import erasures, indexes, schema
 from app.store.connection import CommandRefused, Connection
 from app.store.graph import GraphClient, GroupGraph, GroupState
-from app.store.groups import create_state
+from app.store.groups import create_state, delete_query_copies
 from app.store.leases import lease, try_lease
 
 _REGISTRY = "memory:staged"
@@ -30,8 +33,7 @@ class StagedGraph(GroupGraph):
 @asynccontextmanager
 async def staged(connection: Connection, scope: Scope, state: GroupState) -> AsyncIterator[StagedGraph]:
     """Whatever is still under the staging name at the end is removed."""
-    # The hash tag puts it on the group's cluster node, as a rename requires.
-    name = f"memory:staged:{{{scope.group_id}}}:{secrets.token_hex(8)}"
+    name = await asyncio.to_thread(_name_beside, scope.group_id)
     client = GraphClient(connection)
     async with lease(connection, name):
         await connection.call_durably("SADD", _REGISTRY, name)
@@ -53,11 +55,23 @@ async def remove_abandoned(connection: Connection) -> None:
                 await _remove(connection, name)
 
 
+def _name_beside(group_id: str) -> str:
+    """A new name in the group's cluster slot, as a rename requires. About one in 16,384 is.
+
+    With a hash tag in the name, the graph's `telemetry{name}` would fall in another node's slot, where
+    no command could delete it.
+    """
+    prefix, slot = f"{_REGISTRY}:{group_id}:{secrets.token_hex(8)}:", key_slot(group_id.encode())
+    names = (f"{prefix}{number}" for number in count())
+    return next(name for name in names if key_slot(name.encode()) == slot)
+
+
 async def _remove(connection: Connection, name: str) -> None:
     if await connection.call("EXISTS", name):
         async with erasures.noted(connection):
             with suppress(CommandRefused):  # Another process removed it.
                 await connection.call_durably("GRAPH.DELETE", name)
+    await delete_query_copies(connection, name)  # A rename leaves them under the old name.
     await connection.call("SREM", _REGISTRY, name)
 
 

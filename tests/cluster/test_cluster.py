@@ -7,6 +7,8 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 from benchmarks.service import wait_until
+from tests.support import migration
+from tests.support.exports import export, upload
 from tests.support.falkordb_servers import eventually
 from tests.support.memory import Memory, ok, refused, texts, triple
 from tests.support.traffic import Traffic
@@ -125,6 +127,38 @@ def test_a_deleted_group_leaves_no_graph_and_no_telemetry(deployment):
     eventually(lambda: node.exists(f"telemetry{{{later}}}"), "the next round")
     assert not node.exists("deleted", "telemetry{deleted}")
     assert second.search("Acme") == []
+
+
+def test_an_export_is_imported_into_a_group_on_another_node_and_leaves_nothing_staged(deployment):
+    source_id, target_id, _ = deployment.groups_on_each_primary("moved")
+    source, target = Memory(deployment.apis[0], source_id), Memory(deployment.apis[1], target_id)
+    source.add_fact("Bolt supplies Acme.", source="approved_rule", tags=["vendors"])
+    exported = export(source)
+    node = deployment.cluster.primary_of(target_id).client
+
+    def slowly():
+        """Lets the server copy the import's queries to a stream, as it does during a large one."""
+        yield exported[:-10]
+        eventually(lambda: node.keys("telemetry*staged*"), "the server to copy queries")
+        yield exported[-10:]
+
+    assert ok(upload(target, slowly()))["fact_count"] == 1
+
+    assert node.keys("memory:staged:*") == node.keys("telemetry*staged*") == []
+    (fact,) = source.search("Acme")
+    assert target.search("Acme") == [fact | {"group_id": target_id}]
+    assert target.add_fact("Bolt supplies Acme.")["episode_count"] == 2
+    refused(upload(target, exported), 409, "conflict")
+
+
+def test_the_doctor_examines_every_primary_and_the_groups(deployment):
+    Memory(deployment.apis[0], "examined").add_fact("Acme is a customer.")
+
+    output = migration.run(deployment.apis[0], "doctor")
+
+    for node in deployment.cluster.nodes:
+        assert (f"{node.address}: MAX_QUEUED_QUERIES is 25" in output) is node.is_primary
+    assert "all written with this embedder" in output
 
 
 def kill_a_worker(deployment, traffic):

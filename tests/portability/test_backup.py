@@ -26,7 +26,7 @@ def test_an_import_survives_a_crash_and_a_backup_and_a_killed_one_is_removed(
     def killed_midway():
         yield exported[:-10]
         with store_client(first) as store:
-            wait_until(lambda: store.keys("memory:staged:{*"))
+            wait_until(lambda: store.keys("memory:staged:*"))
         first.stop(signal.SIGKILL)
         yield exported[-10:]
 

@@ -21,7 +21,7 @@ def target(service):
 
 def staged(memory):
     with store_client(memory.service) as store:
-        return store.keys(f"memory:staged:{{{memory.group_id}}}:*")
+        return store.keys(f"memory:staged:{memory.group_id}:*")
 
 
 def refusal(memory, content, status=422, code="invalid_request"):
