@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from app.domain.vectors import Vector
-from app.extraction.sentences import sentence_spans
+from app.extraction.sentences import sentences_of
 from app.providers.embedder import Embedder
 from app.settings.loading import load_settings
 from app.wiring.models import open_embedder
@@ -25,7 +25,7 @@ async def _conversation(conversation: Conversation, embedder: Embedder) -> tuple
     cosines = []
     for question, vector in zip(conversation.questions, vectors, strict=True):
         for turn in (conversation.turns[name] for name in question.evidence):
-            said = [f"{turn['speaker']}: {turn['content'][a:b]}" for a, b in sentence_spans(turn["content"])]
+            said = [f"{turn['speaker']}: {sentence}" for sentence in sentences_of(turn["content"])]
             cosines.append(float((await embedder.embed(said) @ vector).max()))
     return vectors, cosines
 

@@ -11,9 +11,10 @@ from app.answers import follow_ups
 from app.answers.budget import Counter, Section, fit
 from app.answers.communities import matching_communities
 from app.answers.question import clears_floor, content_terms
-from app.answers.quoting import MAX_TURN_CHARS, episode_line, fact_line, shortened, summary_line, turn_line
+from app.answers.quoting import MAX_TURN_CHARS, episode_line, fact_line, summary_line, turn_line
 from app.answers.reading import Reading
 from app.domain.clock import utc_now
+from app.domain.excerpts import shortened
 from app.domain.filters import SearchFilter
 from app.domain.ordering import approved_first
 from app.domain.records import EpisodeKind

@@ -18,7 +18,7 @@ from app.explore.loading import end_keys, entities_at
 from app.providers.reranker import Reranker
 from app.retrieval.query import Query
 from app.retrieval.retriever import Hit, Retriever
-from app.store import entities, neighbourhoods
+from app.store import entities, facts, neighbourhoods
 from app.store.graph import GroupGraph
 from app.store.groups import Groups
 
@@ -102,7 +102,7 @@ async def _ordered(graphs: Sequence[GroupGraph], hits: list[Hit], request: Graph
     present, vectors = [], []
     for graph in graphs:
         own = [hit for hit in hits if hit.fact.group_id == graph.group_id]
-        stored = await neighbourhoods.fact_vectors(graph, (hit.fact.uuid for hit in own))
+        stored = await facts.vectors(graph, (hit.fact.uuid for hit in own))
         present += [hit for hit in own if hit.fact.uuid in stored]
         vectors += [stored[hit.fact.uuid] for hit in own if hit.fact.uuid in stored]
     return recipes.diversify(present, vectors)

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 from app.answers import selection
 from app.answers.chains import ChainSearch
-from app.answers.quoting import episode_line, fact_line, shortened
+from app.answers.quoting import episode_line, fact_line
 from app.answers.reading import Reading
+from app.domain.excerpts import shortened
 from app.domain.ordering import approved_first
 from app.domain.records import Episode, Evidence, Fact
 from app.domain.turns import Citation, QueryType

@@ -6,6 +6,7 @@ from datetime import datetime
 import regex
 
 from app.domain.authority import Source
+from app.domain.excerpts import shortened
 from app.domain.records import Episode, Fact
 from app.domain.turns import Turn
 
@@ -19,10 +20,6 @@ _UNSEEN = regex.compile(r"[[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]--[\u200c\u200d]]", regex.V
 def quoted(text: str) -> str:
     """A JSON string."""
     return _UNSEEN.sub(lambda char: json.dumps(char[0])[1:-1], json.dumps(text, ensure_ascii=False))
-
-
-def shortened(text: str, characters: int) -> str:
-    return text if len(text) <= characters else text[: characters - 1] + "…"
 
 
 def fact_line(fact: Fact, now: datetime) -> str:

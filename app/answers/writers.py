@@ -10,7 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from app.answers.budget import Counter, Section, fit
 from app.answers.grounds import Ground
 from app.answers.question import Question
-from app.answers.quoting import quoted, shortened, turn_line
+from app.answers.quoting import quoted, turn_line
+from app.domain.excerpts import shortened
 from app.domain.terms import text_terms
 from app.domain.turns import Turn
 from app.providers.llm.model import LanguageModel

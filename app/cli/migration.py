@@ -79,7 +79,7 @@ async def _migrate_all(migration: _Migration, group_ids: list[str]) -> bool:
     from app.access.scopes import service_scope
     from app.cli.progress_bars import progress_bars
     from app.settings.loading import load_settings
-    from app.wiring.portability import open_for_migration
+    from app.wiring.migration import open_for_migration
 
     succeeded = True
     async with AsyncExitStack() as stack:

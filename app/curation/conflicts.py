@@ -43,8 +43,8 @@ class Conflicts:
         request = ["conflicts", scope.group_id, graph and graph.state.epoch]
         newer, older = await self._cursors.position(request, cursor, [0, START])
         found = [] if graph is None else await _following(graph, (newer, older), limit + 1)
-        following = await self._cursors.issue(request, found[limit - 1][0]) if len(found) > limit else None
-        return Page(items=[conflict for _, conflict in found[:limit]], next_cursor=following)
+        page = await self._cursors.cut(request, found, limit, lambda placed: placed[0])
+        return Page(items=[conflict for _, conflict in page.items], next_cursor=page.next_cursor)
 
     async def resolve(self, scope: Scope, uuid: str, keep: str, reason: str | None) -> FactConflict:
         """The conflict as it was settled: one of its facts has ended."""

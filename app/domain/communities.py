@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from app.domain.excerpts import shortened
 from app.domain.names import collapse_spacing
 from app.domain.ordering import approved_facts_first
 from app.domain.records import Fact
@@ -41,11 +42,11 @@ def describe(central: Sequence[Fact], now: datetime) -> Description:
     ends = Counter(end.name for fact in central for end in (fact.source_entity, fact.target_entity))
     name = ", ".join(name for name, _ in ends.most_common(_NAMED_MEMBERS))
     first, *rest = statements(central, now)
-    summary = _clipped(first, MAX_SUMMARY_CHARS)
+    summary = shortened(first, MAX_SUMMARY_CHARS)
     for text in rest[: _QUOTED_FACTS - 1]:
         if len(summary) + len(text) < MAX_SUMMARY_CHARS:
             summary += f" {text}"
-    return Description(_clipped(name, MAX_NAME_CHARS), summary, tuple(fact.uuid for fact in central))
+    return Description(shortened(name, MAX_NAME_CHARS), summary, tuple(fact.uuid for fact in central))
 
 
 def statements(central: Sequence[Fact], now: datetime) -> list[str]:
@@ -54,7 +55,3 @@ def statements(central: Sequence[Fact], now: datetime) -> list[str]:
     texts = [fact.fact for fact in ordered if not fact.has_ended(now)]
     texts = texts or [f"No longer holds: {fact.fact}" for fact in ordered]
     return list(dict.fromkeys(map(collapse_spacing, texts)))
-
-
-def _clipped(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[: limit - 1]}…"

@@ -40,3 +40,7 @@ def excerpt_of(content: str, start: int, end: int, max_chars: int) -> Excerpt:
     ):
         last = space.start()
     return Excerpt(content[first:last], last - first < len(content), start - first, end - first)
+
+
+def shortened(text: str, characters: int) -> str:
+    return text if len(text) <= characters else text[: characters - 1] + "…"

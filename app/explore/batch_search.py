@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from app.domain.concurrency import run_each
 from app.domain.exploration import EntityKey
 from app.domain.filters import SearchFilter
 from app.domain.names import collapse_spacing
@@ -12,7 +13,6 @@ from app.domain.ordering import approved_first
 from app.domain.records import Entity, Fact
 from app.domain.scope import Scope
 from app.explore.profiles import Profile, Profiler
-from app.extraction.llm.concurrency import run_each
 from app.retrieval.retriever import EntityHit, Hit, Retriever
 from app.store.graph import GroupGraph
 from app.store.groups import Groups

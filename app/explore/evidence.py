@@ -72,9 +72,9 @@ class Archivist:
 
 async def _refuse_other_records(graph: GroupGraph, missing: Sequence[str], asked: Sequence[str]) -> None:
     for kind, what in ((lookup.ENTITIES, "an entity"), (lookup.EPISODES, "an episode")):
-        if rows := await lookup.by_key(graph, kind, "uuid", missing, "n.uuid"):
+        if others := await lookup.stored_uuids(graph, kind, missing):
             raise InvalidRequest(
-                f"edge_uuids[{asked.index(rows[0][0])}] is the uuid of {what}, and fact uuids are wanted. "
+                f"edge_uuids[{asked.index(others[0])}] is the uuid of {what}, and fact uuids are wanted. "
                 "Take them from the facts that search or expand returns."
             )
 

@@ -63,8 +63,8 @@ class JobBoard:
         if graph is None:
             return Page()
         found = await jobs.page(graph, status, only_of, after, limit + 1)
-        following = await self._cursors.issue(request, [found[limit - 1].seq]) if len(found) > limit else None
-        return Page(items=await _reports(graph, found[:limit]), next_cursor=following)
+        page = await self._cursors.cut(request, found, limit, lambda job: [job.seq])
+        return Page(items=await _reports(graph, page.items), next_cursor=page.next_cursor)
 
     async def retry(self, scope: Scope, uuid: str) -> Job:
         graph, job = await self._find(scope, uuid)

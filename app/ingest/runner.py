@@ -11,6 +11,7 @@ from app.domain.clock import utc_now
 from app.domain.errors import BackendUnavailable, ProviderUnavailable, ServiceError
 from app.domain.jobs import EPISODE_JOB, Job, Task
 from app.domain.proposal import ModelUsage
+from app.extraction.llm.errors import ExtractionFailed
 from app.store import jobs
 from app.store.graph import GroupGraph
 from app.telemetry.logs import describe
@@ -114,7 +115,8 @@ class JobRunner:
             )
 
     async def _retry_later(self, graph: GroupGraph, job: Job, error: ProviderUnavailable) -> None:
-        job = replace(job, error=error.detail, usage=job.usage + getattr(error, "usage", ModelUsage()))
+        spent = error.usage if isinstance(error, ExtractionFailed) else ModelUsage()
+        job = replace(job, error=error.detail, usage=job.usage + spent)
         if job.attempts_since_retry > len(_PROVIDER_RETRY_DELAYS):
             return await self._fail(graph, job)
         asked = timedelta(seconds=error.retry_after_seconds or 0)

@@ -19,13 +19,12 @@ class Catalogue:
         request = ["tags", scope.group_id, graph and graph.state.epoch]
         (after,) = await self._cursors.position(request, cursor, [""])
         found = [] if graph is None else await tags.page(graph, after, limit + 1)
-        following = await self._cursors.issue(request, [found[limit - 1].name]) if found[limit:] else None
-        return Page(items=found[:limit], next_cursor=following)
+        return await self._cursors.cut(request, found, limit, lambda tag: [tag.name])
 
     async def communities(self, scope: Scope, limit: int, cursor: str | None) -> Page[Community]:
         graph = await self._groups.open(scope)
         request = ["communities", scope.group_id, graph and graph.state.epoch]
         (after,) = await self._cursors.position(request, cursor, [START])
         found = [] if graph is None else await communities.page(graph, after, limit + 1)
-        following = await self._cursors.issue(request, [found[limit - 1][0]]) if found[limit:] else None
-        return Page(items=[community for _, community in found[:limit]], next_cursor=following)
+        page = await self._cursors.cut(request, found, limit, lambda ranked: ranked[:1])
+        return Page(items=[community for _, community in page.items], next_cursor=page.next_cursor)

@@ -7,12 +7,11 @@ from itertools import batched
 
 from app.domain.clock import utc_now
 from app.domain.communities import Description, describe
-from app.domain.errors import ProviderUnavailable
+from app.domain.concurrency import run_each
 from app.domain.jobs import Task
 from app.domain.records import Fact
 from app.domain.vectors import Vector
-from app.extraction.llm.concurrency import run_each
-from app.extraction.llm.errors import ExtractionFailed
+from app.extraction.llm.errors import metered
 from app.organising.child_process import ChildProcesses
 from app.organising.community_naming import described_by_model
 from app.organising.community_upkeep import standing
@@ -51,9 +50,10 @@ class CommunityJobs:
 
     async def run(self, graph: GroupGraph, tasks: Sequence[Task]) -> None:
         graph.require_embedder(self._embedder)
-        now, meter = utc_now(), UsageMeter()
+        now = utc_now()
         clusters = await self._clusters(graph, now)
-        clusters[:_MODEL_NAMED] = await self._named(clusters[:_MODEL_NAMED], now, meter)
+        with metered() as meter:
+            clusters[:_MODEL_NAMED] = await self._named(clusters[:_MODEL_NAMED], now, meter)
         vectors: dict[str, Vector] = {}
         await self._embed(clusters, vectors)
 
@@ -93,12 +93,7 @@ class CommunityJobs:
         async def name(cluster: _Cluster) -> _Cluster:
             return replace(cluster, description=await described_by_model(model, cluster.central, now, meter))
 
-        try:
-            return await run_each(name, clusters, _CALLS_AT_ONCE)
-        except ProviderUnavailable as error:
-            raise ExtractionFailed(
-                error.detail, meter.usage, retry_after_seconds=error.retry_after_seconds
-            ) from None
+        return await run_each(name, clusters, _CALLS_AT_ONCE)
 
     async def _embed(self, clusters: Sequence[_Cluster], vectors: dict[str, Vector]) -> None:
         texts = list({cluster.description.text for cluster in clusters} - vectors.keys())

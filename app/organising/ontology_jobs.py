@@ -4,7 +4,7 @@ Every step can be repeated, so an interrupted run is simply begun again.
 """
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -12,13 +12,12 @@ from app.curation.loading import load_for_removal
 from app.domain import erasure
 from app.domain.jobs import Task
 from app.domain.ontology_index import OntologyIndex
+from app.domain.records import Entity
 from app.domain.scope import Actor, Scope
 from app.organising.active_ontologies import ActiveOntologies
 from app.organising.enrichment import state_links
-from app.store import entities, episodes, jobs, lookup, ontologies
-from app.store.codec import ENTITY
+from app.store import entities, episodes, jobs, ontologies
 from app.store.commit import Committer, Plan
-from app.store.cypher import Row
 from app.store.graph import GroupGraph
 
 # About this many entities and facts share a commit, which holds the group's reads while it runs.
@@ -50,8 +49,8 @@ class OntologyJobs:
         ontology = await self._active.of(graph)
         if stored is None or ontology is None or stored.applied:
             return
-        async for rows in lookup.scan(graph, lookup.ENTITIES, "n.record"):
-            for batch in await asyncio.to_thread(list, _batches(ontology.index, rows)):
+        async for window in entities.every(graph):
+            for batch in await asyncio.to_thread(list, _batches(ontology.index, window)):
                 await self._committer.change(scope, partial(self._enrich, uuids=batch))
         for uuid in stored.retired_episode_uuids:
             await self._committer.change(scope, partial(_retire, uuid=uuid, actor=actor))
@@ -78,11 +77,10 @@ class OntologyJobs:
         await state_links(plan, ontology, [entity for entity in found if entity.uuid in mentioned])
 
 
-def _batches(index: OntologyIndex, rows: Sequence[Row]) -> Iterator[list[str]]:
+def _batches(index: OntologyIndex, window: Iterable[Entity]) -> Iterator[list[str]]:
     """The uuids of the entities that may have to change."""
     batch, weight = [], 0
-    for (record,) in rows:
-        entity = ENTITY.load(record)
+    for entity in window:
         if work := len(index.links(entity)) + (index.enriched(entity) is not entity):
             batch.append(entity.uuid)
             weight += work

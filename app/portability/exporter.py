@@ -19,10 +19,10 @@ from app.domain.scope import Scope
 from app.domain.vectors import EmbedderIdentity, Vector
 from app.portability import lines
 from app.store import whole_group
+from app.store.commit_hold import CommitHold
 from app.store.connection import unavailable
 from app.store.graph import GroupGraph, GroupState
 from app.store.groups import Groups, new_state
-from app.store.snapshots import CommitHold
 
 # Commits that were already under way when the hold began can still spoil a copy.
 _HELD_ATTEMPTS = 10

@@ -104,7 +104,7 @@ class Loader:
         section, graph = batch[0][1].type, self._filler.graph
         kind = _KINDS[section]
         uuids = (entry.record.uuid for _, entry in batch)
-        taken = {uuid for (uuid,) in await lookup.by_key(graph, kind, "uuid", uuids, "n.uuid")}
+        taken = set(await lookup.stored_uuids(graph, kind, uuids))
         for number, entry in batch:
             record = entry.record
             if record.uuid in taken:
@@ -164,7 +164,7 @@ class Loader:
                 raise refusal(number, "`rank` must rise from 0")
             self._community_uuids.add(community.uuid)
             self._last_seqs["community"] = community.rank
-            found = await lookup.by_key(self._filler.graph, ENTITIES, "uuid", community.member_uuids, "1")
+            found = await lookup.stored_uuids(self._filler.graph, ENTITIES, community.member_uuids)
             if len(found) < len(community.member_uuids):
                 raise refusal(number, "`member_uuids` names an entity that is not in the file")
         vectors = await self._vectors((n, whole_communities.text_of(e.record), e.vector) for n, e in batch)

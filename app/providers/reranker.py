@@ -3,11 +3,6 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from app.providers.http_reranker import HttpReranker
-from app.providers.local_reranker import LocalReranker
-
-__all__ = ["HttpReranker", "LocalReranker", "Reranker"]
-
 
 class Reranker(Protocol):
     async def score(self, query: str, texts: Sequence[str]) -> list[float]:

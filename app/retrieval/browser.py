@@ -111,8 +111,8 @@ class Browser:
         if graph is None:
             return Page()
         seqs = await fetch(graph, after=after, limit=limit + 1)
-        following = await self._cursors.issue(request, [seqs[limit - 1]]) if len(seqs) > limit else None
-        return Page(items=await load(graph, seqs[:limit]), next_cursor=following)
+        page = await self._cursors.cut(request, seqs, limit, lambda seq: [seq])
+        return Page(items=await load(graph, page.items), next_cursor=page.next_cursor)
 
     async def _one[T](self, scope: Scope, load: _Loader[str, T], uuid: str, what: str) -> T:
         graph = await self._groups.open(scope)

@@ -5,6 +5,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, SecretStr, StringConstraints, model_validator
 
+from app.settings.data_folder import DEFAULT_DATA_DIR
+
 WebUrl = Annotated[str, StringConstraints(pattern=r"^https?://[^/\s]+\S*$")]
 _STORE_SCHEMES = (
     "redis://",
@@ -19,7 +21,7 @@ _STORE_SCHEMES = (
 
 class CoreSettings(BaseModel):
     graphiti_enabled: bool = False
-    data_dir: Path = Path(".data")
+    data_dir: Path = DEFAULT_DATA_DIR
     falkordb_url: SecretStr | None = None
     store_read_timeout_seconds: float = Field(10, gt=0)
     store_write_timeout_seconds: float = Field(120, gt=0)

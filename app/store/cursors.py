@@ -52,8 +52,14 @@ class Cursors:
         """Pages a list that is held whole, in the order of each item's unique key."""
         (after,) = await self.position(request, cursor, [""])
         rest = sorted((item for item in items if key(item) > after), key=key)
-        following = await self.issue(request, [key(rest[limit - 1])]) if len(rest) > limit else None
-        return Page(items=rest[:limit], next_cursor=following)
+        return await self.cut(request, rest, limit, lambda item: [key(item)])
+
+    async def cut[T](
+        self, request: object, found: Sequence[T], limit: int, position: Callable[[T], Sequence[int | str]]
+    ) -> Page[T]:
+        """The first `limit` items, with a cursor if more were found."""
+        following = await self.issue(request, position(found[limit - 1])) if len(found) > limit else None
+        return Page(items=list(found[:limit]), next_cursor=following)
 
     async def _signature(self, request: object, payload: bytes) -> bytes:
         self._secret = self._secret or await shared_values.cursor_secret(self._connection)

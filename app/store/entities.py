@@ -1,6 +1,6 @@
 """Reading entities."""
 
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable, Iterator
 from dataclasses import replace
 
 from app.domain.filters import ListFilter
@@ -24,6 +24,12 @@ async def named(graph: GroupGraph, names: Iterable[str], short_forms: Iterable[s
     """Those with one of the names or aliases, or with one of the short forms."""
     tokens = [*map(marks.entity_name, names), *map(marks.short_form, short_forms)]
     return _entities(await lookup.matching(graph, ENTITIES, map(marks.has, tokens), "n.record"))
+
+
+async def every(graph: GroupGraph) -> AsyncIterator[Iterator[Entity]]:
+    """A window at a time. Each is decoded as it is read, which a caller can leave to a thread."""
+    async for rows in lookup.scan(graph, ENTITIES, "n.record"):
+        yield (ENTITY.load(record) for (record,) in rows)
 
 
 async def page(graph: GroupGraph, wanted: ListFilter, after: int, limit: int) -> list[int]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 
+import numpy as np
 import orjson
 
 from app.domain.authority import Source
@@ -10,6 +11,7 @@ from app.domain.clock import to_micros
 from app.domain.filters import ListFilter
 from app.domain.records import Fact
 from app.domain.tracked_fact import Identity, TimelineKey, TrackedFact
+from app.domain.vectors import Vector
 from app.store import lookup, marks
 from app.store.codec import CARD, TRACKED_FACT
 from app.store.cypher import Row
@@ -23,6 +25,11 @@ async def by_uuid(graph: GroupGraph, uuids: Iterable[str]) -> list[Fact]:
 
 async def by_seq(graph: GroupGraph, seqs: Iterable[int]) -> list[Fact]:
     return [CARD.load(card) for (card,) in await lookup.facts_at(graph, seqs, "n.card")]
+
+
+async def vectors(graph: GroupGraph, uuids: Iterable[str]) -> dict[str, Vector]:
+    rows = await lookup.by_key(graph, FACTS, "uuid", uuids, "n.uuid, n.fact_embedding")
+    return {uuid: np.array(vector, dtype=np.float32) for uuid, vector in rows}
 
 
 async def tracked_by_uuid(graph: GroupGraph, uuids: Iterable[str]) -> list[TrackedFact]:

@@ -13,6 +13,7 @@ from app.domain.scope import Scope
 from app.domain.vectors import EmbedderIdentity
 from app.store.connection import CommandRefused, Connection, unavailable
 from app.store.cypher import Params, Row, rows_of, with_params
+from app.store.refusals import WarmingUp
 
 # Below the official image's limit, past which it cuts results without a word.
 MAX_ROWS = 5_000
@@ -119,7 +120,7 @@ class GraphClient:
             if all(status == "OPERATIONAL" for (status,) in rows):
                 return bool(rows)
             if asyncio.get_running_loop().time() > deadline:
-                raise unavailable("is still building this group's indexes")
+                raise unavailable("is still building this group's indexes", WarmingUp)
             await asyncio.sleep(_INDEX_POLL_SECONDS)
 
 

@@ -51,6 +51,11 @@ async def by_key(
     return await graph.read_each(query, dict.fromkeys(values))
 
 
+async def stored_uuids(graph: GroupGraph, kind: Kind, uuids: Iterable[str]) -> list[str]:
+    """Those that a record of this kind has."""
+    return [uuid for (uuid,) in await by_key(graph, kind, "uuid", uuids, "n.uuid")]
+
+
 async def facts_at(graph: GroupGraph, seqs: Iterable[int], columns: str) -> list[Row]:
     """In the order of the seqs."""
     return await graph.read_each(f"UNWIND $keys AS q {FACTS.search} RETURN {columns}", marks.at_seqs(seqs))

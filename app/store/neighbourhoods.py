@@ -1,10 +1,7 @@
-"""What lies around an entity, and how alike facts are."""
+"""What lies around an entity."""
 
 from collections.abc import Iterable
 
-import numpy as np
-
-from app.domain.vectors import Vector
 from app.store import lookup, marks
 from app.store.graph import GroupGraph
 from app.store.lookup import FACTS
@@ -26,8 +23,3 @@ async def joined_to(graph: GroupGraph, uuid: str, others: Iterable[str]) -> set[
     queries = [marks.all_of([marks.end(uuid), marks.end(other)]) for other in distinct]
     found = await lookup.counts(graph, FACTS, queries)
     return {other for other, count in zip(distinct, found, strict=False) if count}
-
-
-async def fact_vectors(graph: GroupGraph, uuids: Iterable[str]) -> dict[str, Vector]:
-    rows = await lookup.by_key(graph, FACTS, "uuid", uuids, "n.uuid, n.fact_embedding")
-    return {uuid: np.array(vector, dtype=np.float32) for uuid, vector in rows}

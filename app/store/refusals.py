@@ -16,7 +16,6 @@ _NOT_ANSWERING = (
 _CAUSES_BY_TYPE = (
     (exceptions.AuthenticationError, "refused this service's password"),
     (exceptions.NoPermissionError, "denies this service's user a command or key"),
-    (exceptions.BusyLoadingError, "is loading its data"),
     (exceptions.OutOfMemoryError, "is out of memory"),
     ((exceptions.ReadOnlyError, exceptions.ClusterError), "is changing its primary"),
     ((exceptions.AskError, exceptions.TryAgainError), "is moving data between its nodes"),
@@ -41,8 +40,12 @@ class CommandRefused(Exception):
     """The server understood the command and said no. The message may quote tenant text: never log it."""
 
 
-def unavailable(cause: str) -> BackendUnavailable:
-    return BackendUnavailable(f"The memory store {cause}. Try again shortly.", retry_after_seconds=2)
+class WarmingUp(BackendUnavailable):
+    """The server is well, and will serve once it has loaded its data and built its indexes."""
+
+
+def unavailable(cause: str, kind: type[BackendUnavailable] = BackendUnavailable) -> BackendUnavailable:
+    return kind(f"The memory store {cause}. Try again shortly.", retry_after_seconds=2)
 
 
 def is_passing(error: exceptions.ResponseError) -> bool:
@@ -54,6 +57,8 @@ def translated() -> Iterator[None]:
     """Raises `BackendUnavailable` for what is the server's trouble, and `CommandRefused` for the rest."""
     try:
         yield
+    except exceptions.BusyLoadingError:
+        raise unavailable("is loading its data", WarmingUp) from None
     except (OSError, exceptions.RedisError) as error:
         for kinds, cause in _CAUSES_BY_TYPE:
             if isinstance(error, kinds):

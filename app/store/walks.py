@@ -22,7 +22,7 @@ class Frontier:
 
 
 async def present(graph: GroupGraph, entity_uuids: Iterable[str]) -> list[str]:
-    return [uuid for (uuid,) in await lookup.by_key(graph, ENTITIES, "uuid", entity_uuids, "n.uuid")]
+    return await lookup.stored_uuids(graph, ENTITIES, entity_uuids)
 
 
 async def links(graph: GroupGraph, seqs: Iterable[int]) -> dict[int, Link]:

@@ -11,14 +11,13 @@ from app.access.keys import Keys, new_secret
 from app.access.rate_limiter import RateLimiter
 from app.access.tokens import TokenRules, TokenVerifier
 from app.curation.eraser import Eraser
+from app.settings.data_folder import ADMIN_KEY_FILE
 from app.settings.loading import Settings, revealed
 from app.store.audit import Retention
 from app.store.keys import KeyStore
 from app.wiring.core import Core
 
 log = structlog.get_logger()
-
-_ADMIN_KEY_FILE = "admin.key"
 
 
 def install(core: Core) -> None:
@@ -43,7 +42,7 @@ def audit_changes(core: Core) -> None:
 def _admin_key(settings: Settings) -> str | None:
     if settings.admin_key is not None or settings.falkordb_url is not None:
         return revealed(settings.admin_key)
-    path = settings.data_dir.resolve() / _ADMIN_KEY_FILE
+    path = settings.data_dir.resolve() / ADMIN_KEY_FILE
     if not path.exists() or not path.read_text().strip():
         with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
             file.write(f"{new_secret()}\n")

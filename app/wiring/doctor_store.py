@@ -18,6 +18,7 @@ from app.settings.loading import Settings
 from app.store.connection import CommandRefused, Connection
 from app.store.groups import Groups
 from app.store.inspection import inspect_server
+from app.store.refusals import WarmingUp
 from app.wiring.store import open_store
 
 _SHOWN_GROUPS = 5
@@ -75,9 +76,8 @@ async def _wait_for_data(groups: Groups) -> None:
     while True:
         try:
             return await groups.require_ready()
-        except BackendUnavailable as error:
-            passing = "loading" in error.detail or "building" in error.detail
-            if not passing or asyncio.get_running_loop().time() > deadline:
+        except WarmingUp:
+            if asyncio.get_running_loop().time() > deadline:
                 raise
         await asyncio.sleep(_LOAD_POLL_SECONDS)
 

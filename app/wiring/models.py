@@ -7,10 +7,12 @@ from functools import partial
 from app.domain.errors import ProviderUnavailable, StartupError
 from app.providers.embedder import Embedder
 from app.providers.http_embedder import HttpEmbedder
+from app.providers.http_reranker import HttpReranker
 from app.providers.llm.config import LlmConfig
 from app.providers.llm.model import LanguageModel, open_language_model
+from app.providers.local_reranker import LocalReranker
 from app.providers.onnx_embedder import OnnxEmbedder
-from app.providers.reranker import HttpReranker, LocalReranker, Reranker
+from app.providers.reranker import Reranker
 from app.providers.token_counter import TokenCounter
 from app.settings.loading import Settings, revealed
 from app.telemetry.metrics import Metrics

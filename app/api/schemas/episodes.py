@@ -11,61 +11,18 @@ from app.api.schemas.common import (
     Content,
     Identifier,
     Input,
-    Labels,
     Moment,
     Name,
     Note,
-    Relation,
     Tags,
 )
-from app.domain import jobs, records
+from app.api.schemas.external_facts import ExternalFactInput
+from app.domain import records
 from app.domain.authority import Source
 from app.domain.clock import TICK, utc_now
 from app.domain.records import EpisodeKind
 from app.domain.scope import Scope
 from app.ingest.intake import Submission
-
-
-class ExternalRefInput(Input):
-    system: Identifier = Field(max_length=200)
-    id: Identifier = Field(max_length=300)
-
-
-class ExternalFactInput(Input):
-    """A fact to store word for word. Missing ends are taken from the text."""
-
-    content: Content
-    subject: Name | None = None
-    relation: Relation | None = None
-    object: Name | None = None
-    subject_labels: Labels | None = None
-    object_labels: Labels | None = None
-    source: Source | None = None
-    """Defaults to the episode's."""
-    confidence: float = Field(1.0, ge=0, le=1)
-    valid_at: Moment | None = None
-    """Defaults to the episode's `reference_time`."""
-    invalid_at: Moment | None = None
-    exclusive: bool = False
-    """Marks a state: the subject has one object for this relation at a time."""
-    external_refs: Annotated[list[ExternalRefInput], Field(max_length=50)] | None = None
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        if self.exclusive and None in (self.subject, self.relation, self.object):
-            raise ValueError("an exclusive fact needs subject, relation and object")
-        if self.valid_at and self.invalid_at and self.invalid_at < self.valid_at:
-            raise ValueError("invalid_at is before valid_at")
-        return self
-
-    def to_fact(self) -> jobs.ExternalFact:
-        refs = (records.ExternalRef(ref.system, ref.id) for ref in self.external_refs or ())
-        return jobs.ExternalFact(
-            **self.model_dump(exclude={"subject_labels", "object_labels", "external_refs"}),
-            subject_labels=tuple(dict.fromkeys(self.subject_labels or ())),
-            object_labels=tuple(dict.fromkeys(self.object_labels or ())),
-            external_refs=tuple(dict.fromkeys(refs)),
-        )
 
 
 class EpisodeInput(Input):

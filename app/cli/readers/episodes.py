@@ -4,21 +4,17 @@ import hashlib
 import json
 import os
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from app.api.schemas.common import Content, Identifier, Labels, Name, Relation, Tags
+from app.api.schemas.external_facts import ExternalRefs
 from app.cli.readers.reading import ID_PREFIX, Choices, Entry, Unreadable, with_fact_fields
 from app.domain.authority import Source
 from app.domain.names import tag_name
 
 STANDARD_INPUT = "standard input"
-
-
-class _Reference(BaseModel):
-    system: Identifier = Field(max_length=200)
-    id: Identifier = Field(max_length=300)
 
 
 class _Limits(BaseModel):
@@ -33,7 +29,7 @@ class _Limits(BaseModel):
     object: Name | None = None
     subject_labels: Labels | None = None
     object_labels: Labels | None = None
-    external_refs: Annotated[list[_Reference], Field(max_length=50)] | None = None
+    external_refs: ExternalRefs | None = None
 
 
 def origin_of(path: Path | None) -> str:

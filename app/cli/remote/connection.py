@@ -11,6 +11,7 @@ import httpx
 from app.cli.remote.api import Api, Refusal
 from app.cli.remote.checks import check_group, check_url, checked_key
 from app.cli.remote.output import fail
+from app.settings.data_folder import ADMIN_KEY_FILE, DEFAULT_DATA_DIR
 
 # An import answers only when it is complete, so replies may take long.
 _TIMEOUT = httpx.Timeout(3600, connect=10)
@@ -56,7 +57,8 @@ def is_loopback(host: str) -> bool:
 def _admin_key() -> str | None:
     if key := os.environ.get("MEMORY_ADMIN_KEY"):
         return key
+    folder = Path(os.environ.get("MEMORY_DATA_DIR") or DEFAULT_DATA_DIR)
     try:
-        return (Path(os.environ.get("MEMORY_DATA_DIR") or ".data") / "admin.key").read_text(errors="replace")
+        return (folder / ADMIN_KEY_FILE).read_text(errors="replace")
     except OSError:
         return None

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from functools import partial
 
+from app.domain.concurrency import run_each
 from app.domain.names import name_key
 from app.domain.proposal import ProposedEntity, ProposedFact
 from app.domain.records import Entity
-from app.extraction.llm.concurrency import run_each
 from app.extraction.llm.graphiti.clients import Clients
 from app.extraction.llm.graphiti.comparison import compared
 from app.extraction.llm.graphiti.ends import with_ends

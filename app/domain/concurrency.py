@@ -1,4 +1,4 @@
-"""Running the parts of one extraction side by side."""
+"""Running the parts of one piece of work side by side."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
