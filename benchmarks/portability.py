@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
@@ -18,15 +20,8 @@ from benchmarks.service import Service
 
 _QUERIES = 200
 _LONGEST_SECONDS = 7200
-_HEADER = (
-    "Facts",
-    "File",
-    "Export, peak memory",
-    "Import, peak memory",
-    "Same facts",
-    "Same top 10, in order",
-    "Hits in common",
-)
+_TRANSFERS = ("Facts", "File", "Export, peak memory", "Import, peak memory", "Same facts")
+_SEARCHES = ("Facts", "Search", "Same top 10, in order", "Same first hit", "Hits in common", "Median")
 
 
 class _Cost(NamedTuple):
@@ -37,14 +32,25 @@ class _Cost(NamedTuple):
         return f"{self.seconds:.0f} s, {self.megabytes:.0f} MB"
 
 
+class _RoundTrip(NamedTuple):
+    transfer: list[str]
+    searches: list[list[str]]
+    peak_megabytes: float
+
+
 def run(service: Service, size: int) -> list[str]:
-    rows, (small, large) = zip(*(_round_trip(service, facts) for facts in (size // 10, size)), strict=True)
-    ratio = f"{large / small:.2f} times that with {size // 10:,}"
-    return [*table(_HEADER, rows), "", f"The service's peak memory with {size:,} facts is {ratio}."]
+    small, large = _round_trip(service, size // 10), _round_trip(service, size)
+    ratio = f"{large.peak_megabytes / small.peak_megabytes:.2f} times that with {size // 10:,}"
+    return [
+        *table(_TRANSFERS, [small.transfer, large.transfer]),
+        "",
+        f"The service's peak memory with {size:,} facts is {ratio}.",
+        "",
+        *table(_SEARCHES, small.searches + large.searches),
+    ]
 
 
-def _round_trip(service: Service, size: int) -> tuple[list[str], float]:
-    """The table's row, and the service's peak memory."""
+def _round_trip(service: Service, size: int) -> _RoundTrip:
     corpus = Corpus(size)
     with (
         service.client(f"company-{size}") as source,
@@ -57,19 +63,14 @@ def _round_trip(service: Service, size: int) -> tuple[list[str], float]:
         try:
             importing = _cost(service, partial(_import, copy, path))
             (count, digest), copied = _facts(source), _facts(copy)
-            pairs = [(_found(source, query), _found(copy, query)) for query in corpus.queries(_QUERIES)]
+            queries = corpus.queries(_QUERIES)
+            searches = [[f"{count:,}", *_compared(source, copy, queries, exact)] for exact in (False, True)]
         finally:
             copy.delete("/v1/group", timeout=_LONGEST_SECONDS)
-        row = [
-            f"{count:,}",
-            f"{path.stat().st_size / 1e6:.0f} MB",
-            str(exporting),
-            str(importing),
-            "yes" if copied == (count, digest) else "NO",
-            f"{sum(own == other for own, other in pairs)} of {len(pairs)} queries",
-            f"{sum(len({*own} & {*other}) for own, other in pairs) / sum(len(own) for own, _ in pairs):.1%}",
-        ]
-    return row, max(exporting.megabytes, importing.megabytes)
+        file_size = f"{path.stat().st_size / 1e6:.0f} MB"
+    same = "yes" if copied == (count, digest) else "NO"
+    transfer = [f"{count:,}", file_size, str(exporting), str(importing), same]
+    return _RoundTrip(transfer, searches, max(exporting.megabytes, importing.megabytes))
 
 
 def _cost(service: Service, action: Action) -> _Cost:
@@ -96,8 +97,24 @@ def _facts(client: httpx.Client) -> tuple[int, str]:
     return count, digest.hexdigest()
 
 
-def _found(client: httpx.Client, query: str) -> list[str]:
-    return [fact["uuid"] for fact in search(client, query)]
+def _compared(source: httpx.Client, copy: httpx.Client, queries: Sequence[str], exact: bool) -> list[str]:
+    seconds = []
+
+    def found(client: httpx.Client, query: str) -> list[str]:
+        uuids: list[str] = []
+        seconds.append(
+            seconds_of(lambda: uuids.extend(f["uuid"] for f in search(client, query, exact=exact)))
+        )
+        return uuids
+
+    pairs = [(found(source, query), found(copy, query)) for query in queries]
+    return [
+        "`exact`" if exact else "Default",
+        f"{sum(own == other for own, other in pairs)} of {len(pairs)}",
+        f"{sum(own[:1] == other[:1] for own, other in pairs)} of {len(pairs)}",
+        f"{sum(len({*own} & {*other}) for own, other in pairs) / sum(len(own) for own, _ in pairs):.1%}",
+        f"{median(seconds) * 1000:.0f} ms",
+    ]
 
 
 if __name__ == "__main__":

@@ -19,6 +19,8 @@ class SearchFilter:
     entity_uuids: tuple[str, ...] = ()
     as_of: datetime | None = None
     known_at: datetime | None = None
+    # No approximate index, cut list or remembered count narrows it, so the same facts give the same results.
+    exact: bool = False
 
     def admits_tags(self, tags: tuple[str, ...]) -> bool:
         quantifier = all if self.tag_mode == "all" else any

@@ -36,13 +36,13 @@ async def look_up_keywords(
     graph: GroupGraph, terms: Sequence[str], limit: int, wanted: SearchFilter, common: CommonTerms
 ) -> Keywords:
     only = restriction(wanted)
-    postings, together = await read_postings(graph, terms, only, common)
+    postings, together = await read_postings(graph, terms, only, CommonTerms() if wanted.exact else common)
     rarity = {term: rarity_of(postings[term], graph.state.fact_count) for term in terms}
     weighted = [(postings[term].seqs, rarity[term]) for term in terms]
     seqs = best_by_keywords([*weighted, (together.seqs, sum(rarity.values()))], max(_BY_KEYWORDS, limit))
     # Approved facts get their own places, so that no number of observations crowds them out.
     seqs += best_by_keywords(((postings[term].approved_seqs, rarity[term]) for term in terms), limit)
-    return Keywords(Lanes(graph, terms, only), postings, rarity, seqs)
+    return Keywords(Lanes(graph, terms, only, exact=wanted.exact), postings, rarity, seqs)
 
 
 async def nearest_candidates(keywords: Keywords, query: Query, limit: int) -> list[Candidate]:

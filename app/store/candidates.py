@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import orjson
 
@@ -16,6 +17,8 @@ from app.store.restriction import Restriction
 # Converting the vector once is a third quicker than once per fact.
 _WITH_VECTOR = "UNWIND [vecf32($vector)] AS wanted"
 _DISTANCE = "vec.cosineDistance(n.fact_embedding, wanted)"
+# Ties go by seq, since the order of an index changes when it is rebuilt.
+_CLOSEST = "ORDER BY distance, n.seq DESC LIMIT"
 _LISTED = f"{_WITH_VECTOR} UNWIND $listed AS q {FACTS.search} RETURN n, {_DISTANCE} AS distance"
 _PER_NAME, _PER_PERIOD, _AT_PLACES = 12, 30, 120
 _NAME_FACTS = 100
@@ -36,20 +39,17 @@ class Surroundings:
 class Lanes:
     """The candidate look-ups of one query in one group."""
 
-    def __init__(self, graph: GroupGraph, terms: Iterable[str], only: Restriction) -> None:
+    def __init__(self, graph: GroupGraph, terms: Iterable[str], only: Restriction, *, exact: bool) -> None:
         self.graph = graph
         self._terms = frozenset(terms)
         self._only = only
+        self._is_exact = exact
 
     async def nearest(
         self, vector: Vector, count: int, approved_count: int, also_seqs: Sequence[int]
     ) -> list[Candidate]:
         """The closest facts, the closest approved ones, and those listed."""
         exact = [self._exact("$everything", "$count"), self._exact("$approved", "$approved_count")]
-        indexed = [
-            self._indexed("fact_embedding", "$count"),
-            self._indexed("approved_embedding", "$approved_count"),
-        ]
         params = {
             "count": count,
             "approved_count": approved_count,
@@ -57,17 +57,17 @@ class Lanes:
             "everything": self._only.marked or marks.any_of([marks.APPROVED, marks.UNAPPROVED]),
             "approved": marks.both(self._only.marked, marks.has(marks.ONCE_APPROVED)),
         }
-        if not self.graph.state.grown:
+        if self._is_exact or not self.graph.state.grown:
             return await self._collect([*exact, _LISTED], vector, params)
+        walk = self._walk("fact_embedding", vector, count)
         if not self._only.restricts:
             # The long walk of the index runs while the short lanes are read.
             closest, others = await asyncio.gather(
-                self._collect(indexed[:1], vector, {"count": count}),
-                self._collect([indexed[1], _LISTED], vector, params),
+                walk, self._walk("approved_embedding", vector, approved_count, also_seqs)
             )
             return closest + others
         # The vector index takes no filter. If too few of its hits pass, the filtered set is scored exactly.
-        found = await self._collect(indexed[:1], vector, params)
+        found = await walk
         rest = [exact[1], _LISTED] if len(found) >= count // 2 else [*exact, _LISTED]
         return found + await self._collect(rest, vector, params)
 
@@ -79,7 +79,7 @@ class Lanes:
             lanes.append(
                 f"{_WITH_VECTOR} MATCH {FACTS.pattern} WHERE n.place IN $places"
                 f" WITH n, wanted WHERE {self._only.whole}"
-                f" RETURN n, {_DISTANCE} AS distance LIMIT {_AT_PLACES}"
+                f" RETURN n, {_DISTANCE} AS distance {_CLOSEST} {_AT_PLACES}"
             )
         if where.name_terms:
             params["names"] = [
@@ -99,24 +99,31 @@ class Lanes:
         return {row[0]: row[1] for row in rows}
 
     def _closest_of_first(self, queries: str, count: int, read: int, kept: int) -> str:
+        first = "" if self._is_exact else f" WITH n LIMIT {read}"
         rest = (
-            f"WITH n WHERE {self._only.timed} WITH n LIMIT {read}"
+            f"WITH n WHERE {self._only.timed}{first}"
             f" RETURN n, vec.cosineDistance(n.fact_embedding, vecf32($vector)) AS distance"
-            f" ORDER BY distance LIMIT {kept}"
+            f" {_CLOSEST} {kept}"
         )
         return branches(FACTS, queries, count, rest)
 
-    def _indexed(self, field: str, count: str) -> str:
-        return (
-            f"CALL db.idx.vector.queryRelationships('RELATES_TO', '{field}', {count}, vecf32($vector))"
+    async def _walk(
+        self, field: str, vector: Vector, count: int, also_seqs: Sequence[int] = ()
+    ) -> list[Candidate]:
+        """The closest by a vector index, and in the same query those listed."""
+        lanes = [
+            f"CALL db.idx.vector.queryRelationships('RELATES_TO', '{field}', $count, vecf32($vector))"
             f" YIELD relationship AS n, score AS distance WITH n, distance WHERE {self._only.whole}"
-            " RETURN n, distance"
-        )
+            " RETURN n, distance",
+            *([_LISTED] if also_seqs else []),
+        ]
+        walk = partial(self._collect, lanes, vector, {"count": count, "listed": marks.at_seqs(also_seqs)})
+        return await self.graph.client.vector_walks.undisturbed((self.graph.group_id, field), walk, also_seqs)
 
     def _exact(self, query: str, count: str) -> str:
         return (
             f"{_WITH_VECTOR} UNWIND [{query}] AS q {FACTS.search} WITH n, wanted WHERE {self._only.timed}"
-            f" RETURN n, {_DISTANCE} AS distance ORDER BY distance LIMIT {count}"
+            f" RETURN n, {_DISTANCE} AS distance {_CLOSEST} {count}"
         )
 
     async def _collect(

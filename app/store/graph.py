@@ -14,6 +14,7 @@ from app.domain.vectors import EmbedderIdentity
 from app.store.connection import CommandRefused, Connection, unavailable
 from app.store.cypher import Params, Row, rows_of, with_params
 from app.store.refusals import WarmingUp
+from app.store.vector_walks import VectorWalks
 
 # Below the official image's limit, past which it cuts results without a word.
 MAX_ROWS = 5_000
@@ -49,6 +50,7 @@ class GraphClient:
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
+        self.vector_walks = VectorWalks()
         self._indexed_in_generation: dict[str, int] = {}
         self._timeout_max_ms = sys.maxsize
 

@@ -20,11 +20,18 @@ class FactSearchInput(Input):
     """Keeps the facts that held at this time. Without it, ended facts are included."""
     known_at: Moment | None = None
     """Answers as memory would have at this time."""
+    exact: bool = False
+    """Compares the query with every fact. Slow in a large group, but results then depend on the facts alone."""
     group_ids: GroupIds | None = None
 
     def to_filter(self) -> SearchFilter:
-        tags = tuple(self.tags or ())
-        return SearchFilter(tags=tags, tag_mode=self.tag_mode, as_of=self.as_of, known_at=self.known_at)
+        return SearchFilter(
+            tags=tuple(self.tags or ()),
+            tag_mode=self.tag_mode,
+            as_of=self.as_of,
+            known_at=self.known_at,
+            exact=self.exact,
+        )
 
 
 class FactSearchResult(Reply):

@@ -25,15 +25,18 @@ def search(
     any_tag: _AnyTag = False,
     as_of: Annotated[str | None, typer.Option(help="Only facts that held then, such as 2025-03-04.")] = None,
     known_at: Annotated[str | None, typer.Option(help="Answer as memory would have then.")] = None,
+    exact: Annotated[
+        bool, typer.Option("--exact", help="Compare with every fact: slow, and repeatable.")
+    ] = False,
     as_json: AsJson = False,
     url: Url = DEFAULT_URL,
     key: Key = None,
     group: Group = None,
 ) -> None:
     """Search facts. Approved ones come first."""
-    body = _asking(query, tags, any_tag) | {"max_facts": limit, "as_of": as_of, "known_at": known_at}
+    options = {"max_facts": limit, "as_of": as_of, "known_at": known_at, "exact": exact}
     with connected(url, key, group) as api:
-        found = api.post("/v1/facts/search", body)
+        found = api.post("/v1/facts/search", _asking(query, tags, any_tag) | options)
     if as_json:
         return show_json(found)
     rows = ((_standing(f), day(f["valid_at"]), day(f["invalid_at"]), f["fact"]) for f in found["facts"])

@@ -11,7 +11,7 @@ def test_search_lists_approved_facts_first_one_to_a_line(command, memory):
         ["approved", "2025-01-01", "-", RULE],
         ["observation", "2024-05-01", "-", "Acme invoices were paid by card."],
     ]
-    for narrowing in (["--tag", "notes"], ["--as-of", "2024-06-01"]):
+    for narrowing in (["--tag", "notes"], ["--as-of", "2024-06-01"], ["--tag", "notes", "--exact"]):
         found = command.json("search", "Acme invoices", *narrowing)["facts"]
         assert texts(found) == ["Acme invoices were paid by card."]
     assert "ambiguous" in command.error("search", "Acme", "--as-of", "03/04/2025")
