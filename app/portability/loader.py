@@ -1,6 +1,6 @@
 """Puts an export's records into a staged graph, checking each against those before it."""
 
-from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -137,7 +137,7 @@ class Loader:
 
     async def _add_entities(self, batch: Numbered[EntityEntry]) -> None:
         kept = self._attribute_steps(ENTITIES, batch, entity_properties)
-        vectors = await self._vectors((number, e.record.name, e.vector) for number, e in batch)
+        vectors = await self._vectors(batch, lambda entity: entity.name)
         await self._filler.add_entities([entry.record for _, entry in batch], vectors, kept)
 
     async def _add_facts(self, batch: Numbered[FactEntry]) -> None:
@@ -149,7 +149,7 @@ class Loader:
             _require_references(number, entry.record, draft, lengths, waiting)
             self._pair_disputes(number, entry.record)
         kept = self._attribute_steps(FACTS, batch, fact_properties)
-        vectors = await self._vectors((number, e.record.text, e.vector) for number, e in batch)
+        vectors = await self._vectors(batch, lambda fact: fact.text)
         await self._filler.add_facts(draft, vectors, kept)
 
     async def _add_tags(self, batch: Numbered[TagEntry]) -> None:
@@ -167,7 +167,7 @@ class Loader:
             found = await lookup.stored_uuids(self._filler.graph, ENTITIES, community.member_uuids)
             if len(found) < len(community.member_uuids):
                 raise refusal(number, "`member_uuids` names an entity that is not in the file")
-        vectors = await self._vectors((n, whole_communities.text_of(e.record), e.vector) for n, e in batch)
+        vectors = await self._vectors(batch, whole_communities.text_of)
         await self._filler.commit([whole_communities.creation_step((e.record for _, e in batch), vectors)])
 
     async def _add_ontology(self, batch: Numbered[OntologyEntry]) -> None:
@@ -183,15 +183,15 @@ class Loader:
             if self._unanswered.pop((rival, fact.uuid), None) is None:
                 self._unanswered[fact.uuid, rival] = number
 
-    async def _vectors(self, items: Iterable[tuple[int, str, str | None]]) -> dict[str, Vector]:
-        """By text. Takes each record's line, text and exported vector."""
-        vectors, missing = {}, []
-        for number, text, exported in items:
-            if exported is None or self.reembeds:
-                missing.append(text)
+    async def _vectors(self, batch: Numbered[Any], text_of: Callable[[Any], str]) -> dict[str, Vector]:
+        """By uuid. Equal texts that were embedded at different times can have slightly different vectors."""
+        vectors, missing = {}, {}
+        for number, entry in batch:
+            if entry.vector is None or self.reembeds:
+                missing[entry.record.uuid] = text_of(entry.record)
             else:
-                vectors[text] = lines.load_vector(number, exported, self._embedder.dimension)
-        return dict(zip(missing, await self._embedder.embed(missing), strict=True)) | vectors
+                vectors[entry.record.uuid] = lines.load_vector(number, entry.vector, self._embedder.dimension)
+        return dict(zip(missing, await self._embedder.embed(list(missing.values())), strict=True)) | vectors
 
     def _attribute_steps(
         self, kind: Kind, batch: Numbered[Any], properties_of: Callable[[Any], Properties]

@@ -16,6 +16,7 @@ from app.domain.structure import Pair, Tally
 from app.domain.vectors import EmbedderIdentity, Vector
 from app.store import draft_steps, entities, erasures, histograms, jobs, tags, tallies
 from app.store.connection import unavailable
+from app.store.draft_steps import Vectors
 from app.store.graph import GroupGraph
 from app.store.groups import Groups
 from app.store.statement import Step, StepMissed, run_steps
@@ -115,9 +116,9 @@ class Committer:
         counts = await tallies.recount(graph, draft, frozenset(e.uuid for e in draft.absorbed_episodes))
         erasure.settle_entities(draft, counts.tallies)
         tally_edits = tallies.edits(draft, counts)
-        await self._embed_new_texts(plan, vectors)
+        new_vectors = await self._new_vectors(plan, vectors)
         # Encoding a large commit takes long enough to hold up other requests.
-        steps = await asyncio.to_thread(_steps, plan, counts.mentions, tally_edits, vectors)
+        steps = await asyncio.to_thread(_steps, plan, counts.mentions, tally_edits, *new_vectors)
         if not any(step.rows for step in steps) and not plan.group_update:
             return await self._groups.is_current(graph)
         update = _group_update(plan) | await histograms.group_update(graph, tally_edits.values())
@@ -130,14 +131,20 @@ class Committer:
                 await observer.after_commit(plan)
         return committed
 
-    async def _embed_new_texts(self, plan: Plan, vectors: dict[str, Vector]) -> None:
-        draft = plan.draft
-        texts = [edit.latest.text for edit in draft.facts.edits() if edit.before is None]
-        texts += [edit.latest.name for edit in draft.entities.edits() if edit.before is None]
-        if texts:
+    async def _new_vectors(self, plan: Plan, by_text: dict[str, Vector]) -> tuple[Vectors, Vectors]:
+        """Of the new entities and of the new facts. `by_text` keeps them for the next attempt."""
+        names = {e.latest.uuid: e.latest.name for e in plan.draft.entities.edits() if e.before is None}
+        texts = {e.latest.uuid: e.latest.text for e in plan.draft.facts.edits() if e.before is None}
+        if texts or names:
             plan.graph.require_embedder(self._embedder)
-            unknown = [text for text in dict.fromkeys(texts) if text not in vectors]
-            vectors.update(zip(unknown, await self._embedder.embed(unknown), strict=True))
+            unknown = [
+                text for text in dict.fromkeys([*texts.values(), *names.values()]) if text not in by_text
+            ]
+            by_text.update(zip(unknown, await self._embedder.embed(unknown), strict=True))
+        return (
+            {uuid: by_text[name] for uuid, name in names.items()},
+            {uuid: by_text[text] for uuid, text in texts.items()},
+        )
 
 
 def _node_labels(plan: Plan) -> list[str]:
@@ -145,12 +152,16 @@ def _node_labels(plan: Plan) -> list[str]:
 
 
 def _steps(
-    plan: Plan, mentions: dict[Pair, int], tally_edits: dict[str, Edit[Tally]], vectors: dict[str, Vector]
+    plan: Plan,
+    mentions: dict[Pair, int],
+    tally_edits: dict[str, Edit[Tally]],
+    entity_vectors: Vectors,
+    fact_vectors: Vectors,
 ) -> list[Step]:
     draft = plan.draft
     return [
-        *draft_steps.entity_steps(draft.entities.edits(), vectors, _node_labels(plan)),
-        *draft_steps.fact_steps(draft.facts.edits(), vectors),
+        *draft_steps.entity_steps(draft.entities.edits(), entity_vectors, _node_labels(plan)),
+        *draft_steps.fact_steps(draft.facts.edits(), fact_vectors),
         *draft_steps.episode_link_steps(draft, mentions),
         *tallies.steps(draft, tally_edits),
         *tags.link_steps(draft),

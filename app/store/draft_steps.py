@@ -13,7 +13,7 @@ from app.store.codec import entity_properties, fact_properties, stamp
 from app.store.statement import Step
 from app.store.traits import sketch_of
 
-type Vectors = Mapping[str, Vector]
+type Vectors = Mapping[str, Vector]  # Of the new records, by uuid.
 
 _SET_LANE = "e.approved_embedding = CASE WHEN row.lane THEN vector END"
 _FACT = "MATCH ()-[e:RELATES_TO]->() WHERE e.uuid = row.properties.uuid"
@@ -28,7 +28,7 @@ def entity_steps(edits: Sequence[Edit[Entity]], vectors: Vectors, node_labels: S
             continue
         properties = entity_properties(edit.after)
         if edit.before is None:
-            created.append({"properties": properties, "vector": vectors[edit.after.name]})
+            created.append({"properties": properties, "vector": vectors[edit.after.uuid]})
         else:
             updated.append(properties)
         gained, lost = edit.gained_and_lost(lambda entity: entity.labels)
@@ -58,7 +58,7 @@ def fact_steps(edits: Sequence[Edit[TrackedFact]], vectors: Vectors) -> list[Ste
             continue
         row = {"properties": fact_properties(edit.after), "lane": edit.after.was_ever_approved}
         if edit.before is None:
-            vector = vectors[edit.after.text]
+            vector = vectors[edit.after.uuid]
             created.append(row | {"vector": vector, "sketch": sketch_of(vector)})
         elif (edit.before.subject, edit.before.object) == (edit.after.subject, edit.after.object):
             updated.append(row)

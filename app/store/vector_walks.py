@@ -21,7 +21,7 @@ _ATTEMPTS, _FIRST_PAUSE_SECONDS = 5, 0.004
 
 
 class VectorWalks:
-    """This process's walks take turns. One that another process disturbed shows repeats, and is made again."""
+    """This process's walks take turns. One that shows repeats met another process's, and is made again."""
 
     def __init__(self) -> None:
         self._turns: WeakValueDictionary[Index, asyncio.Lock] = WeakValueDictionary()

@@ -60,7 +60,7 @@ def properties(community: StoredCommunity) -> Properties:
 
 def creation_step(records: Iterable[StoredCommunity], vectors: Mapping[str, Vector]) -> Step:
     rows = [
-        {"properties": properties(item), "vector": vectors[text_of(item)], "members": item.member_uuids}
+        {"properties": properties(item), "vector": vectors[item.uuid], "members": item.member_uuids}
         for item in records
     ]
     return communities.creation_step(rows, "uuid")

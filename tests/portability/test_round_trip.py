@@ -26,6 +26,19 @@ def test_exporting_the_copy_gives_the_same_records_and_vectors(sample, exported,
     assert all(line["vector"] for line in records(again) if line["type"] == "fact")
 
 
+def test_facts_with_the_same_text_each_keep_their_own_vector(memory, new_memory):
+    for number, beside in enumerate(
+        ([], ["The harbour cranes lifted forty containers before dawn on Monday."])
+    ):
+        paid = triple("Acme", "PAID", "Globex", external_refs=[{"system": "bank", "id": str(number)}])
+        memory.add_facts(paid, *beside)
+    copy(memory, target := new_memory())
+    vectors = "MATCH ()-[e:RELATES_TO {name: 'PAID'}]->() RETURN e.fact_embedding ORDER BY e.seq"
+    first, second = memory.cypher(vectors)
+    assert first != second  # The quantised model's output depends a little on the rest of its batch.
+    assert target.cypher(vectors) == [first, second]
+
+
 def test_external_ids_still_recognise_a_retry(sample, exported, memory):
     ok(upload(memory, exported))
     assert memory.add(**NOTE, session_id="call-1")["uuid"] == sample.all("/v1/jobs")[0]["uuid"]

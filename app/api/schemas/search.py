@@ -21,7 +21,7 @@ class FactSearchInput(Input):
     known_at: Moment | None = None
     """Answers as memory would have at this time."""
     exact: bool = False
-    """Compares the query with every fact. Slow in a large group, but results then depend on the facts alone."""
+    """Compares the query with every fact: slow in a large group, but results depend on the facts alone."""
     group_ids: GroupIds | None = None
 
     def to_filter(self) -> SearchFilter:
