@@ -35,7 +35,8 @@ def adopted(service):
     refused(memory.http.post("/v1/episodes", json={"content": "Will left."}), 409, "conflict")
     memory.before = {pattern: properties(memory, pattern) for pattern in ("(n)", "()-[n]->()")}
     memory.output = migration.run(service, "adopt", "stock-shared", "stock-missing", "a", status=1)
-    return memory
+    yield memory
+    memory.delete("/v1/group")  # The search tests use this id too.
 
 
 def test_every_property_stays_or_is_kept_beside_ours(adopted):
