@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Iterable
 async def run_each[T, R](work: Callable[[T], Awaitable[R]], items: Iterable[T], at_once: int) -> list[R]:
     """Results in order. The first failure cancels the rest, so a failed job makes no further calls.
 
-    `at_once` keeps a long episode from filling the model's queue ahead of every other job.
+    `at_once` keeps one caller from filling a model's or the store's queue ahead of every other.
     """
     slots = asyncio.Semaphore(at_once)
 
