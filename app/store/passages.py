@@ -7,10 +7,13 @@ from app.domain.records import Episode
 from app.store.codec import EPISODE
 from app.store.graph import GroupGraph
 
+# `substring` bounds a slice by the text's bytes and then steps by characters, so it can run past the end.
 _SLICES = (
     "UNWIND $keys AS part WITH part[0] AS uuid, part[1] AS start, part[2] AS stop"
     " MATCH (n:Episodic) WHERE n.uuid = uuid"
-    " RETURN uuid, start, stop, n.record, substring(n.content, start, stop - start)"
+    " WITH uuid, start, stop, n, size(n.content) AS length"
+    " WITH uuid, start, stop, n, [at IN [start, stop] | CASE WHEN at > length THEN length ELSE at END] AS cut"
+    " RETURN uuid, start, stop, n.record, substring(n.content, cut[0], cut[1] - cut[0])"
 )
 
 

@@ -1,3 +1,5 @@
+import random
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -20,6 +22,16 @@ def test_an_excerpt_is_an_exact_slice_around_the_passage(memory):
     assert excerpt[episode["passage_start"] : episode["passage_end"]] == FACT["content"]
     assert episode["passage_start"] > 30
     assert (episode["name"], episode["source_description"]) == ("Call", "phone")
+
+
+def test_text_of_several_bytes_a_character_keeps_its_end(memory):
+    """FalkorDB's `substring` reads on past such text, so what it cuts depends on the memory behind it."""
+    rng = random.Random(1)
+    said = [f"Note {n}: " + "".join(rng.choices("éö日本語🙂", k=rng.randint(5, 300))) for n in range(100)]
+    jobs = memory.add_all({"content": text, "external_facts": [{"content": text}]} for text in said)
+    for text, job in zip(said, jobs, strict=True):
+        (episode,) = evidence(memory, *job["edges"], max_excerpt_chars=1000)["evidence"][0]["episodes"]
+        assert (episode["excerpt"], episode["passage_end"], episode["truncated"]) == (text, len(text), False)
 
 
 def test_episodes_come_by_authority_then_newest_first(memory):
