@@ -3,6 +3,7 @@
 import os
 import secrets
 import signal
+import time
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
@@ -117,6 +118,8 @@ class MemoryMachine(RuleBasedStateMachine):
             killed = self.service.store_pid
             os.kill(killed, signal.SIGKILL)
             wait_until(lambda: self.service.store_pid != killed)
+            # Until the service's next probe, a second apart, a request may still meet a dead connection.
+            time.sleep(1.5)
             self.service.wait_until_ready()
 
     @invariant()
