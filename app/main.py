@@ -13,7 +13,7 @@ from fastapi import FastAPI
 from app.api.application import create_api, create_probes
 from app.api.services import Services
 from app.console.mount import mount_console
-from app.ingest.job_board import JobBoard
+from app.ingest.job_status import JobStatusService
 from app.mcp.mount import mount_mcp
 from app.settings.loading import Settings
 from app.telemetry.logs import configure_logs
@@ -83,6 +83,8 @@ class _DrainingServer(uvicorn.Server):
         self._services = services
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        if JobBoard in self._services:
-            self._services[JobBoard].end_waits_within((self.config.timeout_graceful_shutdown or 0) / 2)
+        if JobStatusService in self._services:
+            self._services[JobStatusService].end_waits_within(
+                (self.config.timeout_graceful_shutdown or 0) / 2
+            )
         await super().shutdown(sockets)

@@ -5,8 +5,8 @@ from contextlib import asynccontextmanager
 
 from app.providers.embedder import Embedder
 from app.settings.loading import Settings
-from app.store.connection import Connection
-from app.store.groups import Groups
+from app.store.graph.groups import Groups
+from app.store.redis.connection import Connection
 from app.wiring.models import open_embedder
 from benchmarks.service import Service
 

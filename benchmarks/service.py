@@ -14,7 +14,7 @@ from typing import Any, Self
 import httpx
 import redis
 
-from app.store.embedded import socket_path
+from app.store.redis.embedded import socket_path
 
 ADMIN_KEY = "an-admin-key-for-this-machine-only"
 _PROJECT = Path(__file__).parents[1]

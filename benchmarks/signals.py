@@ -12,14 +12,14 @@ from statistics import mean
 import numpy as np
 
 from app.access.scopes import service_scope
-from app.domain.filters import SearchFilter
+from app.domain.model.filters import SearchFilter
 from app.retrieval import signals
 from app.retrieval.gathering import gather, look_up_keywords
 from app.retrieval.pool import Pool
 from app.retrieval.ranking import EXACT_WEIGHTS, FITTED_WEIGHTS, REPETITION_PENALTY, WEIGHTS, Signal, rank
 from app.retrieval.retriever import Retriever
-from app.store import facts
 from app.store.common_terms import CommonTerms
+from app.store.records import facts
 from benchmarks import recall
 from benchmarks.command import standalone
 from benchmarks.inside import inside

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from app.domain.vectors import Vector
-from app.extraction.sentences import sentences_of
+from app.domain.model.vectors import Vector
 from app.providers.embedder import Embedder
 from app.settings.loading import load_settings
+from app.text.sentences import sentences_of
 from app.wiring.models import open_embedder
 from benchmarks.command import options
 from benchmarks.link_scoring import load_examples

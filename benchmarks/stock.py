@@ -15,7 +15,7 @@ from graphiti_core.driver.falkordb_driver import FalkorDriver
 from graphiti_core.embedder.client import EmbedderClient
 from graphiti_core.llm_client.client import LLMClient
 
-from app.domain.records import new_uuid
+from app.domain.model.records import new_uuid
 from app.providers.embedder import Embedder
 
 _NODES = """UNWIND $rows AS row CREATE (n:Entity {uuid: row.uuid, name: row.name, summary: '',

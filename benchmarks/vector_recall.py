@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from app.access.scopes import service_scope
-from app.domain.filters import SearchFilter
+from app.domain.model.filters import SearchFilter
 from app.providers.embedder import Embedder, unit_rows
 from app.retrieval.gathering import look_up_keywords, nearest_candidates
 from app.retrieval.retriever import Retriever
-from app.store import lookup
 from app.store.common_terms import CommonTerms
-from app.store.groups import Groups
+from app.store.graph import lookup
+from app.store.graph.groups import Groups
 
 
 async def vector_recall(groups: Groups, embedder: Embedder, group_id: str, queries: Sequence[str]) -> float:

@@ -8,15 +8,15 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from app.access.trails import log_event, page_of_trail
-from app.domain.audit import AuditAction, AuditEvent, AuditFilter, audit_event, events_of
-from app.domain.errors import BackendUnavailable, Conflict
-from app.domain.records import Page
-from app.domain.scope import Scope
-from app.store import audit
-from app.store.audit import Retention, Trail
-from app.store.commit import Plan
-from app.store.cursors import Cursors
-from app.store.groups import Groups
+from app.domain.model.errors import BackendUnavailable, Conflict
+from app.domain.model.records import Page
+from app.domain.model.scope import Scope
+from app.domain.rules.audit import AuditAction, AuditEvent, AuditFilter, audit_event, events_of
+from app.store.graph.groups import Groups
+from app.store.keyspace import audit
+from app.store.keyspace.audit import Retention, Trail
+from app.store.keyspace.cursors import Cursors
+from app.store.write.commit import Plan
 
 
 class GroupAudit:

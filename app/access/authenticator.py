@@ -5,10 +5,10 @@ import hmac
 from app.access.keys import KEY_PREFIX, secret_hash
 from app.access.scopes import unrestricted
 from app.access.tokens import TokenVerifier
-from app.domain.clock import utc_now
-from app.domain.errors import Unauthenticated
-from app.domain.scope import Credential
-from app.store.keys import KeyStore
+from app.domain.model.clock import utc_now
+from app.domain.model.errors import Unauthenticated
+from app.domain.model.scope import Credential
+from app.store.keyspace.api_keys import KeyStore
 
 _ADMIN = unrestricted("admin")
 

@@ -7,7 +7,7 @@ from typing import Any
 import httpx
 import jwt
 
-from app.domain.errors import ProviderUnavailable
+from app.domain.model.errors import ProviderUnavailable
 
 _MAX_AGE_SECONDS = 300
 _MIN_AGE_SECONDS = 5  # Unknown key ids must not turn each request into a fetch.

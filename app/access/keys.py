@@ -5,14 +5,14 @@ import secrets
 from dataclasses import replace
 
 from app.access.trails import log_event, page_of_trail
-from app.domain.audit import AuditAction, AuditEvent, AuditFilter, audit_event
-from app.domain.clock import utc_now
-from app.domain.errors import Forbidden, InvalidRequest, NotFound
-from app.domain.keys import ApiKey
-from app.domain.records import Page, new_uuid
-from app.domain.scope import Credential
-from app.store.cursors import Cursors
-from app.store.keys import KeyStore
+from app.domain.model.api_keys import ApiKey
+from app.domain.model.clock import utc_now
+from app.domain.model.errors import Forbidden, InvalidRequest, NotFound
+from app.domain.model.records import Page, new_uuid
+from app.domain.model.scope import Credential
+from app.domain.rules.audit import AuditAction, AuditEvent, AuditFilter, audit_event
+from app.store.keyspace.api_keys import KeyStore
+from app.store.keyspace.cursors import Cursors
 
 KEY_PREFIX = "msk_"
 

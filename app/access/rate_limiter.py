@@ -4,10 +4,10 @@ import math
 import time
 from collections import Counter
 
-from app.domain.errors import BackendUnavailable, RateLimited
-from app.domain.scope import Credential
-from app.store import shared_values
-from app.store.connection import Connection
+from app.domain.model.errors import BackendUnavailable, RateLimited
+from app.domain.model.scope import Credential
+from app.store.redis import shared_values
+from app.store.redis.connection import Connection
 
 _WINDOW_SECONDS = 60
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from app.domain.authority import Source
-from app.domain.errors import Forbidden, InvalidGroupId, InvalidRequest, MissingGroupContext
-from app.domain.scope import ALL_GROUPS, GROUP_ID, Credential, Permission, Scope
+from app.domain.model.authority import Source
+from app.domain.model.errors import Forbidden, InvalidGroupId, InvalidRequest, MissingGroupContext
+from app.domain.model.scope import ALL_GROUPS, GROUP_ID, Credential, Permission, Scope
 
 
 def unrestricted(agent_id: str) -> Credential:

@@ -8,9 +8,9 @@ import jwt
 from pydantic import BaseModel, StringConstraints, ValidationError
 
 from app.access.jwks import PublishedKeys
-from app.domain.authority import Source
-from app.domain.errors import Unauthenticated
-from app.domain.scope import Credential, Permission
+from app.domain.model.authority import Source
+from app.domain.model.errors import Unauthenticated
+from app.domain.model.scope import Credential, Permission
 
 _SECRET_ALGORITHMS = ["HS256", "HS384", "HS512"]
 _PUBLIC_ALGORITHMS = [

@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection
 
 import structlog
 
-from app.domain.audit import AuditEvent
-from app.domain.records import Page
-from app.store import audit
-from app.store.audit import Trail
-from app.store.cursors import Cursors
+from app.domain.model.records import Page
+from app.domain.rules.audit import AuditEvent
+from app.store.keyspace import audit
+from app.store.keyspace.audit import Trail
+from app.store.keyspace.cursors import Cursors
 
 log = structlog.get_logger()
 

@@ -11,16 +11,16 @@ from app.answers.follow_ups import Resolution
 from app.answers.grounds import gather
 from app.answers.reading import Reading
 from app.answers.writers import NOTHING_RELEVANT, ModelWriter, Wording, by_quotation
-from app.domain.clock import utc_now
-from app.domain.filters import SearchFilter
-from app.domain.ordering import approved_first
-from app.domain.records import new_uuid
-from app.domain.scope import Scope
-from app.domain.turns import QueryType, Turn
+from app.domain.model.clock import utc_now
+from app.domain.model.filters import SearchFilter
+from app.domain.model.records import new_uuid
+from app.domain.model.scope import Scope
+from app.domain.model.sessions import QueryType, Turn
+from app.domain.rules.ordering import approved_first
 from app.providers.embedder import Embedder
 from app.retrieval.retriever import Retriever
-from app.store.groups import Groups
-from app.store.turns import Owner, TurnStore
+from app.store.graph.groups import Groups
+from app.store.keyspace.sessions import Owner, TurnStore
 
 _RECENT_TURNS = 6
 _MAX_FOCUS = 6

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from app.answers.question import Question, content_terms
 from app.answers.reading import Reading
-from app.domain.records import EntityRef, Fact
+from app.domain.model.records import EntityRef, Fact
 from app.providers.embedder import Embedder
 
 _MAX_LENGTH = 3

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from app.answers.question import content_terms
-from app.domain.communities import Community
-from app.domain.terms import text_terms
+from app.domain.rules.communities import Community
 from app.retrieval.query import Query
-from app.store import communities
-from app.store.graph import GroupGraph
+from app.store.graph.client import GroupGraph
+from app.store.records import communities
+from app.text.terms import text_terms
 
 _KEYWORD_WEIGHT = 0.3
 _COMMUNITY_FLOOR = 0.25

@@ -13,18 +13,18 @@ from app.answers.communities import matching_communities
 from app.answers.question import clears_floor, content_terms
 from app.answers.quoting import MAX_TURN_CHARS, episode_line, fact_line, summary_line, turn_line
 from app.answers.reading import Reading
-from app.domain.clock import utc_now
-from app.domain.excerpts import shortened
-from app.domain.filters import SearchFilter
-from app.domain.ordering import approved_first
-from app.domain.records import EpisodeKind
-from app.domain.scope import Scope
-from app.domain.turns import Turn
+from app.domain.model.clock import utc_now
+from app.domain.model.filters import SearchFilter
+from app.domain.model.records import EpisodeKind
+from app.domain.model.scope import Scope
+from app.domain.model.sessions import Turn
+from app.domain.rules.ordering import approved_first
 from app.retrieval.query import Query
 from app.retrieval.retriever import Retriever
-from app.store import episodes
-from app.store.groups import Groups
-from app.store.turns import Owner, TurnStore
+from app.store.graph.groups import Groups
+from app.store.keyspace.sessions import Owner, TurnStore
+from app.store.records import episodes
+from app.text.excerpts import shortened
 
 _MAX_RULES = 50
 _MAX_FACTS = 30

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 from app.answers.question import Question, content_terms
 from app.answers.reading import Reading
-from app.domain.records import Entity
-from app.domain.turns import Turn
-from app.store import entities
+from app.domain.model.records import Entity
+from app.domain.model.sessions import Turn
+from app.store.records import entities
 
 _KINDS = {
     word: kind

@@ -7,20 +7,21 @@ from dataclasses import dataclass, replace
 from app.answers import recipes
 from app.answers.communities import matching_communities
 from app.answers.recipes import Recipe
-from app.domain.clock import utc_now
-from app.domain.communities import Community
-from app.domain.errors import NotConfigured, NotFound
-from app.domain.filters import SearchFilter
-from app.domain.ordering import approved_first
-from app.domain.records import Entity, Fact
-from app.domain.scope import Scope
+from app.domain.model.clock import utc_now
+from app.domain.model.errors import NotConfigured, NotFound
+from app.domain.model.filters import SearchFilter
+from app.domain.model.records import Entity, Fact
+from app.domain.model.scope import Scope
+from app.domain.rules.communities import Community
+from app.domain.rules.ordering import approved_first
 from app.explore.loading import end_keys, entities_at
 from app.providers.reranker import Reranker
 from app.retrieval.query import Query
 from app.retrieval.retriever import Hit, Retriever
-from app.store import entities, facts, neighbourhoods
-from app.store.graph import GroupGraph
-from app.store.groups import Groups
+from app.store.graph.client import GroupGraph
+from app.store.graph.groups import Groups
+from app.store.records import entities, facts
+from app.store.traversal import expansion
 
 # A recipe chooses among this many more facts than it returns.
 _SPARE_CANDIDATES = 30
@@ -85,7 +86,7 @@ class GraphSearch:
         count = request.limit + (0 if request.recipe is Recipe.HYBRID else _SPARE_CANDIDATES)
         hits = await self.retriever.facts(graphs, query, count, request.wanted)
         if centre is not None:
-            around = await neighbourhoods.neighbours(centre.graph, centre.uuid, _NEIGHBOUR_FACTS)
+            around = await expansion.neighbours(centre.graph, centre.uuid, _NEIGHBOUR_FACTS)
             for ring in filter(None, ([centre.uuid], around)):
                 wanted = replace(request.wanted, entity_uuids=tuple(ring))
                 hits += await self.retriever.facts([centre.graph], query, request.limit, wanted)
@@ -132,7 +133,7 @@ async def _reranked(
 
 async def _centred(centre: _Centre, hits: list[Hit], nodes: list[Entity]) -> tuple[list[Hit], list[Entity]]:
     seen = [*(uuid for hit in hits for uuid in hit.fact.end_uuids), *(node.uuid for node in nodes)]
-    neighbours = await neighbourhoods.joined_to(centre.graph, centre.uuid, seen)
+    neighbours = await expansion.joined_to(centre.graph, centre.uuid, seen)
     hops = dict.fromkeys(neighbours, 1) | {centre.uuid: 0}
     return recipes.nearest_first(hits, hops), sorted(nodes, key=lambda node: hops.get(node.uuid, math.inf))
 

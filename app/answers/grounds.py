@@ -7,12 +7,12 @@ from app.answers import selection
 from app.answers.chains import ChainSearch
 from app.answers.quoting import episode_line, fact_line
 from app.answers.reading import Reading
-from app.domain.excerpts import shortened
-from app.domain.ordering import approved_first
-from app.domain.records import Episode, Evidence, Fact
-from app.domain.turns import Citation, QueryType
-from app.extraction.sentences import sentence_spans
-from app.store import episodes, facts
+from app.domain.model.records import Episode, Evidence, Fact
+from app.domain.model.sessions import Citation, QueryType
+from app.domain.rules.ordering import approved_first
+from app.store.records import episodes, facts
+from app.text.excerpts import shortened
+from app.text.sentences import sentence_spans
 
 _MAX_PASSAGES = 8
 _MAX_FACT_CHARS = 1_500

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from app.domain.records import Entity, Fact
-from app.domain.terms import query_terms, text_terms
+from app.domain.model.records import Entity, Fact
 from app.retrieval.query import Query
 from app.retrieval.retriever import Hit
+from app.text.terms import query_terms, text_terms
 
 # The stemmer keeps "owner" apart from "owns".
 _ROLE_ENDINGS = ("r", "er", "or", "ee", "ership")

@@ -5,10 +5,10 @@ from datetime import datetime
 
 import regex
 
-from app.domain.authority import Source
-from app.domain.excerpts import shortened
-from app.domain.records import Episode, Fact
-from app.domain.turns import Turn
+from app.domain.model.authority import Source
+from app.domain.model.records import Episode, Fact
+from app.domain.model.sessions import Turn
+from app.text.excerpts import shortened
 
 MAX_TURN_CHARS = 1_000
 

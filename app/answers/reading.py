@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from app.answers.question import Question, content_terms
-from app.domain.filters import SearchFilter
-from app.domain.names import name_key
-from app.domain.records import Entity
+from app.domain.model.filters import SearchFilter
+from app.domain.model.records import Entity
 from app.retrieval.query import Query
 from app.retrieval.retriever import Hit, Retriever
-from app.store import entities
-from app.store.graph import GroupGraph
+from app.store.graph.client import GroupGraph
+from app.store.records import entities
+from app.text.names import name_key
 
 _LOOKS_BACK = re.compile(
     r"\b(?:did|was|were|had|used to|before|previous(?:ly)?|former(?:ly)?|earlier|ever|history|past)\b",

@@ -10,15 +10,15 @@ from app.answers.budget import Counter, Prompt, Section, fit
 from app.answers.question import clears_floor, content_terms
 from app.answers.quoting import fact_line
 from app.answers.recall_cache import Choice, RecallCache, cache_key
-from app.domain.clock import utc_now
-from app.domain.filters import SearchFilter
-from app.domain.ordering import approved_first
-from app.domain.records import Entity, Fact
-from app.domain.scope import Scope
+from app.domain.model.clock import utc_now
+from app.domain.model.filters import SearchFilter
+from app.domain.model.records import Entity, Fact
+from app.domain.model.scope import Scope
+from app.domain.rules.ordering import approved_first
 from app.explore.loading import entities_at, facts_at
 from app.retrieval.retriever import Retriever
-from app.store.graph import GroupGraph
-from app.store.groups import Groups
+from app.store.graph.client import GroupGraph
+from app.store.graph.groups import Groups
 
 _HEADING = "Relevant memory:"
 # Facts are fetched beyond the limit, because the blend reorders them and the budget skips some.

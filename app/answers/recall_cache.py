@@ -8,8 +8,8 @@ from typing import NamedTuple
 import orjson
 from cachetools import LRUCache
 
-from app.domain.scope import Scope
-from app.store.graph import GroupGraph
+from app.domain.model.scope import Scope
+from app.store.graph.client import GroupGraph
 
 
 class Choice(NamedTuple):

@@ -7,9 +7,9 @@ from enum import StrEnum
 
 import numpy as np
 
-from app.domain.terms import query_terms, text_terms
-from app.domain.vectors import Vector
+from app.domain.model.vectors import Vector
 from app.retrieval.retriever import Hit
+from app.text.terms import query_terms, text_terms
 
 _RANK_OFFSET = 60  # The constant of Cormack, Clarke and Büttcher's reciprocal rank fusion.
 _RELEVANCE_WEIGHT = 0.5

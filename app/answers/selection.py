@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from app.answers.chains import Chain
 from app.answers.question import Question, content_terms
-from app.domain.ordering import approved_facts_first
-from app.domain.records import Fact
+from app.domain.model.records import Fact
+from app.domain.rules.ordering import approved_facts_first
 
 _MAX_SHOWN_FACTS = 20
 _MAX_QUOTED_CHAINS = 5

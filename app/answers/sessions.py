@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from app.domain.errors import NotFound
-from app.domain.records import Page
-from app.domain.scope import Scope
-from app.domain.turns import SessionSummary, Turn
-from app.store.cursors import Cursors
-from app.store.groups import Groups
-from app.store.turns import Owner, TurnStore
+from app.domain.model.errors import NotFound
+from app.domain.model.records import Page
+from app.domain.model.scope import Scope
+from app.domain.model.sessions import SessionSummary, Turn
+from app.store.graph.groups import Groups
+from app.store.keyspace.cursors import Cursors
+from app.store.keyspace.sessions import Owner, TurnStore
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from app.domain.scope import Scope
-from app.store.commit import Plan
-from app.store.groups import Groups
-from app.store.turns import TurnStore
+from app.domain.model.scope import Scope
+from app.store.graph.groups import Groups
+from app.store.keyspace.sessions import TurnStore
+from app.store.write.commit import Plan
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,10 +11,10 @@ from app.answers.budget import Counter, Section, fit
 from app.answers.grounds import Ground
 from app.answers.question import Question
 from app.answers.quoting import quoted, turn_line
-from app.domain.excerpts import shortened
-from app.domain.terms import text_terms
-from app.domain.turns import Turn
+from app.domain.model.sessions import Turn
 from app.providers.llm.model import LanguageModel
+from app.text.excerpts import shortened
+from app.text.terms import text_terms
 
 NOTHING_RELEVANT = "Memory holds nothing relevant to that question."
 # No examples: small models repeat them in place of reading the memory.

@@ -10,7 +10,7 @@ from app.access.scopes import Caller
 from app.api.body_limit import limited
 from app.api.problems import problem_response
 from app.api.services import Services
-from app.domain.errors import InvalidGroupId, MemoryDisabled, ServiceError
+from app.domain.model.errors import InvalidGroupId, MemoryDisabled, ServiceError
 
 _PUBLIC_PATHS = frozenset({"/", "/healthz", "/readyz", "/metrics", "/openapi.json", "/console"})
 _PUBLIC_FOLDER = "/console/"

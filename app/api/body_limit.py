@@ -3,7 +3,7 @@
 from starlette.datastructures import Headers
 from starlette.types import Message, Receive
 
-from app.domain.errors import TooLarge
+from app.domain.model.errors import TooLarge
 
 
 def limited(headers: Headers, receive: Receive, max_bytes: int, detail: str) -> Receive:

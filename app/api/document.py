@@ -8,7 +8,7 @@ from fastapi.openapi.utils import get_openapi
 from app.api.guards import Guard, guarded_routes
 from app.api.problems import PROBLEM_JSON, Problem
 from app.api.type_names import name_inline_types
-from app.domain.scope import GROUP_ID
+from app.domain.model.scope import GROUP_ID
 
 _ERRORS = {
     "400": ("BadRequest", "`missing_group_context`, `invalid_group_id` or `invalid_cursor`."),

@@ -6,15 +6,15 @@ from typing import Annotated
 from fastapi import Query, Response
 
 from app.api.schemas.jobs import Job
-from app.domain import jobs
-from app.domain.scope import Scope
-from app.ingest.job_board import JobBoard
+from app.domain.model import jobs
+from app.domain.model.scope import Scope
+from app.ingest.job_status import JobStatusService
 
 Wait = Annotated[bool, Query(description="Waits up to 60 s for the work to finish, and then answers 200.")]
 
 
 async def follow(
-    board: JobBoard, scope: Scope, accepted: Sequence[jobs.Job], response: Response, wait: bool
+    board: JobStatusService, scope: Scope, accepted: Sequence[jobs.Job], response: Response, wait: bool
 ) -> list[Job]:
     """Sets the response's status."""
     reports = await board.follow(scope, accepted, wait=wait)

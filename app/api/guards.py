@@ -7,7 +7,7 @@ from fastapi import Depends, FastAPI, Request
 from fastapi.routing import RouteContext, iter_route_contexts
 
 from app.access.scopes import Caller
-from app.domain.scope import Permission, Scope
+from app.domain.model.scope import Permission, Scope
 
 
 @dataclass(frozen=True)

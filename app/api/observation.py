@@ -13,7 +13,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.api.problems import problem_response
-from app.domain.errors import ServiceError
+from app.domain.model.errors import ServiceError
 from app.telemetry.logs import describe
 from app.telemetry.metrics import Metrics
 from app.telemetry.tracing import mark_failed, request_span

@@ -10,7 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
-from app.domain.errors import InvalidRequest, NotFound, ServiceError, Unauthenticated
+from app.domain.model.errors import InvalidRequest, NotFound, ServiceError, Unauthenticated
 
 PROBLEM_JSON = "application/problem+json"
 _SHOWN_ERRORS = 5

@@ -11,14 +11,14 @@ from app.api.schemas.records import RecordQuery
 from app.api.services import Services
 from app.curation.curator import Curator
 from app.curation.eraser import Eraser
+from app.explore.listing import RecordReader
 from app.ingest.intake import Intake
-from app.ingest.job_board import JobBoard
+from app.ingest.job_status import JobStatusService
 from app.organising.catalogue import Catalogue
-from app.retrieval.browser import Browser
 
 
 def service(kind: type) -> Any:
-    """For `Annotated[Browser, service(Browser)]`."""
+    """For `Annotated[RecordReader, service(RecordReader)]`."""
 
     async def provide(request: Request) -> object:
         services: Services = request.app.state.services
@@ -27,12 +27,12 @@ def service(kind: type) -> Any:
     return Depends(provide)
 
 
-UsesBrowser = Annotated[Browser, service(Browser)]
+UsesRecordReader = Annotated[RecordReader, service(RecordReader)]
 UsesCatalogue = Annotated[Catalogue, service(Catalogue)]
 UsesCurator = Annotated[Curator, service(Curator)]
 UsesEraser = Annotated[Eraser, service(Eraser)]
 UsesIntake = Annotated[Intake, service(Intake)]
-UsesJobBoard = Annotated[JobBoard, service(JobBoard)]
+UsesJobBoard = Annotated[JobStatusService, service(JobStatusService)]
 UsesKeys = Annotated[Keys, service(Keys)]
 
 PathUuid = Annotated[Uuid, Path()]

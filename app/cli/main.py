@@ -6,7 +6,7 @@ import sys
 import typer
 
 from app.cli import migration, operator, remote, server
-from app.domain.errors import StartupError
+from app.domain.model.errors import StartupError
 
 cli = typer.Typer(
     help="Long-term memory for AI agents.",

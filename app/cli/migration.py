@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.domain.errors import ServiceError, StartupError
+from app.domain.model.errors import ServiceError, StartupError
 
 if TYPE_CHECKING:
-    from app.domain.scope import Scope
+    from app.domain.model.scope import Scope
     from app.portability.progress import Progress
     from app.providers.embedder import Embedder
-    from app.store.groups import Groups
+    from app.store.graph.groups import Groups
 
 commands = typer.Typer()
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from app.domain.findings import Finding, Level
+from app.domain.diagnostics import Finding, Level
 
 commands = typer.Typer()
 
@@ -20,8 +20,8 @@ def doctor(
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object per line.")] = False,
 ) -> None:
     """Check the settings, the store and the models, and say what to fix. Exits with 1 on a failure."""
+    from app.doctor.checks import examine
     from app.telemetry.logs import configure_logs
-    from app.wiring.doctor import examine
 
     async def report() -> set[Level]:
         levels = set()

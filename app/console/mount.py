@@ -8,7 +8,7 @@ from pathlib import Path
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import RedirectResponse
 
-from app.domain.errors import NotFound
+from app.domain.model.errors import NotFound
 
 _FOLDER = Path(__file__).with_name("static")
 # Ours and not the system's, because browsers refuse a module that a host's table calls text/plain.

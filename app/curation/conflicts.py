@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from app.curation.loading import load_facts
-from app.domain import revision
-from app.domain.errors import InvalidRequest, NotFound
-from app.domain.ordering import approved_facts_first
-from app.domain.records import Fact, Page, conflict_uuid
-from app.domain.scope import Scope
-from app.store import facts
-from app.store.commit import Committer, Plan
-from app.store.cursors import START, Cursors
-from app.store.graph import GroupGraph
-from app.store.groups import Groups
+from app.domain.model.errors import InvalidRequest, NotFound
+from app.domain.model.records import Fact, Page, conflict_uuid
+from app.domain.model.scope import Scope
+from app.domain.rules import curation
+from app.domain.rules.ordering import approved_facts_first
+from app.store.graph.client import GroupGraph
+from app.store.graph.groups import Groups
+from app.store.keyspace.cursors import START, Cursors
+from app.store.records import facts
+from app.store.write.commit import Committer, Plan
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +61,7 @@ class Conflicts:
             since = next(
                 dispute.since for dispute in draft.fact(keep).disputes if dispute.rival_uuid == dropped
             )
-            revision.resolve_conflict(draft, keep, dropped)
+            curation.resolve_conflict(draft, keep, dropped)
             return _conflict(draft.fact(pair[0]).view(), draft.fact(pair[1]).view(), since)
 
         return await self._committer.change(scope, planner, about="open conflict")

@@ -5,14 +5,14 @@ from datetime import datetime
 from functools import partial
 
 from app.curation.loading import load_entity, load_fact, load_facts, load_timelines
-from app.domain import revision
-from app.domain.draft import Draft
-from app.domain.errors import InvalidRequest
-from app.domain.records import Entity, Fact
-from app.domain.scope import Scope
-from app.domain.tracked_fact import TimelineKey, TrackedFact
-from app.store import facts
-from app.store.commit import Committer, Plan
+from app.domain.model.errors import InvalidRequest
+from app.domain.model.records import Entity, Fact
+from app.domain.model.scope import Scope
+from app.domain.model.tracked_fact import TimelineKey, TrackedFact
+from app.domain.rules import curation
+from app.domain.rules.draft import Draft
+from app.store.records import facts
+from app.store.write.commit import Committer, Plan
 
 
 class Curator:
@@ -20,12 +20,12 @@ class Curator:
         self._committer = committer
 
     async def set_approval(self, scope: Scope, uuid: str, approved: bool, reason: str | None) -> Fact:
-        return await self._revise(scope, uuid, reason, partial(revision.set_approval, approved=approved))
+        return await self._revise(scope, uuid, reason, partial(curation.set_approval, approved=approved))
 
     async def invalidate(
         self, scope: Scope, uuid: str, invalid_at: datetime | None, reason: str | None
     ) -> Fact:
-        return await self._revise(scope, uuid, reason, partial(revision.invalidate, invalid_at=invalid_at))
+        return await self._revise(scope, uuid, reason, partial(curation.invalidate, invalid_at=invalid_at))
 
     async def merge(self, scope: Scope, uuid: str, into_uuid: str, reason: str | None) -> Entity:
         async def planner(plan: Plan) -> Draft:
@@ -43,7 +43,7 @@ class Curator:
                     if fact.is_state
                 ),
             )
-            revision.merge_entities(plan.draft, merged, into, [fact.uuid for fact in moving])
+            curation.merge_entities(plan.draft, merged, into, [fact.uuid for fact in moving])
             return plan.draft
 
         return (await self._committer.change(scope, planner, about="entity")).entities.current[into_uuid]

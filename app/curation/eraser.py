@@ -4,12 +4,13 @@ from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 
 from app.curation.loading import load_entity, load_fact, load_facts, load_for_removal, load_for_reopening
-from app.domain import erasure
-from app.domain.errors import NotFound
-from app.domain.scope import Scope
-from app.store import episodes, erasures, facts
-from app.store.commit import Committer, Plan
-from app.store.groups import Groups
+from app.domain.model.errors import NotFound
+from app.domain.model.scope import Scope
+from app.domain.rules import erasure
+from app.store.graph.groups import Groups
+from app.store.records import episodes, facts
+from app.store.redis import aof_rewrite
+from app.store.write.commit import Committer, Plan
 
 
 class Eraser:
@@ -47,7 +48,7 @@ class Eraser:
         if graph := await self._groups.open(scope):
             highest = await facts.highest_authority(graph, above=scope.credential.actor.max_source.rank)
             scope.credential.actor.require_authority(highest, "Deleting this group's facts")
-        async with AsyncExitStack() as witnessed, erasures.noted(self._groups.connection):
+        async with AsyncExitStack() as witnessed, aof_rewrite.noted(self._groups.connection):
             for witness in self.group_witnesses:
                 await witnessed.enter_async_context(witness(scope))
             # Before, in case we die in between; after, for what arrived meanwhile.

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from app.domain.errors import NotFound
-from app.domain.records import Entity, Episode
-from app.domain.tracked_fact import TimelineKey, TrackedFact
-from app.store import entities, facts
-from app.store.commit import Plan
+from app.domain.model.errors import NotFound
+from app.domain.model.records import Entity, Episode
+from app.domain.model.tracked_fact import TimelineKey, TrackedFact
+from app.store.records import entities, facts
+from app.store.write.commit import Plan
 
 
 async def load_facts(plan: Plan, found: Sequence[TrackedFact]) -> list[str]:

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from app.domain.exploration import Walk
-from app.domain.scope import Scope
-from app.domain.subgraphs import NodeMetrics, Repetitions, node_metrics, repetitions
+from app.domain.model.exploration import Walk
+from app.domain.model.scope import Scope
 from app.explore.loading import records_at
 from app.explore.profiles import Profile, Profiler
+from app.explore.subgraph_metrics import NodeMetrics, Repetitions, node_metrics, repetitions
 from app.explore.walker import BEGINNING, Walker
-from app.store import walks
-from app.store.groups import Groups
+from app.store.graph.groups import Groups
+from app.store.traversal import expansion
 
 _MAX_FACTS = 5_000
 
@@ -34,7 +34,7 @@ class Subgraph:
     local_metrics: Repetitions
 
 
-class Analyst:
+class SubgraphAnalyzer:
     def __init__(self, groups: Groups, walker: Walker, profiler: Profiler) -> None:
         self._groups = groups
         self._walker = walker
@@ -43,7 +43,7 @@ class Analyst:
     async def analyse(self, scopes: Sequence[Scope], walk: Walk) -> Subgraph:
         graphs = await self._groups.open_all(scopes)
         stretch = await self._walker.walk(graphs, walk, BEGINNING, _MAX_FACTS)
-        links = await records_at(graphs, stretch.fact_keys, walks.links)
+        links = await records_at(graphs, stretch.fact_keys, expansion.links)
         local = node_metrics(links, walk)
         profiles = await self._profiler.profiles(scopes, graphs, local)
         nodes = [MeasuredNode(*key, profile.name, local[key], profile) for key, profile in profiles.items()]

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from functools import partial
 
 from app.domain.concurrency import run_each
-from app.domain.exploration import EntityKey
-from app.domain.filters import SearchFilter
-from app.domain.names import collapse_spacing
-from app.domain.ordering import approved_first
-from app.domain.records import Entity, Fact
-from app.domain.scope import Scope
+from app.domain.model.exploration import EntityKey
+from app.domain.model.filters import SearchFilter
+from app.domain.model.records import Entity, Fact
+from app.domain.model.scope import Scope
+from app.domain.rules.ordering import approved_first
 from app.explore.profiles import Profile, Profiler
 from app.retrieval.retriever import EntityHit, Hit, Retriever
-from app.store.graph import GroupGraph
-from app.store.groups import Groups
+from app.store.graph.client import GroupGraph
+from app.store.graph.groups import Groups
+from app.text.names import collapse_spacing
 
 _ECHOED_CHARS = 200
 # One call must not fill the store's queue, which is 25 queries long in the official image.

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from app.domain.authority import Source, authority_of
-from app.domain.errors import InvalidRequest
-from app.domain.excerpts import excerpt_of, surroundings
-from app.domain.records import Episode, Evidence
-from app.domain.scope import Scope
-from app.domain.tracked_fact import TrackedFact
-from app.store import facts, lookup, passages
-from app.store.graph import GroupGraph
-from app.store.groups import Groups
+from app.domain.model.authority import Source, authority_of
+from app.domain.model.errors import InvalidRequest
+from app.domain.model.records import Episode, Evidence
+from app.domain.model.scope import Scope
+from app.domain.model.tracked_fact import TrackedFact
+from app.store.graph import lookup
+from app.store.graph.client import GroupGraph
+from app.store.graph.groups import Groups
+from app.store.records import episode_slices, facts
+from app.text.excerpts import excerpt_of, surroundings
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -48,7 +49,7 @@ class Dossier:
     missing_edge_uuids: list[str]
 
 
-class Archivist:
+class EvidenceReader:
     def __init__(self, groups: Groups) -> None:
         self._groups = groups
 
@@ -86,7 +87,7 @@ async def _evidence(
         return item.episode_uuid, surroundings(item.start, max_chars)
 
     chosen = {fact.uuid: _strongest_first(fact)[:max_episodes] for fact in tracked}
-    episodes = await passages.sliced(graph, (part(item) for items in chosen.values() for item in items))
+    episodes = await episode_slices.sliced(graph, (part(item) for items in chosen.values() for item in items))
     return [
         FactEvidence(
             edge_uuid=fact.uuid,

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from app.domain.exploration import Walk
-from app.domain.ordering import approved_facts_first
-from app.domain.records import Entity, Fact
-from app.domain.scope import Scope
+from app.domain.model.exploration import Walk
+from app.domain.model.records import Entity, Fact
+from app.domain.model.scope import Scope
+from app.domain.rules.ordering import approved_facts_first
 from app.explore.loading import end_keys, entities_at, facts_at
 from app.explore.walker import BEGINNING, Place, Walker
-from app.store.cursors import START, Cursors
-from app.store.groups import Groups
+from app.store.graph.groups import Groups
+from app.store.keyspace.cursors import START, Cursors
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,9 +2,9 @@
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 
-from app.domain.records import Entity, Fact
-from app.store import entities, facts
-from app.store.graph import GroupGraph
+from app.domain.model.records import Entity, Fact
+from app.store.graph.client import GroupGraph
+from app.store.records import entities, facts
 
 
 async def records_at[K, T](

@@ -6,11 +6,11 @@ from functools import cache
 
 from cachetools import LRUCache
 
-from app.domain.exploration import EntityKey, Histogram, Metric
-from app.domain.scope import Scope
-from app.store import histograms as stored_histograms
-from app.store import rankings
-from app.store.graph import GroupGraph
+from app.domain.model.exploration import EntityKey, Histogram, Metric
+from app.domain.model.scope import Scope
+from app.store.graph.client import GroupGraph
+from app.store.records import entity_stats as stored_histograms
+from app.store.traversal import top_entities
 
 _CACHED_REVISIONS = 256
 
@@ -39,7 +39,7 @@ class Profiler:
 
     async def histograms(self, graph: GroupGraph) -> Mapping[Metric, Histogram]:
         if (found := self._histograms.get(graph.version)) is None:
-            found = self._histograms[graph.version] = await stored_histograms.read(graph)
+            found = self._histograms[graph.version] = await stored_histograms.read_histograms(graph)
         return found
 
     async def profiles(
@@ -59,7 +59,7 @@ class Profiler:
         profiles = {}
         for graph in graphs:
             uuids = (key.uuid for key in wanted if key.group_id == graph.group_id)
-            for uuid, (name, values, relations) in (await rankings.measures(graph, uuids)).items():
+            for uuid, (name, values, relations) in (await top_entities.measures(graph, uuids)).items():
                 profiles[EntityKey(graph.group_id, uuid)] = Profile(
                     name=name,
                     **{metric.value: value for metric, value in values.items()},

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from app.domain.exploration import EntityKey, Metric, RankingFilter, Standing
-from app.domain.scope import Scope
+from app.domain.model.exploration import EntityKey, Metric, RankingFilter, Standing
+from app.domain.model.scope import Scope
 from app.explore.profiles import Profile, Profiler
-from app.store import rankings
-from app.store.graph import GroupGraph
-from app.store.groups import Groups
+from app.store.graph.client import GroupGraph
+from app.store.graph.groups import Groups
+from app.store.traversal import top_entities
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +68,7 @@ class Ranker:
         found: list[Standing] = []
         for graph in graphs:
             histograms = await self._profiler.histograms(graph)
-            found += await rankings.top(graph, metric, top_k, wanted, histograms[metric].cutoff(top_k))
+            found += await top_entities.top(graph, metric, top_k, wanted, histograms[metric].cutoff(top_k))
         return sorted(found, key=lambda one: (-one.value, one.name, one.group_id))[:top_k]
 
 

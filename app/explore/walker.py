@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from cachetools import LRUCache
 
-from app.domain.exploration import Walk
-from app.domain.ordering import TIERS
-from app.store import walks
-from app.store.cursors import START
-from app.store.graph import GroupGraph
+from app.domain.model.exploration import Walk
+from app.domain.rules.ordering import TIERS
+from app.store.graph.client import GroupGraph
+from app.store.keyspace.cursors import START
+from app.store.traversal import expansion
 
 _CACHED_FRONTIER_ENTITIES = 200_000
 # What an entry costs beside its entities, so that empty frontiers cannot pile up.
@@ -47,13 +47,13 @@ class Stretch:
 
 class Walker:
     def __init__(self) -> None:
-        self._frontiers: LRUCache[object, walks.Frontier] = LRUCache(_CACHED_FRONTIER_ENTITIES, _weight)
+        self._frontiers: LRUCache[object, expansion.Frontier] = LRUCache(_CACHED_FRONTIER_ENTITIES, _weight)
 
     async def walk(self, graphs: Sequence[GroupGraph], walk: Walk, after: Place, limit: int) -> Stretch:
         seeded = [
             (graph, replace(walk, seed_uuids=tuple(seeds)))
             for graph in sorted(graphs, key=lambda graph: graph.group_id)
-            if (seeds := await walks.present(graph, walk.seed_uuids))
+            if (seeds := await expansion.present(graph, walk.seed_uuids))
         ]
         places: list[Place] = []
         for tier, hop, (graph, own) in product(range(len(TIERS)), range(1, walk.depth + 1), seeded):
@@ -68,12 +68,12 @@ class Walker:
     async def _next(self, graph: GroupGraph, walk: Walk, after: Place, limit: int) -> list[int]:
         approved = TIERS[after.tier]
         if after.hop == 1:
-            return await walks.first_hop(graph, walk, approved, after.seq, limit)
+            return await expansion.first_hop(graph, walk, approved, after.seq, limit)
         if (frontier := self._frontiers.get((graph.version, walk))) is None:
-            frontier = self._frontiers[graph.version, walk] = await walks.frontier(graph, walk)
-        return await walks.second_hop(graph, walk, frontier, approved, after.seq, limit)
+            frontier = self._frontiers[graph.version, walk] = await expansion.frontier(graph, walk)
+        return await expansion.second_hop(graph, walk, frontier, approved, after.seq, limit)
 
 
-def _weight(frontier: walks.Frontier) -> int:
+def _weight(frontier: expansion.Frontier) -> int:
     """Capped, because the cache refuses an entry that is heavier than itself."""
     return min(len(frontier.entity_seqs) + _ENTRY_WEIGHT, _CACHED_FRONTIER_ENTITIES)

@@ -6,9 +6,9 @@ from typing import Protocol
 
 from graphiti_core.driver.driver import GraphDriver
 
-from app.domain.proposal import Proposal
-from app.domain.records import Entity, Episode, Fact
-from app.domain.vocabulary import Vocabulary
+from app.domain.model.proposal import Proposal
+from app.domain.model.records import Entity, Episode, Fact
+from app.domain.model.vocabulary import Vocabulary
 
 
 class KnownMemory(Protocol):

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from app.domain.jobs import ExternalFact
-from app.domain.names import DEFAULT_RELATION, name_key
-from app.domain.proposal import Proposal, ProposedEntity, ProposedFact
-from app.domain.records import Change, Episode
-from app.domain.terms import text_terms
+from app.domain.model.jobs import ExternalFact
+from app.domain.model.proposal import Proposal, ProposedEntity, ProposedFact
+from app.domain.model.records import Change, Episode
 from app.extraction.builtin.ends import guess_ends, names_in
-from app.extraction.sentences import sentence_spans
+from app.text.names import DEFAULT_RELATION, name_key
+from app.text.sentences import sentence_spans
+from app.text.terms import text_terms
 
 
 def propose_verbatim(episode: Episode, external_facts: Sequence[ExternalFact]) -> Proposal:

@@ -4,19 +4,19 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
-from app.domain.jobs import Task
-from app.domain.proposal import Proposal
-from app.domain.records import Episode
-from app.domain.vocabulary import Vocabulary
+from app.domain.model.jobs import Task
+from app.domain.model.proposal import Proposal
+from app.domain.model.records import Episode
+from app.domain.model.vocabulary import Vocabulary
 from app.extraction.extractor import ExtractionContext, Extractor
 from app.extraction.verbatim import propose_verbatim
-from app.ingest.absorption import Extracted, absorb
+from app.ingest.commit_planner import Extracted, absorb
 from app.ingest.known_memory import StoredMemory
 from app.providers.embedder import Embedder
 from app.retrieval.retriever import Retriever
-from app.store import jobs
-from app.store.commit import Committer
-from app.store.graph import GroupGraph
+from app.store.graph.client import GroupGraph
+from app.store.records import jobs
+from app.store.write.commit import Committer
 
 
 async def _no_vocabulary(_graph: GroupGraph) -> Vocabulary:

@@ -5,19 +5,19 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from app.curation.eraser import remove_episode
-from app.domain.authority import Source
-from app.domain.clock import utc_now
-from app.domain.errors import Conflict, NotFound, RateLimited
-from app.domain.jobs import ExternalFact, Job, Order, Task
-from app.domain.records import Episode, new_uuid
-from app.domain.scope import Scope
-from app.domain.vectors import EmbedderIdentity
-from app.store import jobs
-from app.store.commit import Committer
-from app.store.connection import unavailable
-from app.store.delivery import Delivery
-from app.store.graph import GroupGraph
-from app.store.groups import Groups
+from app.domain.model.authority import Source
+from app.domain.model.clock import utc_now
+from app.domain.model.errors import Conflict, NotFound, RateLimited
+from app.domain.model.jobs import ExternalFact, Job, JobInput, Task
+from app.domain.model.records import Episode, new_uuid
+from app.domain.model.scope import Scope
+from app.domain.model.vectors import EmbedderIdentity
+from app.store.graph.client import GroupGraph
+from app.store.graph.groups import Groups
+from app.store.keyspace.wakeups import Delivery
+from app.store.records import jobs
+from app.store.redis.connection import unavailable
+from app.store.write.commit import Committer
 
 _MAX_RACES = 20
 
@@ -76,7 +76,7 @@ class Intake:
             created_at=utc_now(),
             kind=kind,
         )
-        task = Task(job, Order(actor=scope.credential.actor))
+        task = Task(job, JobInput(actor=scope.credential.actor))
         for _ in range(_MAX_RACES):
             if await self._store(await self._open(scope), [task], {}):
                 return job
@@ -152,7 +152,7 @@ def _task(scope: Scope, submission: Submission) -> Task:
         highest_source=submission.highest_source,
         body_hash=submission.body_hash,
     )
-    order = Order(
+    order = JobInput(
         actor=scope.credential.actor, external_facts=submission.external_facts, replaces=submission.replaces
     )
     return Task(job, order, episode)

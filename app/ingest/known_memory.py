@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from graphiti_core.driver.driver import GraphDriver
 
-from app.domain.filters import SearchFilter
-from app.domain.records import Entity, Episode, Fact
+from app.domain.model.filters import SearchFilter
+from app.domain.model.records import Entity, Episode, Fact
 from app.retrieval.retriever import Retriever
-from app.store import episodes
-from app.store.driver import GroupDriver
-from app.store.graph import GroupGraph
+from app.store.graph.client import GroupGraph
+from app.store.graph.graphiti_driver import GroupDriver
+from app.store.records import episodes
 
 
 class StoredMemory:

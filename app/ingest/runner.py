@@ -7,13 +7,13 @@ from typing import Protocol
 
 import structlog
 
-from app.domain.clock import utc_now
-from app.domain.errors import BackendUnavailable, ProviderUnavailable, ServiceError
-from app.domain.jobs import EPISODE_JOB, Job, Task
-from app.domain.proposal import ModelUsage
+from app.domain.model.clock import utc_now
+from app.domain.model.errors import BackendUnavailable, ProviderUnavailable, ServiceError
+from app.domain.model.jobs import EPISODE_JOB, Job, Task
+from app.domain.model.proposal import ModelUsage
 from app.extraction.llm.errors import ExtractionFailed
-from app.store import jobs
-from app.store.graph import GroupGraph
+from app.store.graph.client import GroupGraph
+from app.store.records import jobs
 from app.telemetry.logs import describe
 from app.telemetry.metrics import Metrics
 from app.telemetry.tracing import span

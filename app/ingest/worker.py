@@ -6,15 +6,15 @@ from contextlib import suppress
 import structlog
 
 from app.access.scopes import service_scope
-from app.domain.clock import utc_now
-from app.domain.errors import ServiceError
-from app.domain.jobs import Backlog
+from app.domain.model.clock import utc_now
+from app.domain.model.errors import ServiceError
+from app.domain.model.jobs import Backlog
 from app.ingest.runner import JobRunner
-from app.store import jobs
-from app.store.connection import CommandRefused
-from app.store.delivery import Delivery
-from app.store.groups import Groups
-from app.store.leases import try_lease
+from app.store.graph.groups import Groups
+from app.store.keyspace.wakeups import Delivery
+from app.store.records import jobs
+from app.store.redis.connection import CommandRefused
+from app.store.redis.leases import try_lease
 from app.telemetry.logs import describe
 from app.telemetry.metrics import Metrics
 

@@ -8,7 +8,7 @@ from mcp import MCPError, types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
-from app.domain.errors import BackendUnavailable
+from app.domain.model.errors import BackendUnavailable
 from app.mcp import results
 from app.mcp.guide import INSTRUCTIONS, SERVER_NAME
 

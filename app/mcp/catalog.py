@@ -25,14 +25,14 @@ from app.api.schemas.jobs import Job
 from app.api.schemas.recall import RecallInput
 from app.api.schemas.search import FactSearchInput
 from app.api.services import Services
-from app.domain.scope import Permission
-from app.explore.analysis import Analyst
+from app.domain.model.scope import Permission
+from app.explore.analysis import SubgraphAnalyzer
 from app.explore.batch_search import BatchSearch
-from app.explore.evidence import Archivist
+from app.explore.evidence import EvidenceReader
 from app.explore.expansion import Expander
 from app.explore.structure import Ranker
 from app.ingest.intake import Intake
-from app.ingest.job_board import JobBoard
+from app.ingest.job_status import JobStatusService
 from app.mcp.tool import Tool
 from app.retrieval.retriever import Retriever
 
@@ -44,7 +44,7 @@ class CreateMemoryInput(EpisodeInput):
 
 
 async def _create(services: Services, caller: Caller, body: CreateMemoryInput) -> Job:
-    scope, intake, board = caller.scope(Permission.WRITE), services[Intake], services[JobBoard]
+    scope, intake, board = caller.scope(Permission.WRITE), services[Intake], services[JobStatusService]
     return await episodes.create_episode(body, scope, intake, board, Response(), body.wait)
 
 
@@ -98,7 +98,9 @@ TOOLS: tuple[Tool[Any], ...] = (
         ),
         permission=Permission.READ,
         arguments=SubgraphInput,
-        call=lambda services, caller, body: explore.analyze_subgraph(body, caller, services[Analyst]),
+        call=lambda services, caller, body: explore.analyze_subgraph(
+            body, caller, services[SubgraphAnalyzer]
+        ),
     ),
     Tool(
         name="open_longterm_memory_evidence",
@@ -110,7 +112,7 @@ TOOLS: tuple[Tool[Any], ...] = (
         ),
         permission=Permission.READ,
         arguments=EvidenceInput,
-        call=lambda services, caller, body: explore.open_evidence(body, caller, services[Archivist]),
+        call=lambda services, caller, body: explore.open_evidence(body, caller, services[EvidenceReader]),
     ),
     Tool(
         name="create_longterm_memory",

@@ -5,7 +5,7 @@ import json
 from mcp import types
 from pydantic import BaseModel
 
-from app.domain.errors import ServiceError
+from app.domain.model.errors import ServiceError
 
 
 def success(reply: BaseModel) -> types.CallToolResult:

@@ -11,8 +11,8 @@ from pydantic import BaseModel, ValidationError
 from app.access.scopes import Caller
 from app.api.problems import invalid_request
 from app.api.services import Services
-from app.domain.errors import NotFound, ServiceError
-from app.domain.scope import Permission
+from app.domain.model.errors import NotFound, ServiceError
+from app.domain.model.scope import Permission
 from app.mcp import results
 from app.mcp.catalog import TOOLS
 from app.mcp.guide import AGENT_GUIDE, GUIDE_NAME, INSTRUCTIONS, SERVER_NAME

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from app.access.scopes import Caller
 from app.api.services import Services
-from app.domain.scope import Permission
+from app.domain.model.scope import Permission
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from cachetools import LRUCache
 
-from app.domain.ontology_index import OntologyIndex
-from app.domain.vocabulary import Vocabulary
-from app.store import ontologies
-from app.store.graph import GroupGraph
+from app.domain.model.vocabulary import Vocabulary
+from app.organising.ontology_index import OntologyIndex
+from app.store.graph.client import GroupGraph
+from app.store.write import ontologies
 
 _CACHED_CONCEPTS = 250_000
 # What the smallest ontology counts as, so that at most 64 are kept.

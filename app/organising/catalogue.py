@@ -1,12 +1,12 @@
 """Listing a group's tags and communities."""
 
-from app.domain.communities import Community
-from app.domain.records import Page
-from app.domain.scope import Scope
-from app.domain.tags import TagUse
-from app.store import communities, tags
-from app.store.cursors import START, Cursors
-from app.store.groups import Groups
+from app.domain.model.records import Page
+from app.domain.model.scope import Scope
+from app.domain.model.tags import TagUse
+from app.domain.rules.communities import Community
+from app.store.graph.groups import Groups
+from app.store.keyspace.cursors import START, Cursors
+from app.store.records import communities, tags
 
 
 class Catalogue:

@@ -12,7 +12,7 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
-from app.domain.errors import ServiceError
+from app.domain.model.errors import ServiceError
 
 _AT_ONCE = 2
 _NICENESS = 5

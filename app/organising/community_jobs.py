@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import batched
 
-from app.domain.clock import utc_now
-from app.domain.communities import Description, describe
 from app.domain.concurrency import run_each
-from app.domain.jobs import Task
-from app.domain.records import Fact
-from app.domain.vectors import Vector
+from app.domain.model.clock import utc_now
+from app.domain.model.jobs import Task
+from app.domain.model.records import Fact
+from app.domain.model.vectors import Vector
+from app.domain.rules.communities import Description, describe
 from app.extraction.llm.errors import metered
 from app.organising.child_process import ChildProcesses
 from app.organising.community_naming import described_by_model
@@ -18,10 +18,10 @@ from app.organising.community_upkeep import standing
 from app.providers.embedder import Embedder
 from app.providers.llm.model import LanguageModel
 from app.providers.llm.usage import UsageMeter
-from app.store import communities, facts, jobs
-from app.store.commit import Committer, Plan
-from app.store.communities import NewCommunity
-from app.store.graph import GroupGraph
+from app.store.graph.client import GroupGraph
+from app.store.records import communities, facts, jobs
+from app.store.records.communities import NewCommunity
+from app.store.write.commit import Committer, Plan
 
 # The group's other jobs wait meanwhile, so only the largest communities get a call.
 _MODEL_NAMED = 20

@@ -8,8 +8,8 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
-from app.domain.communities import MAX_NAME_CHARS, MAX_SUMMARY_CHARS, Description, describe, statements
-from app.domain.records import Fact
+from app.domain.model.records import Fact
+from app.domain.rules.communities import MAX_NAME_CHARS, MAX_SUMMARY_CHARS, Description, describe, statements
 from app.extraction.llm.grounding.verdicts import grounded_summary
 from app.extraction.llm.grounding.words import content_stems, printable, words_of
 from app.extraction.llm.prompts import DATA_NOTE

@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping
 
-from app.domain import erasure
-from app.domain.communities import Description, describe
-from app.domain.errors import Conflict, ProviderUnavailable
-from app.domain.records import Fact
-from app.domain.tracked_fact import TrackedFact
-from app.domain.vectors import Vector
+from app.domain.model.errors import Conflict, ProviderUnavailable
+from app.domain.model.records import Fact
+from app.domain.model.tracked_fact import TrackedFact
+from app.domain.model.vectors import Vector
+from app.domain.rules import erasure
+from app.domain.rules.communities import Description, describe
 from app.providers.embedder import Embedder
-from app.store import communities, facts
-from app.store.commit import Plan
+from app.store.records import communities, facts
+from app.store.write.commit import Plan
 
 
 def standing(fact: Fact | TrackedFact) -> tuple[object, ...]:

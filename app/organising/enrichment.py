@@ -9,19 +9,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from app.curation.loading import load_facts
-from app.domain import erasure
-from app.domain.assertion import Statement, assert_statement, resolve_entity
-from app.domain.authority import Source
-from app.domain.draft import Draft
-from app.domain.ontology import Link
-from app.domain.ontology_index import OntologyIndex
-from app.domain.proposal import ProposedEntity, ProposedFact
-from app.domain.records import Entity, EntityRef, Episode
-from app.domain.scope import Actor
-from app.domain.tracked_fact import TrackedFact
+from app.domain.model.authority import Source
+from app.domain.model.ontology import Link
+from app.domain.model.proposal import ProposedEntity, ProposedFact
+from app.domain.model.records import Entity, EntityRef, Episode
+from app.domain.model.scope import Actor
+from app.domain.model.tracked_fact import TrackedFact
+from app.domain.rules import erasure
+from app.domain.rules.assertion import Statement, assert_statement, resolve_entity
+from app.domain.rules.draft import Draft
 from app.organising.active_ontologies import ActiveOntologies, ActiveOntology
-from app.store import entities, facts, ontologies
-from app.store.commit import Plan
+from app.organising.ontology_index import OntologyIndex
+from app.store.records import entities, facts
+from app.store.write import ontologies
+from app.store.write.commit import Plan
 
 _ONTOLOGY = Actor("ontology", None, Source.APPLICATION)
 

@@ -2,22 +2,23 @@
 
 from dataclasses import dataclass, replace
 
-from app.domain.authority import Source
-from app.domain.clock import utc_now
-from app.domain.errors import InvalidRequest, NotFound
-from app.domain.jobs import JobReport, JobStatus
-from app.domain.ontology import ONTOLOGY_JOB, Ontology, StoredOntology
-from app.domain.ontology_index import spell_out
-from app.domain.records import Episode, new_uuid
-from app.domain.scope import Scope
-from app.domain.vectors import EmbedderIdentity
+from app.domain.model.authority import Source
+from app.domain.model.clock import utc_now
+from app.domain.model.errors import InvalidRequest, NotFound
+from app.domain.model.jobs import JobReport, JobStatus
+from app.domain.model.ontology import ONTOLOGY_JOB, Ontology, StoredOntology
+from app.domain.model.records import Episode, new_uuid
+from app.domain.model.scope import Scope
+from app.domain.model.vectors import EmbedderIdentity
 from app.ingest.intake import Intake
-from app.ingest.job_board import JobBoard
+from app.ingest.job_status import JobStatusService
 from app.organising.child_process import ChildProcesses
+from app.organising.ontology_index import spell_out
 from app.organising.ontology_jobs import OntologyJobs
-from app.store import erasures, ontologies
-from app.store.commit import Committer, Plan
-from app.store.groups import Groups
+from app.store.graph.groups import Groups
+from app.store.redis import aof_rewrite
+from app.store.write import ontologies
+from app.store.write.commit import Committer, Plan
 
 MAX_ONTOLOGY_BYTES = 10 * 2**20
 _PARSING_SECONDS = 120
@@ -41,7 +42,7 @@ class Ontologies:
     children: ChildProcesses
     work: OntologyJobs
     intake: Intake
-    board: JobBoard
+    board: JobStatusService
 
     async def get(self, scope: Scope) -> StoredOntology:
         graph = await self.groups.open(scope)
@@ -90,7 +91,7 @@ class Ontologies:
             ontologies.save(plan, await _with_episodes(plan, stored))
             return plan.graph.state.entity_count
 
-        async with erasures.noted(self.groups.connection):
+        async with aof_rewrite.noted(self.groups.connection):
             entity_count = await self.committer.change(scope, planner)
         if entity_count <= _SMALL_GROUP_ENTITIES:
             await self.work.apply(scope, scope.credential.actor)

@@ -9,16 +9,17 @@ from dataclasses import replace
 from functools import partial
 
 from app.curation.loading import load_for_removal
-from app.domain import erasure
-from app.domain.jobs import Task
-from app.domain.ontology_index import OntologyIndex
-from app.domain.records import Entity
-from app.domain.scope import Actor, Scope
+from app.domain.model.jobs import Task
+from app.domain.model.records import Entity
+from app.domain.model.scope import Actor, Scope
+from app.domain.rules import erasure
 from app.organising.active_ontologies import ActiveOntologies
 from app.organising.enrichment import state_links
-from app.store import entities, episodes, jobs, ontologies
-from app.store.commit import Committer, Plan
-from app.store.graph import GroupGraph
+from app.organising.ontology_index import OntologyIndex
+from app.store.graph.client import GroupGraph
+from app.store.records import entities, episodes, jobs
+from app.store.write import ontologies
+from app.store.write.commit import Committer, Plan
 
 # About this many entities and facts share a commit, which holds the group's reads while it runs.
 _BATCH_WEIGHT = 250

@@ -8,26 +8,29 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import batched
 
-from app.domain.errors import Conflict, NotFound
-from app.domain.records import Episode
-from app.domain.scope import Scope
+from app.domain.model.errors import Conflict, NotFound
+from app.domain.model.records import Episode
+from app.domain.model.scope import Scope
 from app.portability import stock_records
 from app.portability.progress import Progress
 from app.portability.reembedder import Reembedder
 from app.providers.embedder import Embedder
-from app.store import draft_steps, entities, episodes, indexes, schema, stock, whole_communities
-from app.store.bulk import Filler
-from app.store.codec import entity_properties, fact_properties, numbered_episode_properties
-from app.store.graph import GroupGraph, GroupState
-from app.store.groups import Groups, create_state, new_state
-from app.store.leases import lease
-from app.store.lookup import ENTITIES, EPISODES, FACTS, Kind
-from app.store.stock import COMMUNITIES, Element
+from app.store.graph import schema
+from app.store.graph.client import GroupGraph, GroupState
+from app.store.graph.codec import entity_properties, fact_properties, numbered_episode_properties
+from app.store.graph.groups import Groups, create_state, new_state
+from app.store.graph.lookup import ENTITIES, EPISODES, FACTS, Kind
+from app.store.records import entities, episodes
+from app.store.redis.leases import lease
+from app.store.transfer import adoption, snapshot
+from app.store.transfer.adoption import COMMUNITIES, Element
+from app.store.transfer.bulk_writer import BulkWriter
+from app.store.write import draft_steps
 
 _BATCH = 200
 _STOCK_EMBEDDER = "of stock Graphiti"  # A graph does not say which it was, so every text is embedded again.
 
-type _Adoption = Callable[[Filler, Sequence[Element]], Awaitable[None]]
+type _Adoption = Callable[[BulkWriter, Sequence[Element]], Awaitable[None]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,16 +45,16 @@ class Adopter:
             graph = await self.groups.open_in_any_format(scope) or await self._begin(scope)
             if graph.state.format != schema.BEING_ADOPTED:
                 return None
-            await self._adopt_records(Filler(graph))
+            await self._adopt_records(BulkWriter(graph))
             await Reembedder(self.groups, self.embedder, self.progress).replace_vectors(scope, 0)
             await self.groups.note_activity(scope)
-            filler = Filler(await self.groups.reopen(scope))
-            await filler.commit([], {"format": schema.FORMAT_VERSION})
-            return filler.graph.state
+            writer = BulkWriter(await self.groups.reopen(scope))
+            await writer.commit([], {"format": schema.FORMAT_VERSION})
+            return writer.graph.state
 
     async def _begin(self, scope: Scope) -> GroupGraph:
         client, name = self.groups.client, scope.group_id
-        within = await stock.group_ids_within(client, name)
+        within = await adoption.group_ids_within(client, name)
         if within is None:
             raise NotFound("The store has no graph of that name with Graphiti's entities or episodes.")
         if len(within) > 1:
@@ -60,19 +63,19 @@ class Adopter:
                 "read the others' facts. Give each its own graph first. Nothing was changed."
             )
         self.progress("Repairing indexes", 0, 1)
-        await stock.repair_indexes(client, name)
-        await stock.make_unique(client, name)
+        await adoption.repair_indexes(client, name)
+        await adoption.make_unique(client, name)
         state = replace(new_state(self.embedder), format=schema.BEING_ADOPTED, embedder=_STOCK_EMBEDDER)
         await create_state(client, name, state)
         self.progress("Repairing indexes", 1, 1)
         return await self.groups.reopen(scope)
 
-    async def _adopt_records(self, filler: Filler) -> None:
-        graph = filler.graph
-        record_count = max(await stock.count(graph, FACTS), await stock.count(graph, EPISODES))
+    async def _adopt_records(self, writer: BulkWriter) -> None:
+        graph = writer.graph
+        record_count = max(await adoption.count(graph, FACTS), await adoption.count(graph, EPISODES))
         if record_count > schema.SMALL_GROUP_LIMIT:
-            await indexes.build(graph.client, graph.group_id, indexes.growth_without_vectors())
-            await filler.commit([], {"grown": True})
+            await schema.build_indexes(graph.client, graph.group_id, schema.growth_without_vectors())
+            await writer.commit([], {"grown": True})
         stages: dict[str, tuple[Kind, _Adoption]] = {
             "Adopting episodes": (EPISODES, _adopt_episodes),
             "Adopting entities": (ENTITIES, _adopt_entities),
@@ -80,35 +83,35 @@ class Adopter:
             "Adopting communities": (COMMUNITIES, _adopt_communities),
         }
         for stage, (kind, adopt) in stages.items():
-            uuids = await stock.unadopted(graph, kind)
+            uuids = await adoption.unadopted(graph, kind)
             for number, batch in enumerate(batched(uuids, _BATCH)):
                 self.progress(stage, number * _BATCH, len(uuids))
-                await adopt(filler, await stock.elements(graph, kind, batch))
+                await adopt(writer, await adoption.elements(graph, kind, batch))
             self.progress(stage, len(uuids), len(uuids))
 
 
-async def _adopt_episodes(filler: Filler, elements: Sequence[Element]) -> None:
+async def _adopt_episodes(writer: BulkWriter, elements: Sequence[Element]) -> None:
     """Their lists of facts start empty: stock's also name the facts that an episode only ended."""
-    draft, first = filler.new_draft(), filler.graph.state.next_job_seq
+    draft, first = writer.new_draft(), writer.graph.state.next_job_seq
     overlays = [
         (element, numbered_episode_properties(stock_records.episode(draft, element, seq)))
         for seq, element in enumerate(elements, first)
     ]
-    await filler.commit(stock.overlay_steps(EPISODES, overlays), {"next_job_seq": first + len(elements)})
+    await writer.commit(adoption.overlay_steps(EPISODES, overlays), {"next_job_seq": first + len(elements)})
 
 
-async def _adopt_entities(filler: Filler, elements: Sequence[Element]) -> None:
-    draft = filler.new_draft()
+async def _adopt_entities(writer: BulkWriter, elements: Sequence[Element]) -> None:
+    draft = writer.new_draft()
     overlays = [
         (item, entity_properties(draft.put_entity(stock_records.entity(draft, item)))) for item in elements
     ]
-    labels = draft_steps.extended_node_labels(filler.graph.state.node_labels, draft.entities.edits())
+    labels = draft_steps.extended_node_labels(writer.graph.state.node_labels, draft.entities.edits())
     update = {"next_entity_seq": draft.next_entity_seq, "node_labels": labels}
-    await filler.commit_entities(draft, stock.overlay_steps(ENTITIES, overlays), update)
+    await writer.commit_entities(draft, adoption.overlay_steps(ENTITIES, overlays), update)
 
 
-async def _adopt_facts(filler: Filler, elements: Sequence[Element]) -> None:
-    graph, draft = filler.graph, filler.new_draft()
+async def _adopt_facts(writer: BulkWriter, elements: Sequence[Element]) -> None:
+    graph, draft = writer.graph, writer.new_draft()
     draft.load_entities(await entities.by_uuid(graph, (uuid for item in elements for uuid in item.extra)))
     cited = (uuid for item in elements for uuid in stock_records.cited_episodes(item))
     stored = {episode.uuid: episode for episode in await episodes.by_uuid(graph, cited)}
@@ -124,17 +127,17 @@ async def _adopt_facts(filler: Filler, elements: Sequence[Element]) -> None:
         fact = stock_records.fact(draft, element, sources)
         draft.put_fact(fact)
         overlays.append((element, fact_properties(fact)))
-    counts = await filler.recount(draft)
-    counts = replace(counts, mentions=await stock.without_stored_mentions(graph, counts.mentions))
-    steps = [stock.stand_in_step(stand_ins), *stock.overlay_steps(FACTS, overlays)]
+    counts = await writer.recount(draft)
+    counts = replace(counts, mentions=await adoption.without_stored_mentions(graph, counts.mentions))
+    steps = [adoption.stand_in_step(stand_ins), *adoption.overlay_steps(FACTS, overlays)]
     update = {"next_fact_seq": draft.next_fact_seq, "next_job_seq": graph.state.next_job_seq + len(stand_ins)}
-    await filler.commit_facts(draft, counts, steps, update)
+    await writer.commit_facts(draft, counts, steps, update)
 
 
-async def _adopt_communities(filler: Filler, elements: Sequence[Element]) -> None:
-    draft, first = filler.new_draft(), await stock.adopted_count(filler.graph, COMMUNITIES)
+async def _adopt_communities(writer: BulkWriter, elements: Sequence[Element]) -> None:
+    draft, first = writer.new_draft(), await adoption.adopted_count(writer.graph, COMMUNITIES)
     overlays = [
-        (element, whole_communities.properties(stock_records.community(draft, element, rank)))
+        (element, snapshot.community_properties(stock_records.community(draft, element, rank)))
         for rank, element in enumerate(elements, first)
     ]
-    await filler.commit(stock.overlay_steps(COMMUNITIES, overlays))
+    await writer.commit(adoption.overlay_steps(COMMUNITIES, overlays))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from app.domain.archive import (
+from app.domain.export_format import (
     CommunityEntry,
     EntityEntry,
     Entry,
@@ -13,12 +13,12 @@ from app.domain.archive import (
     OntologyEntry,
     TagEntry,
 )
-from app.domain.authority import Source, authority_of
-from app.domain.jobs import EPISODE_JOB, JobStatus
-from app.domain.names import tag_name
-from app.domain.ontology import Ontology
-from app.domain.records import ExternalRef
-from app.store.schema import FIRST_SEQ
+from app.domain.model.authority import Source, authority_of
+from app.domain.model.jobs import EPISODE_JOB, JobStatus
+from app.domain.model.ontology import Ontology
+from app.domain.model.records import ExternalRef
+from app.store.graph.schema import FIRST_SEQ
+from app.text.names import tag_name
 
 _MAX_ID_CHARS = 512
 # Lists and exports step through every number below a group's counters.

@@ -11,18 +11,18 @@ from typing import IO, Any
 
 import orjson
 
-from app.domain import archive
-from app.domain.archive import Closing, Header
-from app.domain.clock import utc_now
-from app.domain.errors import BackendUnavailable
-from app.domain.scope import Scope
-from app.domain.vectors import EmbedderIdentity, Vector
+from app.domain import export_format
+from app.domain.export_format import Closing, Header
+from app.domain.model.clock import utc_now
+from app.domain.model.errors import BackendUnavailable
+from app.domain.model.scope import Scope
+from app.domain.model.vectors import EmbedderIdentity, Vector
 from app.portability import lines
-from app.store import whole_group
-from app.store.commit_hold import CommitHold
-from app.store.connection import unavailable
-from app.store.graph import GroupGraph, GroupState
-from app.store.groups import Groups, new_state
+from app.store.graph.client import GroupGraph, GroupState
+from app.store.graph.groups import Groups, new_state
+from app.store.redis.connection import unavailable
+from app.store.transfer import snapshot
+from app.store.write.export_lock import ExportLock
 
 # Commits that were already under way when the hold began can still spoil a copy.
 _HELD_ATTEMPTS = 10
@@ -33,7 +33,7 @@ class _GroupChanged(Exception):
 
 
 class Exporter:
-    def __init__(self, groups: Groups, hold: CommitHold, embedder: EmbedderIdentity) -> None:
+    def __init__(self, groups: Groups, hold: ExportLock, embedder: EmbedderIdentity) -> None:
         self._groups = groups
         self._hold = hold
         self._embedder = embedder
@@ -69,7 +69,7 @@ class Exporter:
         graph = await self._groups.open(scope)
         if graph is not None:
             copied: Counter[str] = Counter()
-            async for window in whole_group.undecoded(graph):
+            async for window in snapshot.undecoded(graph):
                 copied[window[0]] += len(window[1])
                 await asyncio.to_thread(spool.write, orjson.dumps(window, option=orjson.OPT_APPEND_NEWLINE))
                 await self._require_unchanged(graph)
@@ -86,8 +86,8 @@ class Exporter:
 
 def _header(scope: Scope, state: GroupState) -> Header:
     return Header(
-        format=archive.FORMAT_NAME,
-        version=archive.FORMAT_VERSION,
+        format=export_format.FORMAT_NAME,
+        version=export_format.FORMAT_VERSION,
         group_id=scope.group_id,
         exported_at=utc_now(),
         embedder=state.embedder,
@@ -99,15 +99,15 @@ def _header(scope: Scope, state: GroupState) -> Header:
 
 
 async def _stream(graph: GroupGraph | None, header: Header, spool: IO[bytes]) -> AsyncIterator[bytes]:
-    counts = Counter(dict.fromkeys(archive.SECTIONS, 0))
+    counts = Counter(dict.fromkeys(export_format.SECTIONS, 0))
     with spool:
         chunk = lines.dump(header)
         checksum = hashlib.sha256(chunk)
         yield chunk
         while graph is not None and (window := await asyncio.to_thread(spool.readline)):
             section, rows = orjson.loads(window)
-            entries = await asyncio.to_thread(whole_group.decoded, section, rows)
-            vectors = await whole_group.vectors(graph, entries)
+            entries = await asyncio.to_thread(snapshot.decoded, section, rows)
+            vectors = await snapshot.vectors(graph, entries)
             chunk = await asyncio.to_thread(_dump_all, entries, vectors)
             counts[section] += len(entries)
             checksum.update(chunk)

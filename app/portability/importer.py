@@ -4,19 +4,20 @@ from collections.abc import AsyncIterator, Collection
 from dataclasses import dataclass, replace
 
 from app.access.audit import GroupAudit
-from app.domain.archive import Header
-from app.domain.errors import Conflict
-from app.domain.scope import Scope
+from app.domain.export_format import Header
+from app.domain.model.errors import Conflict
+from app.domain.model.scope import Scope
 from app.portability import checks
 from app.portability.lines import refusal
 from app.portability.loader import Loader
 from app.portability.reader import ExportReader
 from app.providers.embedder import Embedder
-from app.store import indexes, schema, staging
-from app.store.bulk import Filler
-from app.store.delivery import Delivery
-from app.store.graph import GroupState
-from app.store.groups import Groups, new_state
+from app.store.graph import schema
+from app.store.graph.client import GroupState
+from app.store.graph.groups import Groups, new_state
+from app.store.keyspace.wakeups import Delivery
+from app.store.transfer import staging
+from app.store.transfer.bulk_writer import BulkWriter
 
 _OCCUPIED = (
     "This group already holds data, and an import never overwrites or merges. "
@@ -63,12 +64,12 @@ class Importer:
             raise Conflict(_OCCUPIED)
         state = self._first_state(header)
         async with staging.staged(self._groups.connection, scope, state) as graph:
-            loader = Loader(Filler(graph), header, self._embedder, self._job_kinds)
+            loader = Loader(BulkWriter(graph), header, self._embedder, self._job_kinds)
             async for batch in reader.batches():
                 await loader.add(batch)
             await loader.finish()
             if state.grown:
-                await indexes.build(graph.client, graph.name, schema.growth_indexes(state.dimension))
+                await schema.build_indexes(graph.client, graph.name, schema.growth_indexes(state.dimension))
             if reader.counts.total():
                 async with self._audit.around_import(scope):
                     if not await self._groups.install(scope, graph.name):

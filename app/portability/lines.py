@@ -10,9 +10,9 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field, TypeAdapter, ValidationError
 
-from app.domain.archive import Line
-from app.domain.errors import InvalidRequest
-from app.domain.vectors import Vector
+from app.domain.export_format import Line
+from app.domain.model.errors import InvalidRequest
+from app.domain.model.vectors import Vector
 
 _LINE: TypeAdapter[Line] = TypeAdapter(Annotated[Line, Field(discriminator="type")])
 _FOLLOWS_FROM_EVIDENCE = {"record": {"fact_uuids"}}

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
-from app.domain.archive import (
+from app.domain.export_format import (
     CommunityEntry,
     EntityEntry,
     Entry,
@@ -16,23 +16,26 @@ from app.domain.archive import (
     OntologyEntry,
     TagEntry,
 )
-from app.domain.draft import Draft
-from app.domain.errors import Forbidden
-from app.domain.jobs import JobStatus
-from app.domain.tracked_fact import TrackedFact
-from app.domain.vectors import Vector
+from app.domain.model.errors import Forbidden
+from app.domain.model.jobs import JobStatus
+from app.domain.model.tracked_fact import TrackedFact
+from app.domain.model.vectors import Vector
+from app.domain.rules.draft import Draft
 from app.portability import checks, lines
 from app.portability.lines import refusal
 from app.portability.reader import Numbered
 from app.providers.embedder import Embedder
-from app.store import attributes, episodes, jobs, lookup, ontologies, whole_communities, whole_tags
-from app.store.bulk import Filler
-from app.store.codec import Properties, entity_properties, episode_properties, fact_properties
-from app.store.commit import Plan
-from app.store.lookup import ENTITIES, EPISODES, FACTS, Kind
-from app.store.schema import FIRST_SEQ
-from app.store.statement import Step
-from app.store.whole_group import JOBS
+from app.store.graph import lookup
+from app.store.graph.codec import Properties, entity_properties, episode_properties, fact_properties
+from app.store.graph.lookup import ENTITIES, EPISODES, FACTS, Kind
+from app.store.graph.schema import FIRST_SEQ
+from app.store.graph.statement import Step
+from app.store.records import episodes, jobs
+from app.store.transfer import foreign_attributes, snapshot
+from app.store.transfer.bulk_writer import BulkWriter
+from app.store.transfer.snapshot import JOBS
+from app.store.write import ontologies
+from app.store.write.commit import Plan
 
 _KINDS = {"episode": EPISODES, "job": JOBS, "entity": ENTITIES, "fact": FACTS}
 # FalkorDB numbers a graph's property names in 16 bits.
@@ -41,12 +44,12 @@ _MAX_ATTRIBUTE_NAMES = 2_000
 
 class Loader:
     def __init__(
-        self, filler: Filler, header: Header, embedder: Embedder, job_kinds: Collection[str]
+        self, writer: BulkWriter, header: Header, embedder: Embedder, job_kinds: Collection[str]
     ) -> None:
-        self._filler = filler
+        self._writer = writer
         self._embedder = embedder
         self._job_kinds = job_kinds
-        self._scope = filler.graph.scope
+        self._scope = writer.graph.scope
         self.reembeds = (header.embedder, header.dimension) != (embedder.name, embedder.dimension)
         self._last_seqs: dict[str, int] = {}
         self._attribute_names: set[str] = set()
@@ -75,8 +78,8 @@ class Loader:
     async def finish(self) -> None:
         for number in self._unanswered.values():
             raise refusal(number, "`disputes` names a fact that is missing or does not name this one")
-        await self._filler.link_episode_tags()
-        await self._filler.commit([whole_tags.UNUSED_STEP])
+        await self._writer.link_episode_tags()
+        await self._writer.commit([snapshot.UNUSED_TAGS_STEP])
 
     def _admit(self, number: int, entry: Entry) -> None:
         for fault in checks.faults(entry):
@@ -101,7 +104,7 @@ class Loader:
         return ours
 
     async def _require_new(self, batch: Numbered[NumberedEntry]) -> None:
-        section, graph = batch[0][1].type, self._filler.graph
+        section, graph = batch[0][1].type, self._writer.graph
         kind = _KINDS[section]
         uuids = (entry.record.uuid for _, entry in batch)
         taken = set(await lookup.stored_uuids(graph, kind, uuids))
@@ -118,11 +121,11 @@ class Loader:
 
     async def _add_episodes(self, batch: Numbered[EpisodeEntry]) -> None:
         kept = self._attribute_steps(EPISODES, batch, episode_properties)
-        await self._filler.add_episodes([entry for _, entry in batch], kept)
+        await self._writer.add_episodes([entry for _, entry in batch], kept)
 
     async def _add_jobs(self, batch: Numbered[JobEntry]) -> None:
         uuids = (entry.record.episode_uuid for _, entry in batch if entry.record.episode_uuid)
-        stored = {episode.uuid: episode for episode in await episodes.by_uuid(self._filler.graph, uuids)}
+        stored = {episode.uuid: episode for episode in await episodes.by_uuid(self._writer.graph, uuids)}
         for number, entry in batch:
             job = entry.record
             episode = stored.get(job.episode_uuid or "")
@@ -133,16 +136,16 @@ class Loader:
                 raise refusal(number, "the job's episode is not in the file")
             if episode is not None and episode.seq != job.seq:
                 raise refusal(number, "a job and its episode must have the same `seq`")
-        await self._filler.add_jobs([entry for _, entry in batch], stored)
+        await self._writer.add_jobs([entry for _, entry in batch], stored)
 
     async def _add_entities(self, batch: Numbered[EntityEntry]) -> None:
         kept = self._attribute_steps(ENTITIES, batch, entity_properties)
         vectors = await self._vectors(batch, lambda entity: entity.name)
-        await self._filler.add_entities([entry.record for _, entry in batch], vectors, kept)
+        await self._writer.add_entities([entry.record for _, entry in batch], vectors, kept)
 
     async def _add_facts(self, batch: Numbered[FactEntry]) -> None:
-        graph = self._filler.graph
-        draft = await self._filler.draft_of_facts([entry.record for _, entry in batch])
+        graph = self._writer.graph
+        draft = await self._writer.draft_of_facts([entry.record for _, entry in batch])
         lengths = await episodes.lengths(graph, (u for _, e in batch for u in e.record.episode_uuids))
         waiting = await jobs.unfinished_episodes(graph, lengths)
         for number, entry in batch:
@@ -150,10 +153,10 @@ class Loader:
             self._pair_disputes(number, entry.record)
         kept = self._attribute_steps(FACTS, batch, fact_properties)
         vectors = await self._vectors(batch, lambda fact: fact.text)
-        await self._filler.add_facts(draft, vectors, kept)
+        await self._writer.add_facts(draft, vectors, kept)
 
     async def _add_tags(self, batch: Numbered[TagEntry]) -> None:
-        await self._filler.commit([whole_tags.naming_step(entry.record for _, entry in batch)])
+        await self._writer.commit([snapshot.tag_naming_step(entry.record for _, entry in batch)])
 
     async def _add_communities(self, batch: Numbered[CommunityEntry]) -> None:
         for number, entry in batch:
@@ -164,19 +167,19 @@ class Loader:
                 raise refusal(number, "`rank` must rise from 0")
             self._community_uuids.add(community.uuid)
             self._last_seqs["community"] = community.rank
-            found = await lookup.stored_uuids(self._filler.graph, ENTITIES, community.member_uuids)
+            found = await lookup.stored_uuids(self._writer.graph, ENTITIES, community.member_uuids)
             if len(found) < len(community.member_uuids):
                 raise refusal(number, "`member_uuids` names an entity that is not in the file")
-        vectors = await self._vectors(batch, whole_communities.text_of)
-        await self._filler.commit([whole_communities.creation_step((e.record for _, e in batch), vectors)])
+        vectors = await self._vectors(batch, snapshot.community_text)
+        await self._writer.commit([snapshot.community_creation_step((e.record for _, e in batch), vectors)])
 
     async def _add_ontology(self, batch: Numbered[OntologyEntry]) -> None:
         for number, entry in batch:
-            if self._filler.graph.state.ontology:
+            if self._writer.graph.state.ontology:
                 raise refusal(number, "a group has one ontology, and this is the second")
-            plan = Plan.on(self._filler.graph)
+            plan = Plan.on(self._writer.graph)
             ontologies.save(plan, entry.record)
-            await self._filler.commit(plan.steps, plan.group_update)
+            await self._writer.commit(plan.steps, plan.group_update)
 
     def _pair_disputes(self, number: int, fact: TrackedFact) -> None:
         for rival in fact.rival_uuids:
@@ -198,13 +201,13 @@ class Loader:
     ) -> list[Step]:
         having = [(number, entry) for number, entry in batch if entry.attributes]
         for number, entry in having:
-            ours = attributes.UNCODED.union(properties_of(entry.record))
-            if not all(attributes.is_name(name) and name not in ours for name in entry.attributes):
+            ours = foreign_attributes.UNCODED.union(properties_of(entry.record))
+            if not all(foreign_attributes.is_name(name) and name not in ours for name in entry.attributes):
                 raise refusal(number, "`attributes` has a name that is reserved or cannot be stored")
             self._attribute_names.update(entry.attributes)
             if len(self._attribute_names) > _MAX_ATTRIBUTE_NAMES:
                 raise refusal(number, f"the file has over {_MAX_ATTRIBUTE_NAMES} names of attributes")
-        return attributes.steps(kind, ((entry.record.uuid, entry.attributes) for _, entry in having))
+        return foreign_attributes.steps(kind, ((entry.record.uuid, entry.attributes) for _, entry in having))
 
 
 def _require_references(

@@ -9,8 +9,8 @@ from contextlib import suppress
 
 import orjson
 
-from app.domain import archive
-from app.domain.archive import Closing, Entry, Header, Line
+from app.domain import export_format
+from app.domain.export_format import Closing, Entry, Header, Line
 from app.portability import lines
 from app.portability.lines import refusal
 
@@ -36,7 +36,7 @@ class ExportReader:
         self._checksum = hashlib.sha256()
         self._section = 0
         self._closed = False
-        self.counts = Counter(dict.fromkeys(archive.SECTIONS, 0))
+        self.counts = Counter(dict.fromkeys(export_format.SECTIONS, 0))
 
     async def header(self) -> Header:
         try:
@@ -54,7 +54,7 @@ class ExportReader:
         """Each holds one type of entry. The file is whole only if this ends without an error."""
         while texts := await self._next_texts():
             entries = await asyncio.to_thread(self._entries, texts)
-            for section in archive.SECTIONS:
+            for section in export_format.SECTIONS:
                 if batch := [(number, entry) for number, entry in entries if entry.type == section]:
                     yield batch
         if not self._closed:
@@ -80,8 +80,8 @@ class ExportReader:
             if isinstance(line, Closing):
                 self._close(number, line)
                 continue
-            if (section := archive.SECTIONS.index(line.type)) < self._section:
-                raise refusal(number, f"records must come in the order {', '.join(archive.SECTIONS)}")
+            if (section := export_format.SECTIONS.index(line.type)) < self._section:
+                raise refusal(number, f"records must come in the order {', '.join(export_format.SECTIONS)}")
             self._section = section
             self._checksum.update(text + b"\n")
             self.counts[line.type] += 1
@@ -131,12 +131,13 @@ def _require_our_format(number: int, text: bytes) -> None:
     first = None
     with suppress(orjson.JSONDecodeError):
         first = orjson.loads(text)
-    if not isinstance(first, dict) or first.get("format") != archive.FORMAT_NAME:
+    if not isinstance(first, dict) or first.get("format") != export_format.FORMAT_NAME:
         raise refusal(
             number,
             "this is not an export's header; send the file as GET /v1/export gave it, one record a line",
         )
-    if first.get("version") != archive.FORMAT_VERSION:
+    if first.get("version") != export_format.FORMAT_VERSION:
         raise refusal(
-            number, f"this release reads exports of version {archive.FORMAT_VERSION}; upgrade memory-sidecar"
+            number,
+            f"this release reads exports of version {export_format.FORMAT_VERSION}; upgrade memory-sidecar",
         )

@@ -2,16 +2,17 @@
 
 import asyncio
 
-from app.domain.errors import Conflict, NotFound
-from app.domain.jobs import JobStatus
-from app.domain.scope import Scope
+from app.domain.model.errors import Conflict, NotFound
+from app.domain.model.jobs import JobStatus
+from app.domain.model.scope import Scope
 from app.portability.progress import Progress
 from app.providers.embedder import Embedder
-from app.store import jobs, revectoring, whole_communities
-from app.store.cursors import START
-from app.store.graph import GroupGraph
-from app.store.groups import Groups
-from app.store.leases import lease
+from app.store.graph.client import GroupGraph
+from app.store.graph.groups import Groups
+from app.store.keyspace.cursors import START
+from app.store.records import jobs
+from app.store.redis.leases import lease
+from app.store.transfer import reembedding, snapshot
 
 _BATCH = 250
 # What `GroupGraph.require_embedder` tells a job that meets another embedder.
@@ -41,30 +42,30 @@ class Reembedder:
     async def replace_vectors(self, scope: Scope, pause_seconds: float) -> None:
         """The pause lets searches that opened the group before it was marked come to their end."""
         graph = await self._groups.reopen(scope)
-        if not revectoring.is_under_way(graph, self._embedder):
-            await revectoring.begin(graph, self._embedder)
+        if not reembedding.is_under_way(graph, self._embedder):
+            await reembedding.begin(graph, self._embedder)
             await asyncio.sleep(pause_seconds)
             graph = await self._groups.reopen(scope)
-            if not revectoring.is_under_way(graph, self._embedder):
+            if not reembedding.is_under_way(graph, self._embedder):
                 raise Conflict("Another command is moving this group.")
-        await revectoring.drop_index(graph)
-        for stage, part in zip(("Embedding entities", "Embedding facts"), revectoring.PARTS, strict=True):
+        await reembedding.drop_index(graph)
+        for stage, part in zip(("Embedding entities", "Embedding facts"), reembedding.PARTS, strict=True):
             await self._replace_part(graph, stage, part)
-        async for rows in whole_communities.scan(graph):
-            found = list(map(whole_communities.record_of, rows))
-            vectors = await self._embedder.embed(list(map(whole_communities.text_of, found)))
-            await revectoring.store_communities(graph, list(zip(found, vectors, strict=True)))
+        async for rows in snapshot.scan_communities(graph):
+            found = list(map(snapshot.community_of, rows))
+            vectors = await self._embedder.embed(list(map(snapshot.community_text, found)))
+            await reembedding.store_communities(graph, list(zip(found, vectors, strict=True)))
         self._progress("Indexing vectors", 0, 1)
-        await revectoring.finish(graph, self._embedder)
+        await reembedding.finish(graph, self._embedder)
         self._progress("Indexing vectors", 1, 1)
 
-    async def _replace_part(self, graph: GroupGraph, stage: str, part: revectoring.Part) -> None:
+    async def _replace_part(self, graph: GroupGraph, stage: str, part: reembedding.Part) -> None:
         end = part.kind.next_seq(graph.state)
-        for start in range(await revectoring.position(graph, part), end, _BATCH):
+        for start in range(await reembedding.position(graph, part), end, _BATCH):
             self._progress(stage, start, end)
-            texts = await revectoring.texts(graph, part, start, start + _BATCH)
+            texts = await reembedding.texts(graph, part, start, start + _BATCH)
             vectors = await self._embedder.embed(list(texts.values()))
-            await revectoring.store(graph, part, dict(zip(texts, vectors, strict=True)), start + _BATCH)
+            await reembedding.store(graph, part, dict(zip(texts, vectors, strict=True)), start + _BATCH)
         self._progress(stage, end, end)
 
     async def _retry_refused_jobs(self, graph: GroupGraph) -> None:

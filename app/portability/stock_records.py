@@ -5,16 +5,16 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from app.domain import places
-from app.domain.archive import StoredCommunity
-from app.domain.authority import Source
-from app.domain.draft import Draft
-from app.domain.jobs import ExternalFact
-from app.domain.names import DEFAULT_RELATION, relation_name
-from app.domain.records import Action, Ending, Entity, Episode, EpisodeKind, Evidence, Version, new_uuid
-from app.domain.tracked_fact import TrackedFact
+from app.domain.export_format import StoredCommunity
+from app.domain.model import positions
+from app.domain.model.authority import Source
+from app.domain.model.jobs import ExternalFact
+from app.domain.model.records import Action, Ending, Entity, Episode, EpisodeKind, Evidence, Version, new_uuid
+from app.domain.model.tracked_fact import TrackedFact
+from app.domain.rules.draft import Draft
 from app.extraction.verbatim import propose_verbatim
-from app.store.stock import Element
+from app.store.transfer.adoption import Element
+from app.text.names import DEFAULT_RELATION, relation_name
 
 _AGENT_ID = "graphiti"
 _STAND_IN = "Stands in for the episode of a fact that stock Graphiti stored without one."
@@ -118,7 +118,7 @@ def fact(draft: Draft, element: Element, episodes: Sequence[Episode]) -> Tracked
         expired_at=expired_at,
         evidence=(replace(first, recorded_at=created_at), *later),
         endings=() if invalid_at is None else (Ending(invalid_at),),
-        place=places.place_of(places.first_place(episodes[0], None), first.start),
+        place=positions.place_of(positions.first_place(episodes[0], None), first.start),
     )
     return replace(adopted, history=_history(adopted))
 

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from app.domain.vectors import EmbedderIdentity, Vector
+from app.domain.model.vectors import EmbedderIdentity, Vector
 
 
 class Embedder(EmbedderIdentity, Protocol):

@@ -5,7 +5,7 @@ from typing import Any
 
 import httpx
 
-from app.domain.errors import StartupError
+from app.domain.model.errors import StartupError
 from app.providers.retries import bad_status, deadline, invalid_reply, with_retries
 
 _ATTEMPTS = 3

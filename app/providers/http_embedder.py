@@ -5,8 +5,8 @@ from itertools import batched
 
 import numpy as np
 
-from app.domain.errors import ProviderUnavailable
-from app.domain.vectors import Vector
+from app.domain.model.errors import ProviderUnavailable
+from app.domain.model.vectors import Vector
 from app.providers.embedder import unit_rows
 from app.providers.endpoint import Endpoint, require_usable
 

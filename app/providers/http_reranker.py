@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from app.domain.errors import ProviderUnavailable
+from app.domain.model.errors import ProviderUnavailable
 from app.providers.endpoint import Endpoint, require_usable
 
 _MAX_CHARS = 2_000

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import batched
 
-from app.domain.errors import StartupError
+from app.domain.model.errors import StartupError
 from app.providers.onnx_model import OnnxModel
 
 _MAX_TOKENS = 512

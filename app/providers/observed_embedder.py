@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from app.domain.vectors import Vector
+from app.domain.model.vectors import Vector
 from app.providers.embedder import Embedder
 from app.telemetry.metrics import Metrics
 from app.telemetry.tracing import inner_span

@@ -10,7 +10,7 @@ from itertools import batched
 
 import numpy as np
 
-from app.domain.vectors import Vector
+from app.domain.model.vectors import Vector
 from app.providers.embedder import unit_rows
 from app.providers.onnx_model import OnnxModel
 

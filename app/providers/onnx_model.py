@@ -9,7 +9,7 @@ from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from app.domain.errors import StartupError
+from app.domain.model.errors import StartupError
 
 
 def model_path(model: str, file_name: str) -> Path:

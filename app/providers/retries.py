@@ -10,7 +10,7 @@ from email.utils import parsedate_to_datetime
 
 import httpx
 
-from app.domain.errors import ProviderUnavailable
+from app.domain.model.errors import ProviderUnavailable
 
 FIRST_PAUSE_SECONDS = 0.5
 _MAX_PAUSE_SECONDS = 60.0

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from app.domain.candidates import Candidate, Postings
-from app.domain.filters import SearchFilter
+from app.domain.model.filters import SearchFilter
 from app.retrieval.pool import Pool, best_by_keywords, rarity_of
 from app.retrieval.query import Query
 from app.retrieval.signals import bridge_names
 from app.store.candidates import Lanes, Surroundings
 from app.store.common_terms import CommonTerms
-from app.store.graph import GroupGraph
+from app.store.graph.client import GroupGraph
 from app.store.postings import read_postings
 from app.store.restriction import restriction
 

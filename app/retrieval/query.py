@@ -5,11 +5,11 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Self
 
-from app.domain.clock import to_seconds
-from app.domain.terms import query_terms
-from app.domain.vectors import Vector
-from app.extraction.dates import named_period
-from app.store import marks
+from app.domain.model.clock import to_seconds
+from app.domain.model.vectors import Vector
+from app.store.graph import lookup_tokens
+from app.text.dates import named_period
+from app.text.terms import query_terms
 
 _MAX_TERMS = 94
 _MAX_IDENTIFIER_CHARS = 100
@@ -51,7 +51,7 @@ def wording_of(text: str, now: datetime) -> Wording:
         text=text,
         terms=tuple(words),
         identifiers=frozenset(term for term, word in words.items() if _is_identifier(word)),
-        phrases={marks.name_term(phrase): phrase for phrase in _phrases(text)},
+        phrases={lookup_tokens.name_term(phrase): phrase for phrase in _phrases(text)},
         period=None if period is None else (to_seconds(period[0]), to_seconds(period[1])),
         asks_when=bool(_ASKS_WHEN.search(text)),
     )
@@ -62,7 +62,7 @@ def _words(text: str) -> dict[str, str]:
     words = query_terms(text)
     if len(words) > _MAX_TERMS:
         words = sorted(words, key=lambda word: (not _is_identifier(word), -len(word)))[:_MAX_TERMS]
-    return {marks.term(word): word for word in words}
+    return {lookup_tokens.term(word): word for word in words}
 
 
 def _is_identifier(word: str) -> bool:

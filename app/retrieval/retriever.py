@@ -4,23 +4,24 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from app.domain.clock import utc_now
-from app.domain.filters import SearchFilter
-from app.domain.ordering import approved_first
-from app.domain.records import Entity, Fact
-from app.domain.scope import Scope
-from app.domain.terms import name_terms
+from app.domain.model.clock import utc_now
+from app.domain.model.filters import SearchFilter
+from app.domain.model.records import Entity, Fact
+from app.domain.model.scope import Scope
+from app.domain.rules.ordering import approved_first
 from app.providers.embedder import Embedder
-from app.retrieval import lead
+from app.retrieval import rule_selection
 from app.retrieval.gathering import Keywords, gather, look_up_keywords
 from app.retrieval.query import Query, Wording, wording_of
 from app.retrieval.ranking import rank
-from app.store import facts, marks
 from app.store.candidates import Lanes
 from app.store.common_terms import CommonTerms
 from app.store.entity_candidates import entity_candidates
-from app.store.graph import GroupGraph
-from app.store.groups import Groups
+from app.store.graph import lookup_tokens
+from app.store.graph.client import GroupGraph
+from app.store.graph.groups import Groups
+from app.store.records import facts
+from app.text.terms import name_terms
 
 _APPROVED_CONSIDERED = 10  # At the least, since the best scored may prove irrelevant.
 _WELL_MATCHING_SIMILARITY = 0.75
@@ -80,7 +81,7 @@ class Retriever:
             graph.require_embedder(self._embedder)
             ends = {end.uuid for hit in near for end in (hit.fact.source_entity, hit.fact.target_entity)}
             terms = [list(query.phrases), *([term] for term in query.terms)]
-            tagged = marks.tagged(wanted.tags, wanted.tag_mode)
+            tagged = lookup_tokens.tagged(wanted.tags, wanted.tag_mode)
             found = await entity_candidates(graph, query.vector, terms, ends, tagged, max(limit, 20))
             hits += [_entity_hit(query, *item) for item in found if wanted.admits_tags(item[0].tags)]
         relevant = (hit for hit in hits if hit.score >= _ENTITY_FLOOR)
@@ -123,19 +124,23 @@ class Retriever:
         if not approved:
             return []
         best = max(hits, key=lambda hit: hit.score)
-        readings = {hit.fact.seq: lead.read(hit.fact.fact) for hit in approved}
-        topic = lead.topic_of(query.text, list(readings.values()))
-        verdicts = {seq: lead.verdict_by_words(topic, reading) for seq, reading in readings.items()}
+        readings = {hit.fact.seq: rule_selection.read(hit.fact.fact) for hit in approved}
+        topic = rule_selection.topic_of(query.text, list(readings.values()))
+        verdicts = {seq: rule_selection.verdict_by_words(topic, reading) for seq, reading in readings.items()}
         undecided = {hit.fact.seq: hit.similarity for hit in approved if verdicts[hit.fact.seq] is None}
         if topic.name_terms:  # Then the topic is not the query, and has cosines of its own.
             hopeful = [
                 seq
                 for seq, similarity in undecided.items()
-                if lead.could_be_on_topic(topic, readings[seq], similarity, is_best=seq == best.fact.seq)
+                if rule_selection.could_be_on_topic(
+                    topic, readings[seq], similarity, is_best=seq == best.fact.seq
+                )
             ]
             undecided = await self._similarities(lanes, topic.text, hopeful)
         for seq, similarity in undecided.items():
-            verdicts[seq] = lead.is_on_topic(topic, readings[seq], similarity, is_best=seq == best.fact.seq)
+            verdicts[seq] = rule_selection.is_on_topic(
+                topic, readings[seq], similarity, is_best=seq == best.fact.seq
+            )
         return [hit for hit in approved if verdicts[hit.fact.seq]]
 
     async def _similarities(self, lanes: Lanes, text: str, seqs: Sequence[int]) -> dict[int, float]:
@@ -151,9 +156,9 @@ async def _load(graph: GroupGraph, seqs: list[int], wanted: SearchFilter) -> lis
 
 def _entity_hit(query: Query, entity: Entity, similarity: float) -> EntityHit:
     names = (entity.name, *entity.aliases)
-    own = set(map(marks.term, name_terms(entity.name)))
+    own = set(map(lookup_tokens.term, name_terms(entity.name)))
     shared = len(own.intersection(query.terms))
-    named = bool(shared) and any(marks.name_term(name) in query.phrases for name in names)
+    named = bool(shared) and any(lookup_tokens.name_term(name) in query.phrases for name in names)
     covered = 1.0 if named else shared / max(len(own), 1)
     whole_query = bool(shared) and shared == len(query.terms)
     return EntityHit(

@@ -3,7 +3,7 @@
 from pydantic import SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from app.domain.errors import StartupError
+from app.domain.model.errors import StartupError
 from app.settings.answers import AnswerSettings
 from app.settings.core import CoreSettings
 from app.settings.operations import OperationsSettings

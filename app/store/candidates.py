@@ -8,10 +8,10 @@ from functools import partial
 import orjson
 
 from app.domain.candidates import Candidate, Traits
-from app.domain.vectors import Vector
-from app.store import marks
-from app.store.graph import GroupGraph
-from app.store.lookup import FACTS, branches
+from app.domain.model.vectors import Vector
+from app.store.graph import lookup_tokens
+from app.store.graph.client import GroupGraph
+from app.store.graph.lookup import FACTS, branches
 from app.store.restriction import Restriction
 
 # Converting the vector once is a third quicker than once per fact.
@@ -53,9 +53,10 @@ class Lanes:
         params = {
             "count": count,
             "approved_count": approved_count,
-            "listed": marks.at_seqs(also_seqs),
-            "everything": self._only.marked or marks.any_of([marks.APPROVED, marks.UNAPPROVED]),
-            "approved": marks.both(self._only.marked, marks.has(marks.ONCE_APPROVED)),
+            "listed": lookup_tokens.at_seqs(also_seqs),
+            "everything": self._only.marked
+            or lookup_tokens.any_of([lookup_tokens.APPROVED, lookup_tokens.UNAPPROVED]),
+            "approved": lookup_tokens.both(self._only.marked, lookup_tokens.has(lookup_tokens.ONCE_APPROVED)),
         }
         if self._is_exact or not self.graph.state.grown:
             return await self._collect([*exact, _LISTED], vector, params)
@@ -83,19 +84,20 @@ class Lanes:
             )
         if where.name_terms:
             params["names"] = [
-                marks.both(marks.has(name, "terms"), self._only.marked) for name in where.name_terms
+                lookup_tokens.both(lookup_tokens.has(name, "terms"), self._only.marked)
+                for name in where.name_terms
             ]
             lanes.append(self._closest_of_first("names", len(where.name_terms), _NAME_FACTS, _PER_NAME))
-        first_day, last_day = (seconds // marks.DAY_SECONDS for seconds in where.period or (0, 0))
+        first_day, last_day = (seconds // lookup_tokens.DAY_SECONDS for seconds in where.period or (0, 0))
         if where.period and last_day - first_day <= _PERIOD_DAYS:
-            days = marks.any_of(map(marks.day, range(first_day, last_day + _DAYS_TOLD_LATER)))
-            params["days"] = [marks.both(days, self._only.marked)]
+            days = lookup_tokens.any_of(map(lookup_tokens.day, range(first_day, last_day + _DAYS_TOLD_LATER)))
+            params["days"] = [lookup_tokens.both(days, self._only.marked)]
             lanes.append(self._closest_of_first("days", 1, _PERIOD_FACTS, _PER_PERIOD))
         return await self._collect(lanes, vector, params) if lanes else []
 
     async def similarities(self, vector: Vector, seqs: Sequence[int]) -> dict[int, float]:
         cypher = f"CALL {{ {_LISTED} }} RETURN n.seq, 1.0 - distance"
-        rows = await self.graph.read(cypher, vector=vector, listed=marks.at_seqs(seqs))
+        rows = await self.graph.read(cypher, vector=vector, listed=lookup_tokens.at_seqs(seqs))
         return {row[0]: row[1] for row in rows}
 
     def _closest_of_first(self, queries: str, count: int, read: int, kept: int) -> str:
@@ -117,7 +119,9 @@ class Lanes:
             " RETURN n, distance",
             *([_LISTED] if also_seqs else []),
         ]
-        walk = partial(self._collect, lanes, vector, {"count": count, "listed": marks.at_seqs(also_seqs)})
+        walk = partial(
+            self._collect, lanes, vector, {"count": count, "listed": lookup_tokens.at_seqs(also_seqs)}
+        )
         return await self.graph.client.vector_walks.undisturbed((self.graph.group_id, field), walk, also_seqs)
 
     def _exact(self, query: str, count: str) -> str:

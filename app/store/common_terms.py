@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from cachetools import LRUCache
 
-from app.store import lookup, marks
-from app.store.graph import GroupGraph, GroupState
+from app.store.graph import lookup, lookup_tokens
+from app.store.graph.client import GroupGraph, GroupState
 
 _REMEMBERED = 50_000
 # A term is counted again once this share of the group's facts has come or gone.
@@ -36,7 +36,9 @@ class CommonTerms:
         """For terms that have just proved common."""
         state, notes = graph.state, self._recent(graph, terms)
         uncounted = [term for term in terms if term not in notes]
-        counts = await lookup.counts(graph, lookup.FACTS, [marks.has(term, "terms") for term in uncounted])
+        counts = await lookup.counts(
+            graph, lookup.FACTS, [lookup_tokens.has(term, "terms") for term in uncounted]
+        )
         # A group that was deleted meanwhile gives no counts.
         for term, count in zip(uncounted, counts or [0] * len(uncounted), strict=True):
             notes[term] = _Note(count / max(state.fact_count, count, 1), _turnover(state), _removals(state))

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from itertools import batched
 
-from app.domain.records import Entity
-from app.domain.vectors import Vector
-from app.store import marks
-from app.store.codec import ENTITY
-from app.store.graph import GroupGraph
-from app.store.lookup import BRANCHES_PER_QUERY, ENTITIES, branches
+from app.domain.model.records import Entity
+from app.domain.model.vectors import Vector
+from app.store.graph import lookup_tokens
+from app.store.graph.client import GroupGraph
+from app.store.graph.codec import ENTITY
+from app.store.graph.lookup import BRANCHES_PER_QUERY, ENTITIES, branches
 
 _PER_TERM_GROUP = 400
 
@@ -27,7 +27,9 @@ async def entity_candidates(
     )
     listed = f"UNWIND $keys AS uuid MATCH (n:Entity) WHERE n.uuid = uuid {scored}"
     rows = await graph.read_each(listed, also_uuids, vector=vector)
-    queries = [marks.both(marks.any_of(terms, "terms"), marked) for terms in term_groups if terms]
+    queries = [
+        lookup_tokens.both(lookup_tokens.any_of(terms, "terms"), marked) for terms in term_groups if terms
+    ]
     for chunk in batched(queries, BRANCHES_PER_QUERY):
         named = branches(ENTITIES, "queries", len(chunk), f"RETURN n LIMIT {_PER_TERM_GROUP}")
         cypher = f"CALL {{ {named} }} {scored} ORDER BY distance LIMIT $count"

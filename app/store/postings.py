@@ -6,10 +6,10 @@ from itertools import batched
 import orjson
 
 from app.domain.candidates import Postings
-from app.store import marks
 from app.store.common_terms import CommonTerms
-from app.store.graph import GroupGraph
-from app.store.lookup import BRANCHES_PER_QUERY, FACTS, branches
+from app.store.graph import lookup_tokens
+from app.store.graph.client import GroupGraph
+from app.store.graph.lookup import BRANCHES_PER_QUERY, FACTS, branches
 from app.store.restriction import Restriction
 
 # A term in this many facts is common: it finds no candidates, and is scored from theirs.
@@ -23,8 +23,8 @@ async def read_postings(
     """Of each term, and of all of them together."""
     # Under a filter, a term that is common in the group may still be rare enough to search by.
     shares = {} if only.restricts else common.known(graph, terms)
-    queries = {term: marks.has(term, "terms") for term in terms if term not in shares}
-    together = marks.all_of(terms, "terms") if len(terms) > 1 else ""
+    queries = {term: lookup_tokens.has(term, "terms") for term in terms if term not in shares}
+    together = lookup_tokens.all_of(terms, "terms") if len(terms) > 1 else ""
     rare = await _rare(graph, [query for query in (*queries.values(), together) if query], only)
     listed = {term: rare[query] for term, query in queries.items() if query in rare}
     shares |= await common.measure(graph, [term for term in queries if term not in listed])
@@ -38,8 +38,8 @@ async def _rare(graph: GroupGraph, queries: Sequence[str], only: Restriction) ->
     found: dict[str, Postings] = {}
     for chunk in batched(queries, BRANCHES_PER_QUERY):
         # Few shapes of query, so that their plans stay in the server's small cache.
-        padding = [marks.has(marks.NOTHING)] * (-len(chunk) % 4)
-        padded = [*(marks.both(query, only.marked) for query in chunk), *padding]
+        padding = [lookup_tokens.has(lookup_tokens.NOTHING)] * (-len(chunk) % 4)
+        padded = [*(lookup_tokens.both(query, only.marked) for query in chunk), *padding]
         rows = await graph.read(branches(FACTS, "queries", len(padded), rest), queries=padded, **only.params)
         # A group that was deleted meanwhile gives no rows.
         read = [Postings(*orjson.loads(lists)) for (lists,) in rows] or [Postings()] * len(chunk)

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from app.domain.clock import to_micros
-from app.domain.filters import SearchFilter
-from app.store import marks
+from app.domain.model.clock import to_micros
+from app.domain.model.filters import SearchFilter
+from app.store.graph import lookup_tokens
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,12 +22,12 @@ class Restriction:
 
 
 def restriction(wanted: SearchFilter) -> Restriction:
-    tags = list(map(marks.tag, wanted.tags))
+    tags = list(map(lookup_tokens.tag, wanted.tags))
     # Each inner list needs one of its tokens.
     needed = [[tag] for tag in tags] if wanted.tag_mode == "all" else [tags]
     if wanted.session_ids:
-        needed.append([*map(marks.session, wanted.session_ids), marks.APPROVED])
-    needed.append(list(map(marks.end, wanted.entity_uuids)))
+        needed.append([*map(lookup_tokens.session, wanted.session_ids), lookup_tokens.APPROVED])
+    needed.append(list(map(lookup_tokens.end, wanted.entity_uuids)))
     needed = [tokens for tokens in needed if tokens]
     params: dict[str, object] = {"needed": needed} if needed else {}
     timed = []
@@ -43,7 +43,7 @@ def restriction(wanted: SearchFilter) -> Restriction:
         ["all(tokens IN $needed WHERE any(token IN tokens WHERE n.marks CONTAINS token))"] if needed else []
     )
     return Restriction(
-        marked=marks.both(*map(marks.any_of, needed)),
+        marked=lookup_tokens.both(*map(lookup_tokens.any_of, needed)),
         timed=" AND ".join(timed) or "true",
         whole=" AND ".join(timed + has_marks) or "true",
         params=params,

@@ -6,13 +6,13 @@ import numpy as np
 import orjson
 
 from app.domain.candidates import Traits
-from app.domain.clock import to_seconds
-from app.domain.names import name_key
-from app.domain.places import thread_of
-from app.domain.tracked_fact import TrackedFact
-from app.domain.vectors import Vector
-from app.store import marks
-from app.store.cypher import VECTOR_DECIMALS
+from app.domain.model.clock import to_seconds
+from app.domain.model.positions import thread_of
+from app.domain.model.tracked_fact import TrackedFact
+from app.domain.model.vectors import Vector
+from app.store.graph import lookup_tokens
+from app.store.graph.wire import VECTOR_DECIMALS
+from app.text.names import name_key
 
 
 def dump_traits(fact: TrackedFact) -> str:
@@ -27,8 +27,8 @@ def dump_traits(fact: TrackedFact) -> str:
         asks=fact.text.rstrip().endswith(("?", "？")),
         said_at=to_seconds(first.reference_time),
         period=_period(fact),
-        subject=marks.name_term(fact.subject.name),
-        object=marks.name_term(fact.object.name),
+        subject=lookup_tokens.name_term(fact.subject.name),
+        object=lookup_tokens.name_term(fact.object.name),
     )
     return orjson.dumps(tuple(traits)).decode()
 

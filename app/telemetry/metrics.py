@@ -5,8 +5,8 @@ from importlib.metadata import version
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
-from app.domain.clock import utc_now
-from app.domain.jobs import Backlog
+from app.domain.model.clock import utc_now
+from app.domain.model.jobs import Backlog
 
 _SECONDS = (0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60)
 

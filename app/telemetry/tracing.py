@@ -21,7 +21,7 @@ from opentelemetry.trace import (
 )
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
-from app.domain.errors import ServiceError, StartupError
+from app.domain.model.errors import ServiceError, StartupError
 
 _SERVICE = "memory-sidecar"
 _EXPORT_TIMEOUT_SECONDS = 5

@@ -13,8 +13,8 @@ from app.access.tokens import TokenRules, TokenVerifier
 from app.curation.eraser import Eraser
 from app.settings.data_folder import ADMIN_KEY_FILE
 from app.settings.loading import Settings, revealed
-from app.store.audit import Retention
-from app.store.keys import KeyStore
+from app.store.keyspace.api_keys import KeyStore
+from app.store.keyspace.audit import Retention
 from app.wiring.core import Core
 
 log = structlog.get_logger()

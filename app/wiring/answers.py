@@ -9,7 +9,7 @@ from app.answers.sessions import Sessions
 from app.answers.turn_eraser import TurnEraser
 from app.answers.writers import ModelWriter
 from app.curation.eraser import Eraser
-from app.store.turns import TurnStore
+from app.store.keyspace.sessions import TurnStore
 from app.wiring.core import Core
 from app.wiring.models import open_reranker, open_token_counter
 

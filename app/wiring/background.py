@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 
-from app.domain.errors import BackendUnavailable
+from app.domain.model.errors import BackendUnavailable
 from app.ingest.runner import JobRunner
 from app.ingest.worker import Worker
-from app.store.connection import CommandRefused
-from app.store.erasures import LogRewriter
+from app.store.redis.aof_rewrite import LogRewriter
+from app.store.redis.connection import CommandRefused
 from app.telemetry.metrics import Metrics
 from app.wiring.core import Core
 

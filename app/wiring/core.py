@@ -7,25 +7,25 @@ from app.api.services import Services
 from app.curation.conflicts import Conflicts
 from app.curation.curator import Curator
 from app.curation.eraser import Eraser
-from app.domain.jobs import EPISODE_JOB
+from app.domain.model.jobs import EPISODE_JOB
+from app.explore.listing import RecordReader
 from app.extraction.builtin.extractor import BuiltinExtractor
 from app.extraction.extractor import Extractor
 from app.extraction.llm.extractor import llm_extractor
 from app.ingest.episode_jobs import EpisodeJobs
 from app.ingest.intake import Intake
-from app.ingest.job_board import JobBoard
+from app.ingest.job_status import JobStatusService
 from app.ingest.runner import JobHandler
 from app.providers.embedder import Embedder
 from app.providers.llm.model import LanguageModel
 from app.providers.observed_embedder import ObservedEmbedder
-from app.retrieval.browser import Browser
 from app.retrieval.retriever import Retriever
 from app.settings.loading import Settings
-from app.store.commit import Committer
-from app.store.connection import Connection
-from app.store.cursors import Cursors
-from app.store.delivery import Delivery
-from app.store.groups import Groups
+from app.store.graph.groups import Groups
+from app.store.keyspace.cursors import Cursors
+from app.store.keyspace.wakeups import Delivery
+from app.store.redis.connection import Connection
+from app.store.write.commit import Committer
 from app.telemetry.metrics import Metrics
 from app.wiring.models import open_embedder, open_model
 from app.wiring.store import open_store
@@ -87,9 +87,9 @@ def _install_reading_and_writing(core: Core) -> None:
         groups,
         core.retriever,
         episode_jobs,
-        Browser(groups, core.cursors),
+        RecordReader(groups, core.cursors),
         Intake(groups, committer, core.delivery, core.embedder, core.settings.max_pending_jobs),
-        JobBoard(groups, committer, core.delivery, core.cursors),
+        JobStatusService(groups, committer, core.delivery, core.cursors),
         Curator(committer),
         Conflicts(groups, committer, core.cursors),
         Eraser(groups, committer),

@@ -1,8 +1,8 @@
 """The five graph tools."""
 
-from app.explore.analysis import Analyst
+from app.explore.analysis import SubgraphAnalyzer
 from app.explore.batch_search import BatchSearch
-from app.explore.evidence import Archivist
+from app.explore.evidence import EvidenceReader
 from app.explore.expansion import Expander
 from app.explore.profiles import Profiler
 from app.explore.structure import Ranker
@@ -16,6 +16,6 @@ def install(core: Core) -> None:
         BatchSearch(groups, core.retriever, profiler),
         Expander(groups, core.cursors, walker),
         Ranker(groups, profiler),
-        Analyst(groups, walker, profiler),
-        Archivist(groups),
+        SubgraphAnalyzer(groups, walker, profiler),
+        EvidenceReader(groups),
     )

@@ -4,7 +4,7 @@ from contextlib import AsyncExitStack
 
 from app.providers.embedder import Embedder
 from app.settings.loading import Settings
-from app.store.groups import Groups
+from app.store.graph.groups import Groups
 from app.wiring.models import open_embedder
 from app.wiring.store import open_store
 

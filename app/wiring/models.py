@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from functools import partial
 
-from app.domain.errors import ProviderUnavailable, StartupError
+from app.domain.model.errors import ProviderUnavailable, StartupError
 from app.providers.embedder import Embedder
 from app.providers.http_embedder import HttpEmbedder
 from app.providers.http_reranker import HttpReranker

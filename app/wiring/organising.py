@@ -1,10 +1,10 @@
 """Tags, ontologies and communities."""
 
-from app.domain.communities import COMMUNITIES_JOB
-from app.domain.ontology import ONTOLOGY_JOB
+from app.domain.model.ontology import ONTOLOGY_JOB
+from app.domain.rules.communities import COMMUNITIES_JOB
 from app.ingest.episode_jobs import EpisodeJobs
 from app.ingest.intake import Intake
-from app.ingest.job_board import JobBoard
+from app.ingest.job_status import JobStatusService
 from app.organising.active_ontologies import ActiveOntologies
 from app.organising.catalogue import Catalogue
 from app.organising.child_process import ChildProcesses
@@ -32,6 +32,6 @@ def install(core: Core) -> None:
             children=children,
             work=ontology_jobs,
             intake=core.services[Intake],
-            board=core.services[JobBoard],
+            board=core.services[JobStatusService],
         ),
     )

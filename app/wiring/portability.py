@@ -5,8 +5,8 @@ from functools import partial
 from app.access.audit import GroupAudit
 from app.portability.exporter import Exporter
 from app.portability.importer import Importer
-from app.store import staging
-from app.store.commit_hold import CommitHold
+from app.store.transfer import staging
+from app.store.write.export_lock import ExportLock
 from app.wiring import background
 from app.wiring.core import Core
 
@@ -16,7 +16,7 @@ _LINE_HEADROOM_BYTES = 4 * 2**20
 
 
 def install(core: Core) -> None:
-    hold = CommitHold(core.connection)
+    hold = ExportLock(core.connection)
     core.committer.observers.append(hold)
     max_line_bytes = core.settings.max_body_bytes + _LINE_HEADROOM_BYTES
     core.services.add(

@@ -3,8 +3,8 @@
 from contextlib import AsyncExitStack
 
 from app.settings.loading import Settings, revealed
-from app.store.connection import Connection
-from app.store.embedded import DirectoryInUse, EmbeddedServer
+from app.store.redis.connection import Connection
+from app.store.redis.embedded import DirectoryInUse, EmbeddedServer
 
 
 async def open_store(settings: Settings, stack: AsyncExitStack, *, may_attach: bool) -> Connection:

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 import pytest
 
-from app.store.embedded import socket_path
+from app.store.redis.embedded import socket_path
 from benchmarks.service import wait_until
 from tests.answers.company import COMPANY, OWNERSHIP, WORKPLACE, ask, said, stored_turns
 from tests.support.memory import Memory, ok, refused, store_client

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from app.domain.errors import StartupError
+from app.domain.model.errors import StartupError
 from app.settings.loading import load_settings
 from app.settings.strays import stray_variables
 from benchmarks.service import ADMIN_KEY, Service, free_port

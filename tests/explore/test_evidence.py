@@ -3,7 +3,7 @@ import random
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.domain.excerpts import excerpt_of, surroundings
+from app.text.excerpts import excerpt_of, surroundings
 from tests.support.memory import refused, triple
 
 FACT = triple("Acme", "PAYS", "by transfer")

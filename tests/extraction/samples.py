@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from app.domain.records import Episode, new_uuid
+from app.domain.model.records import Episode, new_uuid
 
 WEDNESDAY = datetime(2024, 6, 12, 15, 30, tzinfo=UTC)
 

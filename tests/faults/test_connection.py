@@ -8,12 +8,12 @@ from functools import partial
 
 import pytest
 
-from app.domain.errors import BackendUnavailable, StartupError
-from app.store.connection import Connection
-from app.store.cypher import rows_of
-from app.store.graph import GraphClient
-from app.store.inspection import inspect_server
-from app.store.store_url import StoreUrl
+from app.domain.model.errors import BackendUnavailable, StartupError
+from app.store.graph.client import GraphClient
+from app.store.graph.health_checks import inspect_server
+from app.store.graph.wire import rows_of
+from app.store.redis.connection import Connection
+from app.store.redis.url import StoreUrl
 from tests.support.falkordb_servers import PASSWORD_IN_URL, FalkorServer, Sentinel, eventually, url_at
 from tests.support.relay import Relay
 

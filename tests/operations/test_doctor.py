@@ -7,9 +7,9 @@ from contextlib import ExitStack
 import pytest
 import redis
 
-from app.domain.findings import Level
-from app.store.embedded import MODULE_OPTIONS, server_binaries
-from app.wiring.doctor import examine
+from app.doctor.checks import examine
+from app.domain.diagnostics import Level
+from app.store.redis.embedded import MODULE_OPTIONS, server_binaries
 from benchmarks.service import Service
 from tests.cli.process import run
 from tests.support.falkordb_servers import PASSWORD_IN_URL, Process

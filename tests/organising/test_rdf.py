@@ -6,11 +6,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rdflib import Dataset
 
-from app.domain.clock import utc_now
-from app.domain.errors import InvalidRequest
-from app.domain.ontology import Link
-from app.domain.ontology_index import MAX_LABELS_PER_ENTITY, MAX_LINKS_PER_CONCEPT, OntologyIndex, spell_out
-from app.domain.records import Entity
+from app.domain.model.clock import utc_now
+from app.domain.model.errors import InvalidRequest
+from app.domain.model.ontology import Link
+from app.domain.model.records import Entity
+from app.organising.ontology_index import (
+    MAX_LABELS_PER_ENTITY,
+    MAX_LINKS_PER_CONCEPT,
+    OntologyIndex,
+    spell_out,
+)
 from app.organising.rdf import reading
 from app.organising.rdf.decoding import decode
 from app.organising.rdf.parsing import parse

@@ -9,8 +9,8 @@ from graphiti_core.nodes import EntityNode
 from app.access.scopes import service_scope
 from app.portability.adopter import Adopter
 from app.providers.http_embedder import HttpEmbedder
-from app.store.connection import Connection
-from app.store.groups import Groups
+from app.store.graph.groups import Groups
+from app.store.redis.connection import Connection
 from tests.support import migration, stock_graph
 from tests.support.exports import copy, export, records, upload
 from tests.support.memory import Memory, refused, store_client, texts, triple

@@ -5,7 +5,7 @@ import tarfile
 
 import pytest
 
-from app.store.schema import FORMAT_VERSION
+from app.store.graph.schema import FORMAT_VERSION
 from benchmarks.service import Service
 from tests.support.exports import upload
 from tests.support.format_fixtures import FIXTURES, GROUP_ID

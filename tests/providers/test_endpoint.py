@@ -1,7 +1,7 @@
 import httpx
 import pytest
 
-from app.domain.errors import ProviderUnavailable, StartupError
+from app.domain.model.errors import ProviderUnavailable, StartupError
 from app.providers.endpoint import Endpoint
 from app.providers.http_embedder import HttpEmbedder
 from app.providers.http_reranker import HttpReranker

@@ -1,7 +1,7 @@
 import pytest
 from tokenizers import Tokenizer, models
 
-from app.domain.errors import StartupError
+from app.domain.model.errors import StartupError
 from app.providers.onnx_model import OnnxModel
 
 

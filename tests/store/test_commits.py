@@ -3,9 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from app.access.scopes import service_scope
-from app.store import lookup, marks
-from app.store.cypher import with_params
-from app.store.statement import Step, StepMissed, run_steps
+from app.store.graph import lookup, lookup_tokens
+from app.store.graph.statement import Step, StepMissed, run_steps
+from app.store.graph.wire import with_params
 from benchmarks.inside import inside
 from tests.support.memory import store_client, triple
 
@@ -65,7 +65,7 @@ def test_racing_changes_to_one_group_all_land(memory):
 
 
 async def test_matches_that_a_limit_left_unread_do_not_reach_the_next_query(graph):
-    queries = [marks.has(marks.relation(name)) for name in ("KNOWS", "UNKNOWN", "KNOWS")]
+    queries = [lookup_tokens.has(lookup_tokens.relation(name)) for name in ("KNOWS", "UNKNOWN", "KNOWS")]
     cypher = lookup.branches(lookup.FACTS, "queries", 3, "WITH n LIMIT 1 RETURN count(n) AS found")
     assert await graph.read(cypher, queries=queries) == [[1], [0], [1]]
     assert await lookup.counts(graph, lookup.FACTS, queries) == [3, 0, 3]

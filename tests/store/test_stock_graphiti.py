@@ -5,7 +5,7 @@ from graphiti_core.edges import EntityEdge
 from graphiti_core.nodes import EntityNode, EpisodicNode
 
 from app.access.scopes import service_scope
-from app.store.driver import GroupDriver
+from app.store.graph.graphiti_driver import GroupDriver
 from benchmarks.corpus import Corpus
 from benchmarks.inside import inside
 from benchmarks.service import wait_until

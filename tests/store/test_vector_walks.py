@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from app.access.scopes import service_scope
-from app.domain.filters import SearchFilter
+from app.domain.model.filters import SearchFilter
 from app.retrieval.retriever import Retriever
 from app.store.vector_walks import VectorWalks
 from benchmarks.calls import load

@@ -10,7 +10,7 @@ from redis.backoff import NoBackoff
 from redis.crc import key_slot
 from redis.retry import Retry
 
-from app.store.embedded import server_binaries
+from app.store.redis.embedded import server_binaries
 from benchmarks.service import free_port, wait_until
 from tests.support.memory import store_client
 

@@ -8,7 +8,7 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from app.store.schema import FORMAT_VERSION
+from app.store.graph.schema import FORMAT_VERSION
 from benchmarks.service import Service
 from tests.support import sample_group
 from tests.support.exports import export

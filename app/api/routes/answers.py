@@ -14,7 +14,7 @@ from app.api.schemas.context import ContextInput, ContextResult
 from app.api.schemas.graph_search import GraphSearchInput, GraphSearchResult
 from app.api.schemas.recall import RecallInput, RecallResult
 from app.api.uses import service
-from app.domain.scope import Permission
+from app.domain.model.scope import Permission
 
 router = APIRouter(prefix="/v1", tags=["answers"])
 

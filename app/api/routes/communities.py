@@ -7,7 +7,7 @@ from app.api.guards import ReadScope, WriteScope
 from app.api.schemas.communities import CommunityPage
 from app.api.schemas.jobs import Job
 from app.api.uses import PageParameters, UsesCatalogue, UsesIntake, UsesJobBoard
-from app.domain.communities import COMMUNITIES_JOB
+from app.domain.rules.communities import COMMUNITIES_JOB
 
 router = APIRouter(prefix="/v1", tags=["organising"])
 

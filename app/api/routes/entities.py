@@ -5,21 +5,28 @@ from fastapi import APIRouter
 from app.api.guards import ReadScope, WriteScope
 from app.api.schemas.curation import MergeInput
 from app.api.schemas.records import Entity, EntityPage
-from app.api.uses import DeletionParameters, PathUuid, RecordParameters, UsesBrowser, UsesCurator, UsesEraser
+from app.api.uses import (
+    DeletionParameters,
+    PathUuid,
+    RecordParameters,
+    UsesCurator,
+    UsesEraser,
+    UsesRecordReader,
+)
 
 router = APIRouter(prefix="/v1", tags=["entities"])
 
 
 @router.get("/entities")
-async def list_entities(query: RecordParameters, scope: ReadScope, browser: UsesBrowser) -> EntityPage:
+async def list_entities(query: RecordParameters, scope: ReadScope, reader: UsesRecordReader) -> EntityPage:
     """`tags` are the entity's own. Any other filter selects the ends of the facts that it selects."""
-    return EntityPage.of(await browser.entities(scope, query.to_filter(), query.limit, query.cursor))
+    return EntityPage.of(await reader.entities(scope, query.to_filter(), query.limit, query.cursor))
 
 
 @router.get("/entities/{uuid}")
-async def get_entity(uuid: PathUuid, scope: ReadScope, browser: UsesBrowser) -> Entity:
+async def get_entity(uuid: PathUuid, scope: ReadScope, reader: UsesRecordReader) -> Entity:
     """Reads an entity."""
-    return Entity.of(await browser.entity(scope, uuid))
+    return Entity.of(await reader.entity(scope, uuid))
 
 
 @router.post("/entities/{uuid}/merge")

@@ -13,10 +13,10 @@ from app.api.uses import (
     DeletionParameters,
     PathUuid,
     RecordParameters,
-    UsesBrowser,
     UsesEraser,
     UsesIntake,
     UsesJobBoard,
+    UsesRecordReader,
 )
 
 router = APIRouter(prefix="/v1", tags=["episodes"])
@@ -53,15 +53,15 @@ async def create_episodes(
 
 
 @router.get("/episodes")
-async def list_episodes(query: RecordParameters, scope: ReadScope, browser: UsesBrowser) -> EpisodePage:
+async def list_episodes(query: RecordParameters, scope: ReadScope, reader: UsesRecordReader) -> EpisodePage:
     """`approved`, `entity_uuid` and `external_ref` select the episodes behind such facts."""
-    return EpisodePage.of(await browser.episodes(scope, query.to_filter(), query.limit, query.cursor))
+    return EpisodePage.of(await reader.episodes(scope, query.to_filter(), query.limit, query.cursor))
 
 
 @router.get("/episodes/{uuid}")
-async def get_episode(uuid: PathUuid, scope: ReadScope, browser: UsesBrowser) -> Episode:
+async def get_episode(uuid: PathUuid, scope: ReadScope, reader: UsesRecordReader) -> Episode:
     """Reads an episode with its whole content."""
-    return Episode.of(await browser.episode(scope, uuid))
+    return Episode.of(await reader.episode(scope, uuid))
 
 
 @router.delete("/episodes/{uuid}", status_code=204)

@@ -20,10 +20,10 @@ from app.api.schemas.explore_replies import (
     Subgraph,
 )
 from app.api.uses import service
-from app.domain.scope import Permission
-from app.explore.analysis import Analyst
+from app.domain.model.scope import Permission
+from app.explore.analysis import SubgraphAnalyzer
 from app.explore.batch_search import BatchSearch
-from app.explore.evidence import Archivist
+from app.explore.evidence import EvidenceReader
 from app.explore.expansion import Expander
 from app.explore.structure import Ranker
 
@@ -63,7 +63,7 @@ async def rank_structure(
 
 @router.post("/subgraph")
 async def analyze_subgraph(
-    body: SubgraphInput, caller: Reader, analyst: Annotated[Analyst, service(Analyst)]
+    body: SubgraphInput, caller: Reader, analyst: Annotated[SubgraphAnalyzer, service(SubgraphAnalyzer)]
 ) -> Subgraph:
     """Measures what `expand` would return, up to 5,000 facts."""
     scopes = caller.scopes(Permission.READ, body.group_ids)
@@ -72,7 +72,7 @@ async def analyze_subgraph(
 
 @router.post("/evidence")
 async def open_evidence(
-    body: EvidenceInput, caller: Reader, archivist: Annotated[Archivist, service(Archivist)]
+    body: EvidenceInput, caller: Reader, archivist: Annotated[EvidenceReader, service(EvidenceReader)]
 ) -> EvidenceResult:
     """Quotes the episodes that support some facts."""
     scopes = caller.scopes(Permission.READ, body.group_ids)

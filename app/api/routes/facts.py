@@ -10,32 +10,32 @@ from app.api.uses import (
     PageParameters,
     PathUuid,
     RecordParameters,
-    UsesBrowser,
     UsesCurator,
     UsesEraser,
+    UsesRecordReader,
 )
 
 router = APIRouter(prefix="/v1", tags=["facts"])
 
 
 @router.get("/facts")
-async def list_facts(query: RecordParameters, scope: ReadScope, browser: UsesBrowser) -> FactPage:
+async def list_facts(query: RecordParameters, scope: ReadScope, reader: UsesRecordReader) -> FactPage:
     """Approved facts come first, across pages too, and each tier is oldest first."""
-    return FactPage.of(await browser.facts(scope, query.to_filter(), query.limit, query.cursor))
+    return FactPage.of(await reader.facts(scope, query.to_filter(), query.limit, query.cursor))
 
 
 @router.get("/facts/{uuid}")
-async def get_fact(uuid: PathUuid, scope: ReadScope, browser: UsesBrowser) -> Fact:
+async def get_fact(uuid: PathUuid, scope: ReadScope, reader: UsesRecordReader) -> Fact:
     """Reads a fact."""
-    return Fact.of(await browser.fact(scope, uuid))
+    return Fact.of(await reader.fact(scope, uuid))
 
 
 @router.get("/facts/{uuid}/history")
 async def get_fact_history(
-    uuid: PathUuid, query: PageParameters, scope: ReadScope, browser: UsesBrowser
+    uuid: PathUuid, query: PageParameters, scope: ReadScope, reader: UsesRecordReader
 ) -> HistoryPage:
     """Says who changed what, when and why."""
-    return HistoryPage.of(await browser.history(scope, uuid, query.limit, query.cursor))
+    return HistoryPage.of(await reader.history(scope, uuid, query.limit, query.cursor))
 
 
 @router.post("/facts/{uuid}/approve")

@@ -4,15 +4,15 @@ from fastapi import APIRouter
 
 from app.api.guards import AdminScope, AnyCaller, ReadScope
 from app.api.schemas.groups import Group, GroupName, GroupPage
-from app.api.uses import PageParameters, UsesBrowser, UsesEraser
+from app.api.uses import PageParameters, UsesEraser, UsesRecordReader
 
 router = APIRouter(prefix="/v1", tags=["groups"])
 
 
 @router.get("/group")
-async def get_group(scope: ReadScope, browser: UsesBrowser) -> Group:
+async def get_group(scope: ReadScope, reader: UsesRecordReader) -> Group:
     """Counts what the group holds."""
-    return Group.of(await browser.summary(scope))
+    return Group.of(await reader.summary(scope))
 
 
 @router.delete("/group", status_code=204)
@@ -22,7 +22,7 @@ async def delete_group(scope: AdminScope, eraser: UsesEraser) -> None:
 
 
 @router.get("/groups")
-async def list_groups(query: PageParameters, caller: AnyCaller, browser: UsesBrowser) -> GroupPage:
+async def list_groups(query: PageParameters, caller: AnyCaller, reader: UsesRecordReader) -> GroupPage:
     """Lists the groups that the credential names or, for `*`, all that hold something."""
-    page = await browser.group_ids(caller.credential, query.limit, query.cursor)
+    page = await reader.group_ids(caller.credential, query.limit, query.cursor)
     return GroupPage(items=[GroupName(group_id=name) for name in page.items], next_cursor=page.next_cursor)

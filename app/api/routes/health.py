@@ -9,7 +9,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from app.api.schemas.common import Reply
 from app.api.services import Services
 from app.api.uses import service
-from app.store.groups import Groups
+from app.store.graph.groups import Groups
 from app.telemetry.metrics import Metrics
 
 router = APIRouter(tags=["health"])

@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from app.api.guards import Reader
 from app.api.schemas.search import FactSearchInput, FactSearchResult
 from app.api.uses import service
-from app.domain.scope import Permission
+from app.domain.model.scope import Permission
 from app.retrieval.retriever import Retriever
 
 router = APIRouter(prefix="/v1", tags=["search"])

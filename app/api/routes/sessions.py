@@ -9,7 +9,7 @@ from app.api.guards import Reader
 from app.api.schemas.common import Identifier
 from app.api.schemas.sessions import Session, SessionListQuery, SessionPage, SessionQuery
 from app.api.uses import service
-from app.domain.scope import Permission
+from app.domain.model.scope import Permission
 
 router = APIRouter(prefix="/v1", tags=["answers"])
 UsesSessions = Annotated[Sessions, service(Sessions)]

@@ -7,7 +7,7 @@ from pydantic import ConfigDict
 from app.answers.answerer import AnswerRequest
 from app.api.schemas.common import Identifier, Reply
 from app.api.schemas.queries import TaggedQuery
-from app.domain.turns import QueryType, Turn
+from app.domain.model.sessions import QueryType, Turn
 
 
 class AnswerInput(TaggedQuery):

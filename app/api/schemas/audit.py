@@ -4,7 +4,7 @@ from datetime import datetime
 
 from app.api.schemas.common import PageOf, Paging, Reply, Uuid
 from app.api.schemas.keys import Credential
-from app.domain.audit import AuditAction, AuditFilter
+from app.domain.rules.audit import AuditAction, AuditFilter
 
 
 class AuditQuery(Paging):

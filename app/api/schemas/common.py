@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
-from app.domain.names import MAX_NAME_CHARS, MAX_RELATION_CHARS, collapse_spacing, relation_name, tag_name
+from app.text.names import MAX_NAME_CHARS, MAX_RELATION_CHARS, collapse_spacing, relation_name, tag_name
 
 _RFC_3339 = re.compile(r"\d{4}-\d\d-\d\d([Tt ]\d\d:\d\d(:\d\d(\.\d+)?)?([Zz]|[+-]\d\d(:?\d\d)?)?)?", re.ASCII)
 _SLASHED_DATE = re.compile(r"\d{1,2}[/.-]\d{1,2}[/.-]\d{2,4}")

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from app.api.schemas.common import Input, Moment, Note, PageOf, Reply, Uuid
 from app.api.schemas.records import Fact
-from app.domain.records import Action
+from app.domain.model.records import Action
 
 
 class ChangeInput(Input):

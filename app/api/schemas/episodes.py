@@ -17,11 +17,11 @@ from app.api.schemas.common import (
     Tags,
 )
 from app.api.schemas.external_facts import ExternalFactInput
-from app.domain import records
-from app.domain.authority import Source
-from app.domain.clock import TICK, utc_now
-from app.domain.records import EpisodeKind
-from app.domain.scope import Scope
+from app.domain.model import records
+from app.domain.model.authority import Source
+from app.domain.model.clock import TICK, utc_now
+from app.domain.model.records import EpisodeKind
+from app.domain.model.scope import Scope
 from app.ingest.intake import Submission
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import AfterValidator, ConfigDict, Field, StringConstraints
 
 from app.api.schemas.common import Cursor, GroupIds, Input, QueryText, Uuid
-from app.domain.exploration import Metric, RankingFilter, Walk
+from app.domain.model.exploration import Metric, RankingFilter, Walk
 
 _EXAMPLE_UUID = "0b9f6c1e-5d0a-4c57-9a43-2f6d8e7b1c35"
 

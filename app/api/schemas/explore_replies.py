@@ -7,9 +7,9 @@ from pydantic import Field
 
 from app.api.schemas.common import Reply
 from app.api.schemas.records import Entity, Fact
-from app.domain import records
-from app.domain.authority import Source
-from app.domain.exploration import EntityKey, Metric
+from app.domain.model import records
+from app.domain.model.authority import Source
+from app.domain.model.exploration import EntityKey, Metric
 from app.explore.batch_search import Findings, Match
 
 

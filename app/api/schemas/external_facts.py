@@ -5,8 +5,8 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from app.api.schemas.common import Content, Identifier, Input, Labels, Moment, Name, Relation
-from app.domain import jobs, records
-from app.domain.authority import Source
+from app.domain.model import jobs, records
+from app.domain.model.authority import Source
 
 
 class ExternalRefInput(Input):

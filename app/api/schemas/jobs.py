@@ -5,7 +5,7 @@ from typing import Self
 
 from app.api.schemas.common import PageOf, Paging, Reply
 from app.api.schemas.records import Entity, Fact
-from app.domain.jobs import JobReport, JobStatus
+from app.domain.model.jobs import JobReport, JobStatus
 
 
 class Rejection(Reply):

@@ -7,9 +7,9 @@ from typing import Annotated, Self
 from pydantic import ConfigDict, Field, StringConstraints
 
 from app.api.schemas.common import Identifier, Input, Moment, PageOf, Reply
-from app.domain import keys, scope
-from app.domain.authority import Source
-from app.domain.scope import GROUP_ID, Permission
+from app.domain.model import api_keys, scope
+from app.domain.model.authority import Source
+from app.domain.model.scope import GROUP_ID, Permission
 
 _Group = Annotated[str, StringConstraints(pattern=rf"^(\*|{GROUP_ID.pattern})$")]
 
@@ -52,7 +52,7 @@ class ApiKey(Credential):
     created_at: datetime
 
     @classmethod
-    def of_key(cls, stored: keys.ApiKey, **more: str) -> Self:
+    def of_key(cls, stored: api_keys.ApiKey, **more: str) -> Self:
         return cls.of(
             asdict(stored.credential) | {"uuid": stored.uuid, "created_at": stored.created_at} | more
         )

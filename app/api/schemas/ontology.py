@@ -5,8 +5,8 @@ from typing import Self
 
 from app.api.schemas.common import Reply
 from app.api.schemas.jobs import Job
-from app.domain.jobs import JobReport
-from app.domain.ontology import StoredOntology
+from app.domain.model.jobs import JobReport
+from app.domain.model.ontology import StoredOntology
 
 
 class OntologySummary(Reply):

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from app.api.schemas.common import Input, QueryText, Tags
-from app.domain.filters import SearchFilter, TagMode
+from app.domain.model.filters import SearchFilter, TagMode
 
 TokenBudget = Annotated[
     int, Field(ge=1, le=1_000_000, description="The most tokens that the prompt may have.")

@@ -5,9 +5,9 @@ from datetime import datetime
 from pydantic import Field
 
 from app.api.schemas.common import Identifier, PageOf, Paging, Reply, Tags, Uuid
-from app.domain.authority import Source
-from app.domain.filters import ListFilter, TagMode
-from app.domain.records import EpisodeKind
+from app.domain.model.authority import Source
+from app.domain.model.filters import ListFilter, TagMode
+from app.domain.model.records import EpisodeKind
 
 
 class EntityRef(Reply):

@@ -4,7 +4,7 @@ from pydantic import ConfigDict, Field
 
 from app.api.schemas.common import GroupIds, Input, Moment, QueryText, Reply, Tags
 from app.api.schemas.records import Fact
-from app.domain.filters import SearchFilter, TagMode
+from app.domain.model.filters import SearchFilter, TagMode
 
 
 class FactSearchInput(Input):

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from app.api.schemas.answers import CitedAnswer
 from app.api.schemas.common import Identifier, Input, PageOf, Paging, Reply
-from app.domain.turns import QueryType
+from app.domain.model.sessions import QueryType
 
 
 class SessionQuery(Input):

@@ -4,7 +4,7 @@ import httpx
 
 from app.cli.remote.options import DEFAULT_URL
 from app.cli.remote.output import fail
-from app.domain.scope import GROUP_ID
+from app.domain.model.scope import GROUP_ID
 
 
 def check_url(url: str) -> None:

@@ -9,13 +9,13 @@ from zoneinfo import ZoneInfo
 
 import typer
 
-from app.cli.readers.columns import FIELDS
-from app.cli.readers.reading import Choices, DateOrder, DateSystem, Format
 from app.cli.remote.connection import connected
 from app.cli.remote.ingest_report import show_outcomes, show_preview
 from app.cli.remote.options import DEFAULT_URL, AsJson, Group, Key, Url
 from app.cli.remote.storing import Storing
-from app.domain.authority import Source
+from app.domain.model.authority import Source
+from app.readers.columns import FIELDS
+from app.readers.reading import Choices, DateOrder, DateSystem, Format
 
 commands = typer.Typer()
 
@@ -53,7 +53,7 @@ def ingest(
     group: Group = None,
 ) -> None:
     """Store text, Markdown, chat transcripts and tables. Running it again adds nothing twice."""
-    from app.cli.readers.files import read_paths  # Its libraries would slow every command's start.
+    from app.readers.files import read_paths  # Its libraries would slow every command's start.
 
     choices = Choices(
         format=format_,

@@ -5,9 +5,9 @@ from dataclasses import asdict
 
 import typer
 
-from app.cli.readers.reading import Document, with_fact_fields
 from app.cli.remote.output import complain, counted, say, show_json, warn
 from app.cli.remote.storing import Outcome
+from app.readers.reading import Document, with_fact_fields
 
 _SHOWN_FAILURES = 3
 _NOT_PREVIEWED = ("content", "external_facts", "external_id", "kind", "name", "source_description")

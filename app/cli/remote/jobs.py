@@ -11,7 +11,7 @@ from app.cli.remote.connection import connected
 from app.cli.remote.options import DEFAULT_URL, AsJson, Group, Key, Url, Uuid
 from app.cli.remote.output import day, fail, say, show_json, show_table, warn
 from app.cli.remote.waiting import failures_among
-from app.domain.jobs import JobStatus
+from app.domain.model.jobs import JobStatus
 
 commands = typer.Typer(help="Watch, retry and delete jobs.", no_args_is_help=True)
 

@@ -7,8 +7,8 @@ import typer
 from app.cli.remote.connection import connected
 from app.cli.remote.options import DEFAULT_URL, AsJson, Key, Url, Uuid
 from app.cli.remote.output import day, say, show_json, show_table, warn
-from app.domain.authority import Source
-from app.domain.scope import Permission
+from app.domain.model.authority import Source
+from app.domain.model.scope import Permission
 
 commands = typer.Typer(help="List, create and revoke API keys.", no_args_is_help=True)
 

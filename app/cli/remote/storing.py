@@ -7,12 +7,12 @@ from typing import Any
 
 from rich.progress import MofNCompleteColumn
 
-from app.cli.readers.reading import ID_PREFIX, Document
 from app.cli.remote.api import Api, Refusal
 from app.cli.remote.output import progress
 from app.cli.remote.waiting import failures_among
-from app.domain.authority import Source
-from app.domain.scope import Permission
+from app.domain.model.authority import Source
+from app.domain.model.scope import Permission
+from app.readers.reading import ID_PREFIX, Document
 
 _BATCH_EPISODES = 200
 _BATCH_BYTES = 2**20

@@ -8,7 +8,7 @@ from rich.progress import MofNCompleteColumn
 
 from app.cli.remote.api import Api, Refusal
 from app.cli.remote.output import progress
-from app.domain.jobs import JobStatus
+from app.domain.model.jobs import JobStatus
 
 _CHECKPOINTS = 50
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.05, 1.0

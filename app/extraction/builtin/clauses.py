@@ -8,7 +8,7 @@ from app.extraction.builtin.mentions import join_mentions
 from app.extraction.builtin.phrases import EDGE, THINGS, Kind, Phrase, head_of
 from app.extraction.builtin.verbs import COPULA, Verb
 from app.extraction.builtin.wordlists import KIND_NOUNS, PERSON_NOUNS, VAGUE_NOUNS
-from app.extraction.dates import NamedTime
+from app.text.dates import NamedTime
 
 _CLAUSE_OPENERS = (*JOINERS, Kind.BREAK, Kind.RELATIVE, Kind.OPEN, Kind.EDGE)
 _PLACE_PREPOSITIONS = ("in", "at", "from", "to", "near")

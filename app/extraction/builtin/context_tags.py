@@ -1,8 +1,8 @@
 """Settles words such as "works" and "reports", which the lexicon lists only one way, by their neighbours."""
 
-from app.extraction.builtin.lexicon import AUXILIARIES, BE, DO, verb_base
 from app.extraction.builtin.tokens import EDGE_TOKEN, Token, token_at
-from app.extraction.listings import words
+from app.text.lexicon import AUXILIARIES, BE, DO, verb_base
+from app.text.listings import words
 
 _SUBJECTS = words("i we you they he she it who which")
 _MODIFIERS = words("DT PRP$ POS JJ JJS")

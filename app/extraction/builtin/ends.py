@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from app.domain.names import DEFAULT_RELATION
-from app.domain.proposal import ProposedEntity
-from app.domain.vocabulary import Vocabulary
+from app.domain.model.proposal import ProposedEntity
+from app.domain.model.vocabulary import Vocabulary
 from app.extraction.builtin.clauses import read_clauses
 from app.extraction.builtin.entities import Names
 from app.extraction.builtin.phrases import Kind, Phrase
 from app.extraction.builtin.phrasing import Sentence
 from app.extraction.builtin.relations import relation_of
 from app.extraction.builtin.topics import key_phrase
-from app.extraction.sentences import sentences_of
+from app.text.names import DEFAULT_RELATION
+from app.text.sentences import sentences_of
 
 # Dates are found only to keep them out of names, so any day will do.
 _ANY_DAY = datetime(2000, 1, 1, tzinfo=UTC)

@@ -4,9 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from enum import Enum, auto
 
-from app.domain.names import collapse_spacing
-from app.domain.proposal import ProposedEntity
-from app.extraction.builtin.lexicon import listed_tag
+from app.domain.model.proposal import ProposedEntity
 from app.extraction.builtin.links import Link
 from app.extraction.builtin.phrases import MAX_PHRASE_CHARS, Kind, Phrase, head_of
 from app.extraction.builtin.wordlists import (
@@ -19,7 +17,9 @@ from app.extraction.builtin.wordlists import (
     PERSON_NOUNS,
     PLACE_WORDS,
 )
-from app.extraction.listings import words
+from app.text.lexicon import listed_tag
+from app.text.listings import words
+from app.text.names import collapse_spacing
 
 _PERSONAL_VERBS = words("live marry born die graduate study retire resign")
 _VERBS_OF_THINGS = words("use join leave quit own found acquire buy run attend visit play write")

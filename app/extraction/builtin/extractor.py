@@ -2,9 +2,9 @@
 
 import asyncio
 
-from app.domain.proposal import Proposal
-from app.domain.records import Episode, EpisodeKind
-from app.domain.vocabulary import Vocabulary
+from app.domain.model.proposal import Proposal
+from app.domain.model.records import Episode, EpisodeKind
+from app.domain.model.vocabulary import Vocabulary
 from app.extraction.builtin.json_facts import json_facts
 from app.extraction.builtin.json_tree import parse_json
 from app.extraction.builtin.prose import prose_facts

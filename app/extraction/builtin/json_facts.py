@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from itertools import batched
 
-from app.domain.names import name_key, relation_name
-from app.domain.proposal import ProposedEntity, ProposedFact
-from app.domain.records import Episode
-from app.domain.vocabulary import Vocabulary
+from app.domain.model.proposal import ProposedEntity, ProposedFact
+from app.domain.model.records import Episode
+from app.domain.model.vocabulary import Vocabulary
 from app.extraction.builtin.ends import names_in
 from app.extraction.builtin.entities import clean_name
 from app.extraction.builtin.json_tree import Node
-from app.extraction.builtin.lexicon import FIXED_TAGS, listed_tag
 from app.extraction.builtin.relations import relation_from
-from app.extraction.dates import named_period, named_times
-from app.extraction.sentences import sentences_of
+from app.text.dates import named_period, named_times
+from app.text.lexicon import FIXED_TAGS, listed_tag
+from app.text.names import name_key, relation_name
+from app.text.sentences import sentences_of
 
 _NAME_KEYS = ("name", "full name", "display name", "title", "label", "username")
 _OWNER_KEYS = ("company", "vendor", "customer", "user", "person", "product", "service", "account")

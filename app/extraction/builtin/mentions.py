@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from app.extraction.builtin.lexicon import listed_tag
 from app.extraction.builtin.links import Link
 from app.extraction.builtin.phrases import MAX_PHRASE_CHARS, THINGS, Kind, Phrase, at, from_end, head_of
 from app.extraction.builtin.wordlists import FRAMING_NOUNS, KIND_NOUNS, PERSON_NOUNS, PLACE_NOUNS, VAGUE_NOUNS
+from app.text.lexicon import listed_tag
 
 _OWNERS = {"my": "I", "our": "we", "your": "you", "his": "he", "her": "she", "its": "it", "their": "they"}
 _NAMING_VERBS = ("named", "called")

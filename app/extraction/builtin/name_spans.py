@@ -2,7 +2,6 @@
 
 from itertools import pairwise
 
-from app.extraction.builtin.lexicon import listed_tag
 from app.extraction.builtin.tokens import Token, is_identifier, token_at
 from app.extraction.builtin.wordlists import (
     JOB_TITLES,
@@ -11,6 +10,7 @@ from app.extraction.builtin.wordlists import (
     ORGANIZATION_WORDS,
     PLACE_WORDS,
 )
+from app.text.lexicon import listed_tag
 
 _MAX_NAME_TOKENS = 10
 

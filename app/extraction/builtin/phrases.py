@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from app.extraction.builtin.verbs import Verb
-from app.extraction.dates import NamedTime
+from app.text.dates import NamedTime
 
 MAX_PHRASE_CHARS = 200
 

@@ -4,15 +4,15 @@ import re
 from datetime import datetime
 from itertools import pairwise
 
-from app.domain.names import name_key
-from app.domain.vocabulary import Vocabulary
+from app.domain.model.vocabulary import Vocabulary
 from app.extraction.builtin.name_spans import is_nationality, name_end, quoted_title_end, title_end
 from app.extraction.builtin.phrases import MAX_PHRASE_CHARS, Kind, Phrase, from_end
 from app.extraction.builtin.tagging import is_english, tagged_tokens
 from app.extraction.builtin.tokens import token_at
 from app.extraction.builtin.verbs import read_verb
 from app.extraction.builtin.wordlists import JOB_TITLES, LEGAL_SUFFIXES, PRAISE, UNITS
-from app.extraction.dates import named_times
+from app.text.dates import named_times
+from app.text.names import name_key
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _MAX_KNOWN_NAME_WORDS = 5

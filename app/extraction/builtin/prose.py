@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from app.domain.names import DEFAULT_RELATION, name_key
-from app.domain.proposal import ProposedEntity, ProposedFact
-from app.domain.records import Change, Episode
-from app.domain.vocabulary import Vocabulary
+from app.domain.model.proposal import ProposedEntity, ProposedFact
+from app.domain.model.records import Change, Episode
+from app.domain.model.vocabulary import Vocabulary
 from app.extraction.builtin.addressees import without_address
 from app.extraction.builtin.clauses import Reading, read_clauses
 from app.extraction.builtin.entities import Names, speaker_entity
@@ -20,8 +19,9 @@ from app.extraction.builtin.timelines import Timelines
 from app.extraction.builtin.topics import is_informative, key_phrase
 from app.extraction.builtin.turns import Turn, turns_of
 from app.extraction.builtin.wordlists import KIND_NOUNS, VAGUE_NOUNS
-from app.extraction.dates import named_period
-from app.extraction.sentences import sentence_spans
+from app.text.dates import named_period
+from app.text.names import DEFAULT_RELATION, name_key
+from app.text.sentences import sentence_spans
 
 MAX_FACTS_PER_SENTENCE = 12
 _MAX_FACTS_PER_CHAT_SENTENCE = 5

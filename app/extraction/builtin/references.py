@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from app.domain.proposal import ProposedEntity
+from app.domain.model.proposal import ProposedEntity
 from app.extraction.builtin.clauses import Reading
 from app.extraction.builtin.entities import Names, Nature
 from app.extraction.builtin.phrases import Kind, Phrase

@@ -1,9 +1,9 @@
 """The name of a link's relation."""
 
-from app.domain.names import DEFAULT_RELATION, MAX_RELATION_CHARS, name_key, relation_name
-from app.domain.vocabulary import Vocabulary
+from app.domain.model.vocabulary import Vocabulary
 from app.extraction.builtin.links import Link
 from app.extraction.builtin.phrases import Kind
+from app.text.names import DEFAULT_RELATION, MAX_RELATION_CHARS, name_key, relation_name
 
 
 def relation_of(link: Link, vocabulary: Vocabulary) -> str:

@@ -3,17 +3,10 @@
 import regex
 
 from app.extraction.builtin.context_tags import retag_in_context
-from app.extraction.builtin.lexicon import (
-    AUXILIARIES,
-    FIXED_TAGS,
-    FOREIGN_WORDS,
-    guessed_tag,
-    listed_tag,
-    verb_base,
-)
 from app.extraction.builtin.tokens import Token, is_identifier, token_at, tokens_of
 from app.extraction.builtin.wordlists import GIVEN_NAMES, SMALL_TALK
-from app.extraction.dates import MONTHS, WEEKDAYS
+from app.text.dates import MONTHS, WEEKDAYS
+from app.text.lexicon import AUXILIARIES, FIXED_TAGS, FOREIGN_WORDS, guessed_tag, listed_tag, verb_base
 
 _NUMBER = regex.compile(r"[$€£¥]?\d[\d,.:–/-]*(?:%|\p{Ll}{1,3}|[KMB])?")
 _MEASURE = regex.compile(r"[\d.,]+-\p{L}+")  # "2-year"

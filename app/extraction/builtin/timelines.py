@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from app.domain.records import Change
-from app.extraction.builtin.lexicon import listed_tag, third_person
+from app.domain.model.records import Change
 from app.extraction.builtin.links import Link
 from app.extraction.builtin.phrases import Kind, Phrase
 from app.extraction.builtin.phrasing import Sentence
 from app.extraction.builtin.relations import relation_from
 from app.extraction.builtin.verbs import Verb
 from app.extraction.builtin.wordlists import ORGANIZATION_WORDS, SITING_VERBS
-from app.extraction.dates import NamedTime
-from app.extraction.listings import words
+from app.text.dates import NamedTime
+from app.text.lexicon import listed_tag, third_person
+from app.text.listings import words
 
 # Ways to say one state share a timeline, so that "moved to" can end "is based in".
 _TIMELINES = {

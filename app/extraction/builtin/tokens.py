@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import regex
 
-from app.extraction.sentences import TITLES
+from app.text.sentences import TITLES
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー"
 _LETTER = rf"[[\p{{L}}\p{{N}}_]--[{_UNSPACED}]]"

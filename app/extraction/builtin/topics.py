@@ -3,11 +3,11 @@
 import regex
 
 from app.extraction.builtin.entities import clean_name
-from app.extraction.builtin.lexicon import AUXILIARIES, FIXED_TAGS
 from app.extraction.builtin.phrases import Kind, Phrase
 from app.extraction.builtin.phrasing import Sentence
 from app.extraction.builtin.tokens import Token, token_at
 from app.extraction.builtin.wordlists import SMALL_TALK, VAGUE_NOUNS
+from app.text.lexicon import AUXILIARIES, FIXED_TAGS
 
 _EMPTY_WORDS = SMALL_TALK | AUXILIARIES | frozenset(FIXED_TAGS)
 _VISIBLE = regex.compile(r"[^\s\p{C}]{1,40}")

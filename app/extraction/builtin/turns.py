@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import regex
 
-from app.domain.records import Episode, EpisodeKind
-from app.extraction.builtin.lexicon import FIXED_TAGS, listed_tag
-from app.extraction.listings import words
+from app.domain.model.records import Episode, EpisodeKind
+from app.text.lexicon import FIXED_TAGS, listed_tag
+from app.text.listings import words
 
 _NAME = r"[\p{L}][\p{L}\p{M}\d.'’_-]{0,30}"
 _SPEAKER_LINE = regex.compile(

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from app.extraction.builtin.lexicon import AUXILIARIES, BE, third_person, verb_base
 from app.extraction.builtin.tokens import Token, token_at
-from app.extraction.listings import words
+from app.text.lexicon import AUXILIARIES, BE, third_person, verb_base
+from app.text.listings import words
 
 _PAST_AUXILIARIES = words("was were had did")
 _MODAL_SPELLINGS = {"'ll": "will", "wo": "will", "'d": "would", "ca": "can", "cannot": "can", "gonna": "will"}

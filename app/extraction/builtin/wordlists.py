@@ -1,6 +1,6 @@
 """Classes of English words that the rules tell apart."""
 
-from app.extraction.listings import words
+from app.text.listings import words
 
 LEGAL_SUFFIXES = words("inc ltd llc llp plc corp corporation co gmbh ag sa bv nv ab oy pty limited")
 ORGANIZATION_WORDS = LEGAL_SUFFIXES | words(

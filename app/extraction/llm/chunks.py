@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import regex
 
-from app.domain.records import Episode, EpisodeKind
+from app.domain.model.records import Episode, EpisodeKind
 from app.extraction.builtin.turns import turns_of
-from app.extraction.sentences import sentence_spans
+from app.text.sentences import sentence_spans
 
 # How far back a pronoun or a short name may point.
 LOOKBACK_CHARS = 400

@@ -3,7 +3,7 @@
 import asyncio
 
 from app.domain.concurrency import run_each
-from app.domain.proposal import ProposedFact
+from app.domain.model.proposal import ProposedFact
 from app.extraction.llm.grounding.judge import Claim, Judge
 from app.extraction.llm.mode import Assignment
 from app.extraction.llm.prompts import COMPACT_SYSTEM, PassageFacts, compact_question

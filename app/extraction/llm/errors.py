@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from app.domain.errors import ProviderUnavailable
-from app.domain.proposal import ModelUsage
+from app.domain.model.errors import ProviderUnavailable
+from app.domain.model.proposal import ModelUsage
 from app.providers.llm.usage import UsageMeter
 
 

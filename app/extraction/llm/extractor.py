@@ -3,8 +3,8 @@
 import asyncio
 from typing import Literal
 
-from app.domain.proposal import Proposal
-from app.domain.records import Episode
+from app.domain.model.proposal import Proposal
+from app.domain.model.records import Episode
 from app.extraction.extractor import ExtractionContext, Extractor
 from app.extraction.llm.chunks import split
 from app.extraction.llm.compact import CompactMode

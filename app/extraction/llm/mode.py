@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from app.domain.proposal import ProposedFact
-from app.domain.records import Episode
+from app.domain.model.proposal import ProposedFact
+from app.domain.model.records import Episode
 from app.extraction.extractor import ExtractionContext
 from app.extraction.llm.grounding.judge import Judge
 from app.providers.llm.usage import UsageMeter

@@ -6,10 +6,10 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from app.domain.names import name_key
-from app.domain.vocabulary import Vocabulary
+from app.domain.model.vocabulary import Vocabulary
 from app.extraction.llm.chunks import Chunk
 from app.extraction.llm.escaping import as_data
+from app.text.names import name_key
 
 _MAX_COMPACT_FACTS = 6
 MAX_HINTS = 40

@@ -1,6 +1,6 @@
 """The error that names the line at which a document is broken."""
 
-from app.domain.errors import InvalidRequest
+from app.domain.model.errors import InvalidRequest
 
 _REASON_CHARS = 200
 

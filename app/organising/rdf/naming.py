@@ -6,7 +6,7 @@ import regex
 from rdflib import FOAF, RDFS, SDO, SKOS, Graph, Literal, URIRef
 from rdflib.term import Node
 
-from app.domain.names import MAX_NAME_CHARS, collapse_spacing, name_key
+from app.text.names import MAX_NAME_CHARS, collapse_spacing, name_key
 
 _LABELS = (SKOS.prefLabel, RDFS.label, FOAF.name, SDO.name, URIRef("http://schema.org/name"))
 _OBO = "http://www.geneontology.org/formats/oboInOwl#"

@@ -7,7 +7,7 @@ from bisect import bisect_left
 from rdflib import Dataset, Graph
 from rdflib.plugins.parsers.notation3 import BadSyntax
 
-from app.domain.errors import InvalidRequest
+from app.domain.model.errors import InvalidRequest
 from app.organising.rdf.errors import BrokenOntology, line_at
 from app.organising.rdf.screening import screen_json_ld, screen_xml
 

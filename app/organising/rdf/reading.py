@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping
 from rdflib import DC, DCTERMS, OWL, RDF, RDFS, SKOS, XSD, Graph, URIRef
 from rdflib.term import Node
 
-from app.domain.errors import InvalidRequest
-from app.domain.names import MAX_NAME_CHARS, MAX_RELATION_CHARS, relation_name
-from app.domain.ontology import Concept, Link, ObjectProperty, Ontology
+from app.domain.model.errors import InvalidRequest
+from app.domain.model.ontology import Concept, Link, ObjectProperty, Ontology
 from app.organising.rdf.decoding import decode
 from app.organising.rdf.naming import class_label, names_of, spaced, texts_of
 from app.organising.rdf.parsing import parse
 from app.organising.rdf.sealing import seal_process
+from app.text.names import MAX_NAME_CHARS, MAX_RELATION_CHARS, relation_name
 
 MAX_CONCEPTS = MAX_LINKS = 50_000
 _DESCRIPTION_CHARS = 300

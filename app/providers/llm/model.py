@@ -9,7 +9,7 @@ from typing import Any
 from graphiti_core.llm_client import LLMClient
 from pydantic import BaseModel, ValidationError
 
-from app.domain.errors import StartupError
+from app.domain.model.errors import StartupError
 from app.providers.endpoint import require_usable
 from app.providers.llm.backend import Backend, Question, Tokens
 from app.providers.llm.config import LlmConfig

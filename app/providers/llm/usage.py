@@ -1,6 +1,6 @@
 """Counting what a piece of work cost."""
 
-from app.domain.proposal import ModelUsage
+from app.domain.model.proposal import ModelUsage
 
 
 class UsageMeter:

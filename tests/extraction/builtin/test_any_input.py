@@ -6,7 +6,7 @@ import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.domain.records import EpisodeKind
+from app.domain.model.records import EpisodeKind
 from app.extraction.builtin.ends import guess_ends
 from app.extraction.builtin.phrases import MAX_PHRASE_CHARS
 from app.extraction.builtin.prose import MAX_FACTS_PER_SENTENCE

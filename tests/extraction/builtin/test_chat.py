@@ -1,6 +1,6 @@
 import pytest
 
-from app.domain.records import EpisodeKind
+from app.domain.model.records import EpisodeKind
 
 FROM_DANA = {"kind": EpisodeKind.MESSAGE, "speaker": "Dana"}
 

@@ -1,4 +1,4 @@
-from app.domain.records import EpisodeKind
+from app.domain.model.records import EpisodeKind
 
 JSON = {"kind": EpisodeKind.JSON}
 

@@ -1,6 +1,6 @@
 import pytest
 
-from app.domain.vocabulary import Vocabulary
+from app.domain.model.vocabulary import Vocabulary
 from app.extraction.builtin.extractor import BuiltinExtractor
 from app.extraction.extractor import ExtractionContext
 from tests.extraction.samples import episode

@@ -1,6 +1,6 @@
 import pytest
 
-from app.domain.records import Change
+from app.domain.model.records import Change
 from tests.extraction.samples import day
 
 

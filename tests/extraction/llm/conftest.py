@@ -1,13 +1,13 @@
 import pytest
 
-from app.domain.proposal import Proposal, ProposedEntity, ProposedFact
-from app.domain.vocabulary import Vocabulary
+from app.domain.model.proposal import Proposal, ProposedEntity, ProposedFact
+from app.domain.model.vocabulary import Vocabulary
 from app.extraction.extractor import ExtractionContext
 from app.extraction.llm.extractor import llm_extractor
-from app.extraction.sentences import sentence_spans
 from app.providers import retries
 from app.providers.llm.config import LlmConfig
 from app.providers.llm.model import open_language_model
+from app.text.sentences import sentence_spans
 from tests.extraction.llm.known_memory import ListMemory, TrigramEmbedder
 from tests.extraction.samples import episode
 from tests.support.scripted_llm import ScriptedLlm

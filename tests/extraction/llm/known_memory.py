@@ -7,8 +7,8 @@ from unittest.mock import Mock
 import numpy as np
 from graphiti_core.driver.driver import GraphDriver
 
-from app.domain.authority import Source
-from app.domain.records import Entity, Episode, Fact, new_uuid
+from app.domain.model.authority import Source
+from app.domain.model.records import Entity, Episode, Fact, new_uuid
 from app.providers.embedder import unit_rows
 from tests.extraction.samples import WEDNESDAY
 

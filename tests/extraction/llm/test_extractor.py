@@ -6,9 +6,9 @@ from unittest.mock import AsyncMock
 
 import pytest
 
-from app.domain.proposal import ModelUsage, Proposal, ProposedEntity, ProposedFact
-from app.domain.records import Change
-from app.domain.vocabulary import Vocabulary
+from app.domain.model.proposal import ModelUsage, Proposal, ProposedEntity, ProposedFact
+from app.domain.model.records import Change
+from app.domain.model.vocabulary import Vocabulary
 from app.extraction.llm.errors import ExtractionFailed
 from tests.extraction.samples import episode
 from tests.support.scripted_llm import BROKEN_JSON, CUT_OFF, Fault, ScriptedFact

@@ -1,6 +1,6 @@
 import pytest
 
-from app.domain.vocabulary import Vocabulary
+from app.domain.model.vocabulary import Vocabulary
 from app.extraction.llm.errors import ExtractionFailed
 from tests.extraction.llm.known_memory import entity, fact
 from tests.extraction.samples import day

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.domain.records import EpisodeKind
-from app.domain.vocabulary import Vocabulary
+from app.domain.model.records import EpisodeKind
+from app.domain.model.vocabulary import Vocabulary
 from app.extraction.llm.chunks import split
 from app.extraction.llm.grounding.judge import Claim, Judge
 from app.extraction.llm.grounding.verdicts import grounded_summary, may_be_same, may_repeat, usable_labels

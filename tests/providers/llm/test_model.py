@@ -6,8 +6,8 @@ import pytest
 from graphiti_core.prompts.models import Message
 from pydantic import BaseModel
 
-from app.domain.errors import ProviderUnavailable, StartupError
-from app.domain.proposal import ModelUsage
+from app.domain.model.errors import ProviderUnavailable, StartupError
+from app.domain.model.proposal import ModelUsage
 from app.providers.llm.config import LlmConfig
 from app.providers.llm.model import open_language_model
 from app.providers.llm.usage import UsageMeter

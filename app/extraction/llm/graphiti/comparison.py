@@ -8,13 +8,13 @@ from graphiti_core.edges import EntityEdge
 from graphiti_core.utils.bulk_utils import resolve_edge_pointers
 from graphiti_core.utils.maintenance.edge_operations import resolve_extracted_edges
 
-from app.domain.names import name_key
-from app.domain.proposal import ProposedFact
-from app.domain.records import Episode, Fact
+from app.domain.model.proposal import ProposedFact
+from app.domain.model.records import Episode, Fact
 from app.extraction.llm.graphiti import shapes
 from app.extraction.llm.graphiti.clients import Clients, KnownSearch
 from app.extraction.llm.grounding.judge import Judge
 from app.extraction.llm.grounding.verdicts import may_repeat
+from app.text.names import name_key
 
 _CANDIDATES = 10
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from app.domain.proposal import ProposedEntity, ProposedFact
+from app.domain.model.proposal import ProposedEntity, ProposedFact
 
 
 def with_ends(

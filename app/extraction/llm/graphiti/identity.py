@@ -8,13 +8,13 @@ from graphiti_core.utils.maintenance.node_operations import (
     resolve_extracted_nodes,
 )
 
-from app.domain.names import name_key
-from app.domain.proposal import ProposedFact
-from app.domain.records import Entity, Episode
+from app.domain.model.proposal import ProposedFact
+from app.domain.model.records import Entity, Episode
 from app.extraction.llm.graphiti import shapes
 from app.extraction.llm.graphiti.clients import Clients, KnownSearch
 from app.extraction.llm.grounding.judge import Judge
 from app.extraction.llm.grounding.verdicts import may_be_same
+from app.text.names import name_key
 
 _CANDIDATES = 8
 

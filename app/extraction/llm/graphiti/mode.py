@@ -4,9 +4,8 @@ from dataclasses import replace
 from functools import partial
 
 from app.domain.concurrency import run_each
-from app.domain.names import name_key
-from app.domain.proposal import ProposedEntity, ProposedFact
-from app.domain.records import Entity
+from app.domain.model.proposal import ProposedEntity, ProposedFact
+from app.domain.model.records import Entity
 from app.extraction.llm.graphiti.clients import Clients
 from app.extraction.llm.graphiti.comparison import compared
 from app.extraction.llm.graphiti.ends import with_ends
@@ -18,6 +17,7 @@ from app.extraction.llm.mode import Assignment
 from app.extraction.llm.prompts import DATA_NOTE
 from app.providers.embedder import Embedder
 from app.providers.llm.model import LanguageModel
+from app.text.names import name_key
 
 
 class GraphitiMode:

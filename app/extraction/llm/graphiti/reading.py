@@ -7,10 +7,9 @@ from graphiti_core.nodes import EntityNode
 from graphiti_core.utils.maintenance.edge_operations import extract_edges
 from graphiti_core.utils.maintenance.node_operations import extract_nodes
 
-from app.domain.names import name_key
-from app.domain.proposal import ProposedEntity, ProposedFact
-from app.domain.records import Episode
-from app.domain.vocabulary import Vocabulary
+from app.domain.model.proposal import ProposedEntity, ProposedFact
+from app.domain.model.records import Episode
+from app.domain.model.vocabulary import Vocabulary
 from app.extraction.llm.escaping import as_data, from_data
 from app.extraction.llm.graphiti import shapes
 from app.extraction.llm.graphiti.clients import Clients
@@ -18,6 +17,7 @@ from app.extraction.llm.graphiti.ends import with_ends
 from app.extraction.llm.grounding.judge import Claim, Judge
 from app.extraction.llm.grounding.verdicts import usable_labels
 from app.extraction.llm.prompts import fact_guidance, name_guidance
+from app.text.names import name_key
 
 
 async def read_chunk(

@@ -7,8 +7,8 @@ from graphiti_core.edges import EntityEdge
 from graphiti_core.nodes import EntityNode, EpisodeType, EpisodicNode
 from pydantic import BaseModel, create_model
 
-from app.domain.records import Entity, Episode, new_uuid
-from app.domain.vocabulary import Vocabulary
+from app.domain.model.records import Entity, Episode, new_uuid
+from app.domain.model.vocabulary import Vocabulary
 from app.extraction.llm.chunks import Chunk
 from app.extraction.llm.escaping import as_data
 from app.extraction.llm.grounding.verdicts import usable_labels

@@ -6,15 +6,15 @@ from dataclasses import replace
 
 from graphiti_core.utils.maintenance.node_operations import extract_attributes_from_nodes
 
-from app.domain.names import name_key
-from app.domain.proposal import ProposedEntity, ProposedFact
-from app.domain.records import Entity, Episode
+from app.domain.model.proposal import ProposedEntity, ProposedFact
+from app.domain.model.records import Entity, Episode
 from app.extraction.llm.escaping import as_data, from_data
 from app.extraction.llm.graphiti import shapes
 from app.extraction.llm.graphiti.clients import Clients
 from app.extraction.llm.graphiti.ends import with_ends
 from app.extraction.llm.grounding.judge import Judge
 from app.extraction.llm.grounding.verdicts import grounded_summary
+from app.text.names import name_key
 
 # Bounds the prompt for an entity that a long episode says much about.
 _MAX_NEW_STATEMENTS = 20

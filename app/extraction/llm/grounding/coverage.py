@@ -3,8 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 
-from app.domain.proposal import ProposedFact
-from app.domain.records import Change
+from app.domain.model.proposal import ProposedFact
+from app.domain.model.records import Change
 from app.extraction.llm.chunks import Passage
 from app.extraction.llm.grounding.judge import end_keys
 from app.extraction.llm.grounding.words import content_stems, words_of

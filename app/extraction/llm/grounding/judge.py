@@ -4,10 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from app.domain.names import DEFAULT_RELATION, MAX_RELATION_CHARS, name_key, relation_name
-from app.domain.proposal import ProposedEntity, ProposedFact, Rejection
-from app.domain.vocabulary import Vocabulary
-from app.extraction.dates import named_period
+from app.domain.model.proposal import ProposedEntity, ProposedFact, Rejection
+from app.domain.model.vocabulary import Vocabulary
 from app.extraction.llm.chunks import Chunk, Passage
 from app.extraction.llm.grounding.mentions import Mentions, Reading, grounded_name, mentions_of, places_of
 from app.extraction.llm.grounding.rejections import rejection
@@ -15,6 +13,8 @@ from app.extraction.llm.grounding.slots import OBJECT, SUBJECT, Slot, slots_of
 from app.extraction.llm.grounding.support import supports_relation, supports_wording
 from app.extraction.llm.grounding.times import grounded_end, grounded_start
 from app.extraction.llm.grounding.words import content_stems, printable, words_of
+from app.text.dates import named_period
+from app.text.names import DEFAULT_RELATION, MAX_RELATION_CHARS, name_key, relation_name
 
 _MAX_WORDING_CHARS = 1000
 

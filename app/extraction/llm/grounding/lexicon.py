@@ -1,6 +1,6 @@
 """The closed classes of words that grounding needs. English, with the negations of a few other languages."""
 
-from app.extraction.listings import words
+from app.text.listings import words
 
 # Dropped before any comparison: "does not work" and "works" differ only by "not".
 SILENT = words("a an the do does")

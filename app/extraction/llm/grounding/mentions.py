@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from app.domain.names import MAX_NAME_CHARS, collapse_spacing, name_key
-from app.domain.vocabulary import Vocabulary
+from app.domain.model.vocabulary import Vocabulary
 from app.extraction.llm.chunks import Passage
 from app.extraction.llm.grounding.lexicon import FIRST_PERSON, THIRD_PERSON
 from app.extraction.llm.grounding.words import Word, words_of
+from app.text.names import MAX_NAME_CHARS, collapse_spacing, name_key
 
 
 @dataclass(frozen=True)

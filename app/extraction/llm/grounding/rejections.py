@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from app.domain.proposal import Rejection
-from app.domain.records import Episode
+from app.domain.model.proposal import Rejection
+from app.domain.model.records import Episode
 from app.extraction.llm.chunks import LOOKBACK_CHARS
 from app.extraction.llm.grounding.words import content_stems, printable, words_of
 

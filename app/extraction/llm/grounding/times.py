@@ -3,9 +3,9 @@
 import re
 from datetime import datetime, timedelta
 
-from app.extraction.dates import named_times
 from app.extraction.llm.grounding.lexicon import ENDINGS
 from app.extraction.llm.grounding.words import words_of
+from app.text.dates import named_times
 
 _CLOCK = re.compile(r"(?<![\d:])(\d{1,2})(?::(\d\d)|(?= ?[ap]\.?m\b))", re.IGNORECASE)
 _DEADLINE_LEAD = re.compile(r"\b(?:until|till|to|through|by|before) (?:the end of )?\Z", re.IGNORECASE)

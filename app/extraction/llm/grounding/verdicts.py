@@ -3,12 +3,12 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 
-from app.domain.records import Entity, Fact
+from app.domain.model.records import Entity, Fact
 from app.extraction.llm.grounding.lexicon import HEDGES, NUMBER_WORDS
 from app.extraction.llm.grounding.slots import qualifiers, slots_of
 from app.extraction.llm.grounding.support import supports_gist
 from app.extraction.llm.grounding.words import Word, is_negated, words_of
-from app.extraction.sentences import sentences_of
+from app.text.sentences import sentences_of
 
 _LABEL = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,63}")
 _GRAPH_LABELS = ("Entity", "Episodic", "Community", "Saga", "NodeSet")

@@ -7,8 +7,8 @@ from functools import lru_cache
 import regex
 import Stemmer
 
-from app.domain.names import collapse_spacing, name_key
 from app.extraction.llm.grounding.lexicon import FUNCTION_WORDS, NEGATIONS
+from app.text.names import collapse_spacing, name_key
 
 _TOKEN = regex.compile(
     r"""

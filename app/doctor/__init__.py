@@ -1,0 +1,1 @@
+"""This package checks an installation, and says how to mend what is wrong."""

@@ -1,0 +1,1 @@
+"""This package defines the records that memory holds."""

@@ -1,0 +1,13 @@
+"""An API key, without its secret."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from app.domain.model.scope import Credential
+
+
+@dataclass(frozen=True, slots=True)
+class ApiKey:
+    uuid: str
+    credential: Credential
+    created_at: datetime

@@ -1,0 +1,43 @@
+"""What narrows a search or a list."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from app.domain.model.records import Fact
+
+TagMode = Literal["all", "any"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SearchFilter:
+    tags: tuple[str, ...] = ()
+    tag_mode: TagMode = "all"
+    # Facts with evidence in one of these sessions, and approved facts from any.
+    session_ids: tuple[str, ...] = ()
+    # Facts that touch one of these entities.
+    entity_uuids: tuple[str, ...] = ()
+    as_of: datetime | None = None
+    known_at: datetime | None = None
+    # No approximate index, cut list or remembered count narrows it, so the same facts give the same results.
+    exact: bool = False
+
+    def admits_tags(self, tags: tuple[str, ...]) -> bool:
+        quantifier = all if self.tag_mode == "all" else any
+        return not self.tags or quantifier(tag in tags for tag in self.tags)
+
+    def admits(self, fact: Fact) -> bool:
+        return self.admits_tags(fact.tags) and (self.as_of is None or fact.holds_at(self.as_of))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ListFilter:
+    """Every given condition must hold."""
+
+    approved: bool | None = None
+    tags: tuple[str, ...] = ()
+    tag_mode: TagMode = "all"
+    session_id: str | None = None
+    entity_uuid: str | None = None
+    external_ref: str | None = None  # "system:id", or a bare id.
+    external_id: str | None = None

@@ -1,0 +1,108 @@
+"""Work that was accepted, and how far it has come."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from app.domain.model.authority import Source
+from app.domain.model.proposal import ModelUsage, Proposal, Rejection
+from app.domain.model.records import Entity, Episode, ExternalRef, Fact
+from app.domain.model.scope import Actor
+
+EPISODE_JOB = "episode"
+
+
+class JobStatus(StrEnum):
+    """How far a job has come."""
+
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+
+    @property
+    def is_finished(self) -> bool:
+        return self in (JobStatus.DONE, JobStatus.FAILED)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ExternalFact:
+    """A fact that the caller states word for word."""
+
+    content: str
+    subject: str | None = None
+    relation: str | None = None
+    object: str | None = None
+    subject_labels: tuple[str, ...] = ()
+    object_labels: tuple[str, ...] = ()
+    source: Source | None = None
+    confidence: float = 1.0
+    valid_at: datetime | None = None
+    invalid_at: datetime | None = None
+    exclusive: bool = False
+    external_refs: tuple[ExternalRef, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class JobInput:
+    """What a job needs beside its episode. It is dropped when the job is done."""
+
+    actor: Actor
+    external_facts: tuple[ExternalFact, ...] = ()
+    replaces: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Job:
+    uuid: str
+    group_id: str
+    agent_id: str
+    created_at: datetime
+    kind: str = EPISODE_JOB
+    status: JobStatus = JobStatus.QUEUED
+    episode_uuid: str | None = None
+    attempts: int = 0
+    attempts_at_retry: int = 0  # A retry by hand earns a fresh set of attempts.
+    error: str | None = None
+    rejected: tuple[Rejection, ...] = ()
+    usage: ModelUsage = ModelUsage()  # noqa: RUF009 (immutable)
+    highest_source: Source = Source.OBSERVATION
+    body_hash: str | None = None  # Set only beside an external id.
+    seq: int = 0
+
+    @property
+    def attempts_since_retry(self) -> int:
+        return self.attempts - self.attempts_at_retry
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """A job with what it takes to run it."""
+
+    job: Job
+    order: JobInput
+    episode: Episode | None = None
+    proposal: Proposal | None = None  # Kept from an earlier attempt.
+
+    @property
+    def is_verbatim(self) -> bool:
+        """Whether its facts are stored word for word, with nothing extracted."""
+        is_rule = self.episode is not None and self.episode.source is Source.APPROVED_RULE
+        return is_rule or bool(self.order.external_facts)
+
+
+@dataclass(frozen=True, slots=True)
+class JobReport:
+    """A job with the entities and facts that it created or matched."""
+
+    job: Job
+    nodes: tuple[Entity, ...] = ()
+    edges: tuple[Fact, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Backlog:
+    pending: int = 0
+    failed: int = 0
+    oldest_pending_at: datetime | None = None
+    next_due_at: datetime | None = None

@@ -1,0 +1,195 @@
+"""What memory holds. Records are immutable: a change is a new record."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from uuid import NAMESPACE_OID, uuid4, uuid5
+
+from app.domain.model.authority import Source
+
+SHOWN_EPISODES = 20
+
+
+def new_uuid() -> str:
+    return str(uuid4())
+
+
+def conflict_uuid(first_fact_uuid: str, second_fact_uuid: str) -> str:
+    return str(uuid5(NAMESPACE_OID, " ".join(sorted((first_fact_uuid, second_fact_uuid)))))
+
+
+class EpisodeKind(StrEnum):
+    """How an episode's content is read."""
+
+    TEXT = "text"
+    MESSAGE = "message"
+    JSON = "json"
+
+
+class Change(StrEnum):
+    """What a fact does to the earlier facts on its timeline."""
+
+    NONE = "none"
+    EXCLUSIVE = "exclusive"  # The caller marked it as the subject's one state for this relation.
+    REPLACES = "replaces"  # "moved to", "now works at": states with another object end.
+    NEGATES = "negates"  # "no longer works at": states with the same object end.
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class ExternalRef:
+    system: str
+    id: str
+
+
+@dataclass(frozen=True, slots=True)
+class EntityRef:
+    uuid: str
+    name: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Episode:
+    uuid: str
+    group_id: str
+    content: str
+    reference_time: datetime
+    created_at: datetime
+    name: str | None = None
+    kind: EpisodeKind = EpisodeKind.TEXT
+    speaker: str | None = None
+    source: Source = Source.OBSERVATION
+    source_description: str | None = None
+    agent_id: str = ""
+    user_id: str | None = None
+    tags: tuple[str, ...] = ()
+    session_id: str | None = None
+    external_id: str | None = None
+    fact_uuids: tuple[str, ...] = ()
+    seq: int = 0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Entity:
+    uuid: str
+    group_id: str
+    name: str
+    created_at: datetime
+    labels: tuple[str, ...] = ()
+    summary: str = ""
+    tags: tuple[str, ...] = ()
+    ontology_valid: bool = False
+    ontology_labels: tuple[str, ...] = ()  # Those of `labels` that leave with the ontology.
+    aliases: tuple[str, ...] = ()  # Names of the entities merged into this one.
+    short_forms: tuple[str, ...] = ()
+    seq: int = 0
+
+    @property
+    def ref(self) -> EntityRef:
+        return EntityRef(self.uuid, self.name)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Evidence:
+    """One episode's support for a fact. `start` and `end` bound the passage in its content."""
+
+    episode_uuid: str
+    start: int
+    end: int
+    source: Source
+    confidence: float
+    reference_time: datetime
+    recorded_at: datetime
+    tags: tuple[str, ...] = ()
+    session_id: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    """A reason for a fact to stop holding: a later fact, or a statement or request if `by_fact` is None."""
+
+    at: datetime
+    by_fact: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Dispute:
+    rival_uuid: str
+    since: datetime
+
+
+class Action(StrEnum):
+    """What happened to a fact."""
+
+    CREATED = "created"
+    RESTATED = "restated"
+    APPROVED = "approved"
+    REVOKED = "revoked"
+    INVALIDATED = "invalidated"
+    SUPERSEDED = "superseded"
+    REOPENED = "reopened"
+    DISPUTED = "disputed"
+    CONFLICT_CLOSED = "conflict_closed"
+    MERGED = "merged"
+    EVIDENCE_REMOVED = "evidence_removed"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Version:
+    """One change to a fact, with the state that it left."""
+
+    at: datetime
+    action: Action
+    agent_id: str
+    user_id: str | None
+    reason: str | None
+    approved: bool
+    invalid_at: datetime | None
+    expired_at: datetime | None
+    rival_uuids: tuple[str, ...]
+    former_ends: tuple[EntityRef, EntityRef] | None = None  # Set by a merge.
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Fact:
+    """A fact as readers see it."""
+
+    uuid: str
+    group_id: str
+    fact: str
+    relation: str
+    source_entity: EntityRef
+    target_entity: EntityRef
+    approved: bool
+    source: Source
+    confidence: float
+    valid_at: datetime
+    invalid_at: datetime | None
+    created_at: datetime
+    expired_at: datetime | None
+    reference_time: datetime
+    episode_uuids: tuple[str, ...]
+    episode_count: int
+    tags: tuple[str, ...]
+    external_refs: tuple[ExternalRef, ...]
+    conflicting_fact_uuids: tuple[str, ...]
+    seq: int = 0
+
+    @property
+    def conflict_uuids(self) -> tuple[str, ...]:
+        return tuple(conflict_uuid(self.uuid, rival) for rival in self.conflicting_fact_uuids)
+
+    @property
+    def end_uuids(self) -> tuple[str, str]:
+        return self.source_entity.uuid, self.target_entity.uuid
+
+    def has_ended(self, now: datetime) -> bool:
+        return self.invalid_at is not None and self.invalid_at <= now
+
+    def holds_at(self, moment: datetime) -> bool:
+        return self.valid_at <= moment and not self.has_ended(moment)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Page[T]:
+    items: list[T] = field(default_factory=list)
+    next_cursor: str | None = None

@@ -1,0 +1,64 @@
+"""Who is calling, and the one group that a store call may touch."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from app.domain.model.authority import Source
+from app.domain.model.errors import Forbidden
+
+ALL_GROUPS = "*"
+GROUP_ID = re.compile(r"[A-Za-z0-9_-]{1,128}")
+
+
+class Permission(StrEnum):
+    """What a credential may do. Each is granted separately."""
+
+    READ = "read"
+    WRITE = "write"
+    APPROVE = "approve"
+    ADMIN = "admin"
+
+
+@dataclass(frozen=True, slots=True)
+class Actor:
+    """The author of a change, as history and the authority rules see it."""
+
+    agent_id: str
+    user_id: str | None
+    max_source: Source
+
+    def require_authority(self, rank: int, doing: str) -> None:
+        if rank > self.max_source.rank:
+            raise Forbidden(
+                f"{doing} needs more authority than this credential's max_source ({self.max_source})."
+            )
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Credential:
+    agent_id: str
+    groups: tuple[str, ...]
+    scopes: tuple[Permission, ...]
+    max_source: Source = Source.OBSERVATION
+    user_id: str | None = None
+    expires_at: datetime | None = None
+    # Requests with one bucket share a rate limit. None is unlimited.
+    rate_bucket: str | None = None
+
+    def covers(self, group_id: str) -> bool:
+        return ALL_GROUPS in self.groups or group_id in self.groups
+
+    @property
+    def actor(self) -> Actor:
+        unlimited = Permission.APPROVE in self.scopes
+        return Actor(self.agent_id, self.user_id, Source.APPROVED_RULE if unlimited else self.max_source)
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """Proof that the credential was checked for this group. Only `app.access` creates one."""
+
+    group_id: str
+    credential: Credential

@@ -1,0 +1,149 @@
+"""A fact with everything behind it: evidence, endings, disputes and history."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from app.domain.model.authority import Source, authority_of
+from app.domain.model.records import (
+    SHOWN_EPISODES,
+    Change,
+    Dispute,
+    Ending,
+    EntityRef,
+    Evidence,
+    ExternalRef,
+    Fact,
+    Version,
+)
+from app.text.names import name_key
+
+type Identity = tuple[str, str, str, str]
+type TimelineKey = tuple[str, str]
+
+
+def identity_of(subject_uuid: str, relation: str, object_uuid: str, text: str) -> Identity:
+    """Equal for two statements of the same fact."""
+    return subject_uuid, relation, object_uuid, name_key(text)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TrackedFact:
+    uuid: str
+    group_id: str
+    seq: int
+    text: str
+    relation: str
+    subject: EntityRef
+    object: EntityRef
+    approved: bool
+    valid_at: datetime
+    created_at: datetime
+    evidence: tuple[Evidence, ...]
+    expired_at: datetime | None = None
+    endings: tuple[Ending, ...] = ()
+    disputes: tuple[Dispute, ...] = ()
+    history: tuple[Version, ...] = ()
+    external_refs: tuple[ExternalRef, ...] = ()
+    state: str | None = None
+    change: Change = Change.NONE
+    period: tuple[datetime, datetime] | None = None
+    place: int | None = None  # See `app.domain.model.positions`.
+
+    @property
+    def source(self) -> Source:
+        return max((item.source for item in self.evidence), key=lambda source: source.rank)
+
+    @property
+    def authority(self) -> int:
+        return authority_of(self.source, self.approved)
+
+    @property
+    def was_ever_approved(self) -> bool:
+        """A revoked fact still counts as approved for a reader who asks what was known before."""
+        return self.approved or any(version.approved for version in self.history)
+
+    @property
+    def invalid_at(self) -> datetime | None:
+        return min(ending.at for ending in self.endings) if self.endings else None
+
+    @property
+    def episode_uuids(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(item.episode_uuid for item in self.evidence))
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        return tuple(sorted({tag for item in self.evidence for tag in item.tags}))
+
+    @property
+    def session_ids(self) -> tuple[str, ...]:
+        return tuple(sorted({item.session_id for item in self.evidence if item.session_id is not None}))
+
+    @property
+    def end_uuids(self) -> frozenset[str]:
+        return frozenset((self.subject.uuid, self.object.uuid))
+
+    @property
+    def rival_uuids(self) -> tuple[str, ...]:
+        return tuple(dispute.rival_uuid for dispute in self.disputes)
+
+    @property
+    def identity(self) -> Identity:
+        return identity_of(self.subject.uuid, self.relation, self.object.uuid, self.text)
+
+    @property
+    def timeline(self) -> TimelineKey:
+        return self.subject.uuid, self.state or self.relation
+
+    @property
+    def is_state(self) -> bool:
+        """Otherwise it is an event, which no timeline rule looks at of its own accord."""
+        return self.change is not Change.NONE or self.state is not None
+
+    def outlasts(self, moment: datetime) -> bool:
+        return all(ending.at > moment for ending in self.endings)
+
+    def view(self) -> Fact:
+        episode_uuids = self.episode_uuids
+        return Fact(
+            uuid=self.uuid,
+            group_id=self.group_id,
+            fact=self.text,
+            relation=self.relation,
+            source_entity=self.subject,
+            target_entity=self.object,
+            approved=self.approved,
+            source=self.source,
+            confidence=max(item.confidence for item in self.evidence),
+            valid_at=self.valid_at,
+            invalid_at=self.invalid_at,
+            created_at=self.created_at,
+            expired_at=self.expired_at,
+            reference_time=self.evidence[0].reference_time,
+            episode_uuids=episode_uuids[:SHOWN_EPISODES],
+            episode_count=len(episode_uuids),
+            tags=self.tags,
+            external_refs=self.external_refs,
+            conflicting_fact_uuids=self.rival_uuids,
+            seq=self.seq,
+        )
+
+    def as_known_at(self, moment: datetime) -> "TrackedFact | None":
+        """The fact as memory held it then. None if it was unknown, or that evidence is deleted."""
+        evidence = tuple(item for item in self.evidence if item.recorded_at <= moment)
+        past = tuple(version for version in self.history if version.at <= moment)
+        if not evidence or not past:
+            return None
+        later_merges = (v.former_ends for v in self.history if v.at > moment and v.former_ends)
+        subject, object_ = next(later_merges, (self.subject, self.object))
+        then = past[-1]
+        return replace(
+            self,
+            subject=subject,
+            object=object_,
+            approved=then.approved,
+            evidence=evidence,
+            expired_at=then.expired_at,
+            endings=() if then.invalid_at is None else (Ending(then.invalid_at),),
+            disputes=tuple(Dispute(rival, then.at) for rival in then.rival_uuids),
+            history=past,
+        )

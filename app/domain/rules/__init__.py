@@ -1,0 +1,1 @@
+"""This package holds the pure rules that decide how memory changes."""

@@ -1,0 +1,206 @@
+"""How a proposed fact enters memory: as a new fact, or as evidence for one that is there."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import groupby
+from operator import itemgetter
+
+from app.domain.model.authority import Source
+from app.domain.model.proposal import ProposedEntity, ProposedFact
+from app.domain.model.records import Action, Change, Ending, Entity, EntityRef, Episode, Evidence, new_uuid
+from app.domain.model.tracked_fact import Identity, TimelineKey, TrackedFact, identity_of
+from app.domain.rules import timeline
+from app.domain.rules.draft import Draft
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """A proposed fact whose ends are settled."""
+
+    episode: Episode
+    proposed: ProposedFact
+    subject: EntityRef
+    object: EntityRef
+    place: int | None
+
+    @property
+    def source(self) -> Source:
+        return self.proposed.source or self.episode.source
+
+    @property
+    def starts_at(self) -> datetime:
+        """A fact said today to have held until 2020 has no known beginning, and so begins as it ends."""
+        start = self.proposed.valid_at or self.episode.reference_time
+        return min(start, self.proposed.invalid_at or start)
+
+    @property
+    def identity(self) -> Identity:
+        return identity_of(self.subject.uuid, self.proposed.relation, self.object.uuid, self.proposed.text)
+
+    @property
+    def timeline(self) -> TimelineKey:
+        return self.subject.uuid, self.proposed.state or self.proposed.relation
+
+
+def resolve_entity(draft: Draft, proposed: ProposedEntity) -> EntityRef:
+    """The entity that a name stands for, created if there is none."""
+    known = draft.entity_named(proposed.name) or draft.entities.current.get(proposed.same_as_uuid or "")
+    if known is None and proposed.may_be_short:
+        owners = draft.entities_shortened_to(proposed.name)
+        known = owners[0] if len(owners) == 1 else None
+    if known is None:
+        known = draft.put_entity(
+            Entity(
+                uuid=new_uuid(),
+                group_id=draft.group_id,
+                name=proposed.name,
+                created_at=draft.now,
+                seq=draft.take_entity_seq(),
+            )
+        )
+    enriched = replace(
+        known,
+        labels=tuple(dict.fromkeys((*known.labels, *proposed.labels))),
+        ontology_labels=tuple(label for label in known.ontology_labels if label not in proposed.labels),
+        summary=proposed.summary or known.summary,
+        short_forms=tuple(dict.fromkeys((*known.short_forms, *proposed.short_forms))),
+    )
+    if enriched != known:
+        draft.put_entity(enriched)
+    return known.ref
+
+
+def assert_statements(
+    draft: Draft, statements: Iterable[Statement], replaced: frozenset[str] = frozenset()
+) -> None:
+    """A sentence's main states come last, so that one which is already over takes its details along."""
+    for _, grouped in groupby(statements, lambda statement: (statement.place, statement.proposed.text)):
+        links = list(grouped)
+        objects = {link.object for link in links}
+        is_main = [link.proposed.state is not None and link.subject not in objects for link in links]
+        for _, statement in sorted(zip(is_main, links, strict=True), key=itemgetter(0)):
+            assert_statement(draft, statement, replaced)
+
+
+def assert_statement(draft: Draft, statement: Statement, replaced: frozenset[str] = frozenset()) -> None:
+    """`replaced` holds the episodes that the statement's own is about to replace."""
+    known = _repeated_fact(draft, statement, replaced)
+    fact = _create(draft, statement) if known is None else _restate(draft, known, statement)
+    if statement.source.rank < fact.authority:
+        return  # A lower authority adds evidence and nothing else.
+    timeline.settle(draft, fact.uuid)
+    for uuid in statement.proposed.contradicted_uuids:
+        other = draft.facts.current.get(uuid)
+        if other is not None and other.uuid != fact.uuid and other.end_uuids & fact.end_uuids:
+            _contradict(draft, draft.fact(fact.uuid), other)
+
+
+def _contradict(draft: Draft, fact: TrackedFact, other: TrackedFact) -> None:
+    earlier, later = (other, fact) if other.valid_at <= fact.valid_at else (fact, other)
+    timeline.contest(draft, earlier.uuid, later.uuid)
+
+
+def _repeated_fact(draft: Draft, statement: Statement, replaced: frozenset[str]) -> TrackedFact | None:
+    candidates = draft.facts_with_identity(statement.identity)
+    paraphrased = draft.facts.current.get(statement.proposed.duplicate_of_uuid or "")
+    if paraphrased is not None and paraphrased.end_uuids == {statement.subject.uuid, statement.object.uuid}:
+        candidates.append(paraphrased)
+    repeated = (
+        fact
+        for fact in candidates
+        if _repeats(statement, fact)
+        and (not replaced.issuperset(fact.episode_uuids) or _is_unrevised(statement, fact))
+    )
+    return max(repeated, key=lambda fact: (fact.valid_at, fact.seq), default=None)
+
+
+def _repeats(statement: Statement, fact: TrackedFact) -> bool:
+    proposed = statement.proposed
+    if proposed.external_refs and set(proposed.external_refs) != set(fact.external_refs):
+        return False
+    if proposed.valid_at is not None:
+        return proposed.valid_at == fact.valid_at
+    said_at = statement.episode.reference_time
+    if said_at < fact.valid_at and proposed.change is not Change.NONE:
+        return False  # An earlier state has its own place on the timeline.
+    return fact.outlasts(said_at) or _stated_end(fact) == Ending(proposed.invalid_at or said_at)
+
+
+def _is_unrevised(statement: Statement, fact: TrackedFact) -> bool:
+    """A replacement keeps a fact, with its uuid and approval, only if it says just the same of it."""
+    proposed = statement.proposed
+    stated_end = None if proposed.invalid_at is None else Ending(proposed.invalid_at)
+    same_refs = set(proposed.external_refs) == set(fact.external_refs)
+    same_kind = proposed.change is fact.change and statement.source is fact.source
+    return same_refs and same_kind and stated_end == _stated_end(fact)
+
+
+def _stated_end(fact: TrackedFact) -> Ending | None:
+    return next((ending for ending in fact.endings if ending.by_fact is None), None)
+
+
+def _evidence(draft: Draft, statement: Statement) -> Evidence:
+    episode, proposed = statement.episode, statement.proposed
+    return Evidence(
+        episode_uuid=episode.uuid,
+        start=proposed.start,
+        end=proposed.end,
+        source=statement.source,
+        confidence=proposed.confidence,
+        reference_time=episode.reference_time,
+        recorded_at=draft.now,
+        tags=episode.tags,
+        session_id=episode.session_id,
+    )
+
+
+def _create(draft: Draft, statement: Statement) -> TrackedFact:
+    proposed = statement.proposed
+    invalid_at = proposed.invalid_at
+    fact = TrackedFact(
+        uuid=new_uuid(),
+        group_id=draft.group_id,
+        seq=draft.take_fact_seq(),
+        text=proposed.text,
+        relation=proposed.relation,
+        subject=statement.subject,
+        object=statement.object,
+        approved=statement.source is Source.APPROVED_RULE,
+        valid_at=statement.starts_at,
+        created_at=draft.now,
+        expired_at=draft.now if invalid_at is not None and invalid_at <= draft.now else None,
+        evidence=(_evidence(draft, statement),),
+        endings=() if invalid_at is None else (Ending(invalid_at),),
+        external_refs=proposed.external_refs,
+        state=proposed.state,
+        change=proposed.change,
+        period=proposed.period,
+        place=statement.place,
+    )
+    return draft.record(fact, Action.CREATED)
+
+
+def _restate(draft: Draft, fact: TrackedFact, statement: Statement) -> TrackedFact:
+    evidence, proposed = _evidence(draft, statement), statement.proposed
+    if statement.source.rank < fact.authority:
+        confidence = min(evidence.confidence, max(item.confidence for item in fact.evidence))
+        return _with_evidence(draft, fact, replace(evidence, tags=(), confidence=confidence))
+    raised = replace(
+        fact,
+        approved=fact.approved or statement.source is Source.APPROVED_RULE,
+        change=fact.change if proposed.change is Change.NONE else proposed.change,
+    )
+    restated = _with_evidence(draft, raised, evidence)
+    if proposed.invalid_at is not None and restated.outlasts(proposed.invalid_at):
+        ending = Ending(max(proposed.invalid_at, fact.valid_at))
+        timeline.end(draft, fact.uuid, ending, Action.INVALIDATED)
+    return draft.fact(fact.uuid)
+
+
+def _with_evidence(draft: Draft, fact: TrackedFact, evidence: Evidence) -> TrackedFact:
+    last = fact.evidence[-1]
+    repeated_in_episode = (last.episode_uuid, last.source) == (evidence.episode_uuid, evidence.source)
+    if repeated_in_episode and fact == draft.fact(fact.uuid):
+        return fact
+    return draft.record(replace(fact, evidence=(*fact.evidence, evidence)), Action.RESTATED)

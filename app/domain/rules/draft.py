@@ -1,0 +1,165 @@
+"""A change in the making: the loaded part of a group, and what the rules have done to it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from app.domain.model.records import Action, Entity, Episode, Version
+from app.domain.model.scope import Actor
+from app.domain.model.tracked_fact import Identity, TimelineKey, TrackedFact
+from app.text.names import name_key
+
+
+@dataclass(frozen=True, slots=True)
+class Edit[T]:
+    """`before` is None for a new record, and `after` for a deleted one."""
+
+    before: T | None
+    after: T | None
+
+    @property
+    def sides(self) -> list[T]:
+        return [record for record in (self.before, self.after) if record is not None]
+
+    @property
+    def latest(self) -> T:
+        return self.sides[-1]
+
+    @property
+    def signed_sides(self) -> list[tuple[T, int]]:
+        """What leaves a count, with -1, and what enters it, with +1."""
+        return [(record, sign) for record, sign in ((self.before, -1), (self.after, 1)) if record is not None]
+
+    def gained_and_lost(self, values_of: Callable[[T], Iterable[str]]) -> tuple[set[str], set[str]]:
+        before, after = (set(() if side is None else values_of(side)) for side in (self.before, self.after))
+        return after - before, before - after
+
+
+class Workset[T]:
+    """Records by uuid, as stored and as they will be."""
+
+    def __init__(self) -> None:
+        self.stored: dict[str, T] = {}
+        self.current: dict[str, T] = {}
+
+    def edits(self) -> list[Edit[T]]:
+        pairs = ((self.stored.get(uuid), self.current.get(uuid)) for uuid in self.stored | self.current)
+        return [Edit(before, after) for before, after in pairs if before is not after]
+
+    def knows(self, uuid: str) -> bool:
+        return uuid in self.stored or uuid in self.current
+
+
+type _Lookup[K] = defaultdict[K, dict[str, None]]
+
+
+@dataclass(kw_only=True)
+class Draft:
+    group_id: str
+    now: datetime
+    actor: Actor
+    next_fact_seq: int
+    next_entity_seq: int
+    reason: str | None = None
+    facts: Workset[TrackedFact] = field(default_factory=Workset)
+    entities: Workset[Entity] = field(default_factory=Workset)
+    # Stored episodes whose facts this draft adds.
+    absorbed_episodes: list[Episode] = field(default_factory=list)
+    removed_episodes: dict[str, Episode] = field(default_factory=dict)
+    _by_identity: _Lookup[Identity] = field(default_factory=lambda: defaultdict(dict))
+    _by_timeline: _Lookup[TimelineKey] = field(default_factory=lambda: defaultdict(dict))
+    _by_place: _Lookup[int] = field(default_factory=lambda: defaultdict(dict))
+    _by_name: dict[str, str] = field(default_factory=dict)
+    _by_short_form: _Lookup[str] = field(default_factory=lambda: defaultdict(dict))
+
+    def load_facts(self, facts: Iterable[TrackedFact]) -> None:
+        for fact in facts:
+            if not self.facts.knows(fact.uuid):
+                self.facts.stored[fact.uuid] = fact
+                self.put_fact(fact)
+
+    def load_entities(self, entities: Iterable[Entity]) -> None:
+        for entity in entities:
+            if not self.entities.knows(entity.uuid):
+                self.entities.stored[entity.uuid] = entity
+                self.put_entity(entity)
+
+    def put_entity(self, entity: Entity) -> Entity:
+        self.entities.current[entity.uuid] = entity
+        for name in (entity.name, *entity.aliases):
+            self._by_name[name_key(name)] = entity.uuid
+        for name in entity.short_forms:
+            self._by_short_form[name_key(name)][entity.uuid] = None
+        return entity
+
+    def put_fact(self, fact: TrackedFact) -> None:
+        """Keeps the fact as it is. The rules use `record`, which checks authority and writes history."""
+        self.facts.current[fact.uuid] = fact
+        self._by_identity[fact.identity][fact.uuid] = None
+        self._by_timeline[fact.timeline][fact.uuid] = None
+        if fact.place is not None:
+            self._by_place[fact.place][fact.uuid] = None
+
+    def record(self, fact: TrackedFact, action: Action) -> TrackedFact:
+        before = self.facts.current.get(fact.uuid)
+        if before is None:
+            self.actor.require_authority(fact.authority, f"Asserting a fact of source {fact.source}")
+        elif _substance(before) != _substance(fact):
+            self.actor.require_authority(before.authority, f"Changing fact {fact.uuid}")
+        version = Version(
+            at=self.now,
+            action=action,
+            agent_id=self.actor.agent_id,
+            user_id=self.actor.user_id,
+            reason=self.reason,
+            approved=fact.approved,
+            invalid_at=fact.invalid_at,
+            expired_at=fact.expired_at,
+            rival_uuids=fact.rival_uuids,
+            former_ends=(before.subject, before.object) if before and action is Action.MERGED else None,
+        )
+        recorded = replace(fact, history=(*fact.history, version))
+        self.put_fact(recorded)
+        return recorded
+
+    def remove_fact(self, uuid: str) -> None:
+        self.actor.require_authority(self.fact(uuid).authority, f"Removing fact {uuid}")
+        del self.facts.current[uuid]
+
+    def fact(self, uuid: str) -> TrackedFact:
+        return self.facts.current[uuid]
+
+    def facts_with_identity(self, identity: Identity) -> list[TrackedFact]:
+        return [fact for fact in self._present(self._by_identity[identity]) if fact.identity == identity]
+
+    def facts_on_timeline(self, timeline: TimelineKey) -> list[TrackedFact]:
+        return [fact for fact in self._present(self._by_timeline[timeline]) if fact.timeline == timeline]
+
+    def other_links(self, fact: TrackedFact) -> list[TrackedFact]:
+        """The other facts that were extracted from the same sentence."""
+        nearby = [] if fact.place is None else self._present(self._by_place[fact.place])
+        return [other for other in nearby if other.text == fact.text and other.uuid != fact.uuid]
+
+    def entity_named(self, name: str) -> Entity | None:
+        return self.entities.current.get(self._by_name.get(name_key(name), ""))
+
+    def entities_shortened_to(self, name: str) -> list[Entity]:
+        current = self.entities.current
+        return [current[uuid] for uuid in self._by_short_form[name_key(name)] if uuid in current]
+
+    def take_fact_seq(self) -> int:
+        self.next_fact_seq += 1
+        return self.next_fact_seq - 1
+
+    def take_entity_seq(self) -> int:
+        self.next_entity_seq += 1
+        return self.next_entity_seq - 1
+
+    def _present(self, uuids: Iterable[str]) -> list[TrackedFact]:
+        return [self.facts.current[uuid] for uuid in uuids if uuid in self.facts.current]
+
+
+def _substance(fact: TrackedFact) -> tuple[object, ...]:
+    """What only enough authority may change. Anyone may add evidence or raise a conflict."""
+    return fact.subject, fact.object, fact.approved, fact.authority, fact.invalid_at

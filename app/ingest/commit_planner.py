@@ -1,0 +1,117 @@
+"""Plans the commit of proposals: loads what they touch, and lets the rules decide."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from app.curation.loading import load_facts, load_for_removal, load_timelines
+from app.domain.model import positions
+from app.domain.model.jobs import Job, JobInput, JobStatus
+from app.domain.model.proposal import Proposal
+from app.domain.model.records import Change, Episode
+from app.domain.rules import erasure
+from app.domain.rules.assertion import Statement, assert_statements, resolve_entity
+from app.store.records import entities, episodes, facts, jobs
+from app.store.write.commit import Plan
+
+
+@dataclass(frozen=True, slots=True)
+class Extracted:
+    job: Job
+    order: JobInput
+    episode: Episode
+    proposal: Proposal
+    verbatim: bool
+
+
+async def absorb(plan: Plan, batch: Sequence[Extracted]) -> None:
+    """Skips the jobs that were finished or deleted meanwhile. A replacement must be alone in its batch."""
+    stored = await jobs.by_uuid(plan.graph, (item.job.uuid for item in batch))
+    unfinished = {job.uuid for job in stored if job.status is not JobStatus.DONE}
+    batch = [item for item in batch if item.job.uuid in unfinished]
+    await _load_entities(plan, batch)
+    statements = await _statements(plan, batch)
+    await _load_related_facts(plan, [statement for stated in statements for statement in stated])
+    draft = plan.draft
+    for item, stated in zip(batch, statements, strict=True):
+        draft.actor = item.order.actor
+        replaced = await _load_replaced(plan, item.episode) if item.order.replaces else []
+        assert_statements(draft, stated, frozenset(episode.uuid for episode in replaced))
+        for episode in replaced:
+            erasure.remove_episode(draft, episode, reopen=True)
+        draft.absorbed_episodes.append(item.episode)
+    finished = (
+        replace(item.job, rejected=item.proposal.rejected, usage=item.job.usage + item.proposal.usage)
+        for item in batch
+    )
+    plan.steps.append(jobs.finish_step(finished))
+
+
+async def _load_entities(plan: Plan, batch: Sequence[Extracted]) -> None:
+    ends = {end for item in batch for fact in item.proposal.facts for end in (fact.subject, fact.object)}
+    short_forms = {end.name for end in ends if end.may_be_short}
+    plan.draft.load_entities(await entities.named(plan.graph, {end.name for end in ends}, short_forms))
+    plan.draft.load_entities(
+        await entities.by_uuid(plan.graph, {e.same_as_uuid for e in ends if e.same_as_uuid})
+    )
+
+
+async def _statements(plan: Plan, batch: Sequence[Extracted]) -> list[list[Statement]]:
+    sessions = {item.episode.session_id for item in batch if item.episode.session_id and not item.verbatim}
+    next_places = await episodes.next_places(plan.graph, sessions)
+    statements, placed = [], []
+    for item in batch:
+        episode, first = item.episode, None
+        if not item.verbatim:
+            first = positions.first_place(episode, next_places.get(episode.session_id or ""))
+            if episode.session_id is not None:
+                next_places[episode.session_id] = following = (
+                    positions.place_of(first, len(episode.content)) + 1
+                )
+                placed.append((episode.uuid, following))
+        statements.append(
+            [
+                Statement(
+                    episode,
+                    fact,
+                    resolve_entity(plan.draft, fact.subject),
+                    resolve_entity(plan.draft, fact.object),
+                    None if first is None else positions.place_of(first, fact.start),
+                )
+                for fact in item.proposal.facts
+            ]
+        )
+    plan.steps.append(episodes.next_place_step(placed))
+    return statements
+
+
+async def _load_related_facts(plan: Plan, statements: Sequence[Statement]) -> None:
+    known = plan.draft.entities.stored
+    about_known = [statement for statement in statements if statement.subject.uuid in known]
+    repeatable = (statement.identity for statement in about_known if statement.object.uuid in known)
+    await load_facts(plan, await facts.tracked_with_identity(plan.graph, repeatable))
+    proposals = [statement.proposed for statement in statements]
+    named = {
+        uuid for fact in proposals for uuid in (fact.duplicate_of_uuid, *fact.contradicted_uuids) if uuid
+    }
+    await load_facts(plan, await facts.tracked_by_uuid(plan.graph, named))
+    changes = [(s.timeline, s.starts_at) for s in about_known if s.proposed.change is not Change.NONE]
+    changing = {timeline for timeline, _ in changes}
+    # A restatement can raise a stored state's authority, which unsettles its timeline from its own start.
+    restated = [
+        (fact.timeline, fact.valid_at)
+        for fact in plan.draft.facts.stored.values()
+        if fact.change is not Change.NONE or fact.timeline in changing
+    ]
+    await load_timelines(plan, [*changes, *restated])
+    plain_states = (
+        (s.timeline, s.starts_at) for s in about_known if s.proposed.state and s.timeline not in changing
+    )
+    await load_timelines(plan, plain_states, changes_only=True)
+
+
+async def _load_replaced(plan: Plan, episode: Episode) -> list[Episode]:
+    holders = await episodes.with_external_id(plan.graph, [episode.external_id or ""])
+    replaced = [holder for holder in holders if holder.seq < episode.seq]
+    for holder in replaced:
+        await load_for_removal(plan, holder, reopen=True)
+    return replaced

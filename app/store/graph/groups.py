@@ -1,0 +1,207 @@
+"""Opening, creating, growing and deleting groups, and the registry that lists them."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Iterable
+from contextlib import AbstractAsyncContextManager, suppress
+from dataclasses import asdict, fields
+from functools import partial
+
+from app.domain.model.errors import BackendUnavailable, Conflict
+from app.domain.model.scope import Scope
+from app.domain.model.vectors import EmbedderIdentity
+from app.store.graph import schema
+from app.store.graph.client import GraphClient, GroupGraph, GroupState
+from app.store.graph.wire import rows_of
+from app.store.redis.connection import CommandRefused, Connection
+from app.store.redis.leases import lease
+
+# Group ids by the time they last had work. `list_graphs` fails on a cluster.
+_REGISTRY = "memory:groups"
+_STATE_COLUMNS = ", ".join(f"g.{field.name}" for field in fields(GroupState))
+_READ_STATE = f"MATCH (g:MemoryGroup) RETURN {_STATE_COLUMNS}"
+_IF_VACANT = (
+    "MATCH (g:MemoryGroup) WHERE g.entity_count = 0 AND g.ontology = ''"
+    " CALL { MATCH (p:Episodic) RETURN count(p) AS episodes } WITH episodes WHERE episodes = 0"
+)
+# One statement, so a write is either accepted before it and stops it, or finds no group.
+_VACATE = f"{_IF_VACANT} MATCH (n) DETACH DELETE n"
+
+
+def new_state(embedder: EmbedderIdentity) -> GroupState:
+    return GroupState(
+        format=schema.FORMAT_VERSION,
+        epoch=secrets.token_hex(8),
+        revision=0,
+        embedder=embedder.name,
+        dimension=embedder.dimension,
+        grown=False,
+        fact_count=0,
+        entity_count=0,
+        next_fact_seq=schema.FIRST_SEQ,
+        next_entity_seq=schema.FIRST_SEQ,
+        next_job_seq=schema.FIRST_SEQ,
+        node_labels=[],
+        ontology="",
+    )
+
+
+async def create_state(client: GraphClient, name: str, state: GroupState) -> None:
+    await client.write(name, "MERGE (g:MemoryGroup) ON CREATE SET g = $state", {"state": asdict(state)})
+
+
+async def delete_query_copies(connection: Connection, name: str) -> None:
+    """With CMD_INFO on, the server copies a graph's queries, and the text in them, to a stream."""
+    await connection.call_durably("DEL", f"telemetry{{{name}}}")
+
+
+class Groups:
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        self.client = GraphClient(connection)
+        self._all_indexed_in_generation = -1
+
+    async def open(self, scope: Scope) -> GroupGraph | None:
+        """None for a group that holds nothing. Never creates anything."""
+        graph = await self.open_in_any_format(scope)
+        if graph is None:
+            if await self._is_foreign(scope):
+                raise Conflict(
+                    "This group's graph was written by stock Graphiti or another program. "
+                    "Run `memory-sidecar adopt` on it first."
+                )
+        elif graph.state.format == schema.BEING_ADOPTED:
+            raise Conflict(
+                "This group is being adopted from stock Graphiti. "
+                "Wait for `memory-sidecar adopt` to finish, or run it again if it was interrupted."
+            )
+        elif graph.state.format > schema.FORMAT_VERSION:
+            raise Conflict(f"This group is in storage format {graph.state.format}. Upgrade memory-sidecar.")
+        return graph
+
+    async def open_in_any_format(self, scope: Scope) -> GroupGraph | None:
+        rows = rows_of(await self.client.read(scope.group_id, _READ_STATE, {}))
+        if not rows:
+            return None
+        return GroupGraph(scope, GroupState(*rows[0]), self.client, partial(self._drop_if_stray, scope))
+
+    async def reopen(self, scope: Scope) -> GroupGraph:
+        """For a migration, whose group must still be there."""
+        graph = await self.open_in_any_format(scope)
+        if graph is None:
+            raise Conflict("The group was deleted meanwhile.")
+        return graph
+
+    async def is_current(self, graph: GroupGraph) -> bool:
+        """Whether the revision that it was opened at still stands."""
+        current = await self.open(graph.scope)
+        return current is not None and current.version == graph.version
+
+    async def open_all(self, scopes: Iterable[Scope]) -> list[GroupGraph]:
+        graphs = [await self.open(scope) for scope in scopes]
+        return [graph for graph in graphs if graph is not None]
+
+    async def open_or_create(self, scope: Scope, embedder: EmbedderIdentity) -> GroupGraph:
+        while (graph := await self.open(scope)) is None:
+            async with self._lifecycle(scope):
+                if await self.open(scope) is None:
+                    await self._initialise(scope, embedder)
+        return graph
+
+    async def grow_for(self, graph: GroupGraph, record_count: int) -> None:
+        """Adds the growth indexes if the group is about to have held this many facts or jobs."""
+        if graph.state.grown or record_count <= schema.SMALL_GROUP_LIMIT:
+            return
+        async with self._lifecycle(graph.scope):
+            current = await self.open(graph.scope)
+            if current is not None and not current.state.grown:
+                await self._build_indexes(graph.scope, schema.growth_indexes(current.state.dimension))
+                await self.client.write(graph.group_id, "MATCH (g:MemoryGroup) SET g.grown = true", {})
+
+    async def install(self, scope: Scope, staged_name: str) -> bool:
+        """Makes a finished graph the group's, in one step. False if the group holds anything."""
+        async with self._lifecycle(scope):
+            await self.note_activity(scope)
+            # A late write to the vacated group can bring its key back, empty.
+            while not await self.connection.call_durably("RENAMENX", staged_name, scope.group_id):
+                if graph := await self.open(scope):
+                    await self.client.write(graph.group_id, _VACATE, {})
+                if not await self._is_empty(scope):
+                    return False
+                await self._delete_graph(scope)
+        return True
+
+    async def holds_data(self, scope: Scope) -> bool:
+        graph = await self.open(scope)
+        return graph is not None and not await graph.read(f"{_IF_VACANT} RETURN 1")
+
+    async def delete(self, scope: Scope) -> None:
+        async with self._lifecycle(scope):
+            await self._delete_graph(scope)
+            await self.connection.call("ZREM", _REGISTRY, scope.group_id)
+
+    async def note_activity(self, scope: Scope) -> None:
+        """Call before storing a job, so that the sweep finds it if its wake-up is lost."""
+        await self.connection.call_durably("ZADD", _REGISTRY, time.time(), scope.group_id)
+
+    async def group_ids(self, *, active_within_seconds: float | None = None) -> list[str]:
+        since = "-inf" if active_within_seconds is None else time.time() - active_within_seconds
+        return list(await self.connection.call("ZRANGEBYSCORE", _REGISTRY, since, "+inf"))
+
+    async def require_ready(self) -> None:
+        """Raises `BackendUnavailable` unless every group can be served."""
+        await self.connection.call("EXISTS", _REGISTRY)  # Unlike PING, this fails while data loads.
+        generation = self.connection.generation
+        if self._all_indexed_in_generation != generation:
+            for group_id in await self.group_ids():
+                await self.client.require_indexes(group_id)
+            self._all_indexed_in_generation = generation
+
+    async def wait_until_loaded(self, seconds: float) -> None:
+        """A server that has just started answers nothing until it has read its data."""
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            with suppress(BackendUnavailable):
+                await self.connection.call("EXISTS", _REGISTRY)
+                return
+            await asyncio.sleep(0.2)
+        await self.connection.call("EXISTS", _REGISTRY)
+
+    async def wait_for_indexes(self, scope: Scope) -> None:
+        """However long they take. Requests wait only briefly, and then get a 503."""
+        await schema.build_indexes(self.client, scope.group_id, ())
+
+    async def _is_foreign(self, scope: Scope) -> bool:
+        """Whether the graph has nodes, but not ours. One query: the group may be created meanwhile."""
+        query = "MATCH (n) WITH n LIMIT 1 OPTIONAL MATCH (g:MemoryGroup) RETURN g IS NULL"
+        return rows_of(await self.client.read_unchecked(scope.group_id, query, {})) == [[True]]
+
+    async def _initialise(self, scope: Scope, embedder: EmbedderIdentity) -> None:
+        """The group's node comes last: an existing key does not mean an initialised group."""
+        await self.note_activity(scope)
+        await self._build_indexes(scope, schema.BASE_INDEXES)
+        await create_state(self.client, scope.group_id, new_state(embedder))
+
+    async def _build_indexes(self, scope: Scope, statements: Iterable[str]) -> None:
+        await schema.build_indexes(
+            self.client, scope.group_id, statements, self.connection.write_timeout_seconds
+        )
+
+    def _lifecycle(self, scope: Scope) -> AbstractAsyncContextManager[None]:
+        return lease(self.connection, f"lifecycle:{scope.group_id}")
+
+    async def _drop_if_stray(self, scope: Scope) -> None:
+        """Any write creates the graph, so one that came after a deletion leaves an empty key."""
+        if await self._is_empty(scope):
+            async with self._lifecycle(scope):
+                if await self._is_empty(scope):
+                    await self._delete_graph(scope)
+
+    async def _is_empty(self, scope: Scope) -> bool:
+        return not rows_of(await self.client.read_unchecked(scope.group_id, "MATCH (n) RETURN 1 LIMIT 1", {}))
+
+    async def _delete_graph(self, scope: Scope) -> None:
+        with suppress(CommandRefused):  # There was no such graph.
+            await self.connection.call_durably("GRAPH.DELETE", scope.group_id)
+        await delete_query_copies(self.connection, scope.group_id)

@@ -1,0 +1,151 @@
+"""Finding records by their marks, in pages that cost the same however many there are."""
+
+from collections.abc import AsyncIterator, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import batched
+
+import orjson
+
+from app.store.graph import lookup_tokens
+from app.store.graph.client import MAX_ROWS, GroupGraph, GroupState
+from app.store.graph.wire import Row
+
+
+@dataclass(frozen=True, slots=True)
+class Kind:
+    """Cypher fragments that bind `n` to one kind of record."""
+
+    pattern: str
+    search: str  # Takes its full-text query from `q`.
+    next_seq_field: str
+
+    def next_seq(self, state: GroupState) -> int:
+        return int(getattr(state, self.next_seq_field))
+
+
+def _nodes(label: str, next_seq_field: str) -> Kind:
+    return Kind(
+        f"(n:{label})", f"CALL db.idx.fulltext.queryNodes('{label}', q) YIELD node AS n", next_seq_field
+    )
+
+
+# The ends stay unlabelled: with labels, finding an edge walks every node.
+FACTS = Kind(
+    "()-[n:RELATES_TO]->()",
+    "CALL db.idx.fulltext.queryRelationships('RELATES_TO', q) YIELD relationship AS n",
+    "next_fact_seq",
+)
+ENTITIES = _nodes("Entity", "next_entity_seq")
+EPISODES = _nodes("Episodic", "next_job_seq")
+
+BRANCHES_PER_QUERY = 16
+_FEW = 2 * lookup_tokens.BUCKET_SIZE
+_BUCKETS_PER_QUERY = 64
+
+
+async def by_key(
+    graph: GroupGraph, kind: Kind, key: str, values: Iterable[str | int], columns: str
+) -> list[Row]:
+    """Rows of the records whose indexed `key` is among the values, in the values' order."""
+    query = f"UNWIND $keys AS wanted MATCH {kind.pattern} WHERE n.{key} = wanted RETURN {columns}"
+    return await graph.read_each(query, dict.fromkeys(values))
+
+
+async def stored_uuids(graph: GroupGraph, kind: Kind, uuids: Iterable[str]) -> list[str]:
+    """Those that a record of this kind has."""
+    return [uuid for (uuid,) in await by_key(graph, kind, "uuid", uuids, "n.uuid")]
+
+
+async def facts_at(graph: GroupGraph, seqs: Iterable[int], columns: str) -> list[Row]:
+    """In the order of the seqs."""
+    return await graph.read_each(
+        f"UNWIND $keys AS q {FACTS.search} RETURN {columns}", lookup_tokens.at_seqs(seqs)
+    )
+
+
+async def matching_seqs(graph: GroupGraph, kind: Kind, queries: Iterable[str]) -> list[int]:
+    """Every match of any of the queries, in order. One collected row is never cut short."""
+    query = f"UNWIND $keys AS q {kind.search} RETURN toJSON(collect(DISTINCT n.seq))"
+    rows = await graph.read_each(query, dict.fromkeys(queries))
+    return sorted({seq for (seqs,) in rows for seq in orjson.loads(seqs)})
+
+
+async def matching(graph: GroupGraph, kind: Kind, queries: Iterable[str], columns: str) -> list[Row]:
+    seqs = await matching_seqs(graph, kind, queries)
+    return await (
+        facts_at(graph, seqs, columns) if kind is FACTS else by_key(graph, kind, "seq", seqs, columns)
+    )
+
+
+async def counts(graph: GroupGraph, kind: Kind, queries: Sequence[str]) -> list[int]:
+    query = f"UNWIND $keys AS q CALL {{ WITH q {kind.search} RETURN count(n) AS found }} RETURN found"
+    return [found for (found,) in await graph.read_each(query, queries)]
+
+
+def branches(kind: Kind, name: str, count: int, rest: str) -> str:
+    """Runs `rest`, which may hold a LIMIT, on the matches of each of the `count` queries in `$name`.
+
+    Each gets its own branch. In a subquery under UNWIND, FalkorDB hands the matches that a LIMIT left
+    unread to the next query.
+    """
+    return " UNION ALL ".join(
+        f"UNWIND [${name}[{index}]] AS q {kind.search} {rest}" for index in range(count)
+    )
+
+
+async def page_seqs(
+    graph: GroupGraph, kind: Kind, query: str, after: int, limit: int, **params: object
+) -> list[int]:
+    """The first `limit` matches with a `seq` above `after`. An empty query matches all."""
+    if query:
+        few = await _first_seqs(graph, kind, [query], -1, _FEW, **params)
+        if len(few) < _FEW:
+            return [seq for seq in few if seq > after][:limit]
+    found: list[int] = []
+    buckets = range(
+        (after + 1) // lookup_tokens.BUCKET_SIZE, kind.next_seq(graph.state) // lookup_tokens.BUCKET_SIZE + 1
+    )
+    for numbers in batched(buckets, _BUCKETS_PER_QUERY):
+        queries = [
+            lookup_tokens.both(lookup_tokens.has(lookup_tokens.bucket(number)), query) for number in numbers
+        ]
+        # Matches come bucket by bucket but unordered within one, so the last bucket may be incomplete.
+        found += await _first_seqs(
+            graph, kind, queries, after, limit - len(found) + lookup_tokens.BUCKET_SIZE, **params
+        )
+        if len(found) >= limit:
+            break
+    return found[:limit]
+
+
+async def _first_seqs(
+    graph: GroupGraph, kind: Kind, queries: list[str], after: int, limit: int, **params: object
+) -> list[int]:
+    query = (
+        f"UNWIND $queries AS q {kind.search} WITH n.seq AS seq WHERE seq > $after"
+        " WITH seq LIMIT $limit RETURN toJSON(collect(seq))"
+    )
+    rows = await graph.read(query, queries=queries, after=after, limit=limit, **params)
+    return sorted(orjson.loads(rows[0][0])) if rows else []
+
+
+async def scan(
+    graph: GroupGraph, kind: Kind, columns: str, *, window: int = MAX_ROWS
+) -> AsyncIterator[list[Row]]:
+    """Every record in `seq` order, a window at a time."""
+    query = f"MATCH {kind.pattern} WHERE n.seq >= $start AND n.seq < $stop RETURN {columns} ORDER BY n.seq"
+    for start in range(0, kind.next_seq(graph.state), window):
+        if rows := await graph.read(query, start=start, stop=start + window):
+            yield rows
+
+
+async def page_reached(
+    graph: GroupGraph, kind: Kind, reached: str, start_query: str, own_query: str, after: int, limit: int
+) -> list[int]:
+    """A page of the records whose `seq` the Cypher in `reached` binds, and that match `own_query`."""
+    query = f"WITH $start AS q {reached} WITH seq WHERE seq > $after RETURN toJSON(collect(DISTINCT seq))"
+    rows = await graph.read(query, start=start_query, after=after)
+    seqs = set(orjson.loads(rows[0][0])) if rows else set()
+    if own_query:
+        seqs.intersection_update(await matching_seqs(graph, kind, [own_query]))
+    return sorted(seqs)[:limit]

@@ -1,0 +1,161 @@
+"""Tokens for the full-text indexes, and queries over them.
+
+`terms` holds words. `marks` holds a token for each thing that a record can be looked up by, so one
+index serves every filter. Both use only lower-case letters and digits: no text can be query syntax.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from hashlib import blake2b
+
+from app.domain.model.filters import TagMode
+from app.domain.model.records import ExternalRef
+from app.domain.model.tracked_fact import Identity, TimelineKey
+from app.text.names import name_key
+from app.text.terms import STOP_WORDS
+
+APPROVED, UNAPPROVED = "xapproved", "xunapproved"
+ONCE_APPROVED = "xonceapproved"
+DISPUTED = "xdisputed"
+CHANGES_STATE = "xchangesstate"
+NOTHING = "xnothing"  # No record has it.
+# Records are marked with `seq // BUCKET_SIZE`, which lets a page skip to its cursor.
+BUCKET_SIZE = 256
+BUCKET_PREFIX = "xbucket"
+DAY_SECONDS = 86_400
+
+_PLAIN_TERM = re.compile(r"[a-z0-9]{1,40}")
+
+
+def _hashed(*parts: str, size: int = 10) -> str:
+    return "x" + blake2b("\0".join(parts).encode(), digest_size=size).hexdigest()
+
+
+@lru_cache(maxsize=50_000)
+def term(word: str) -> str:
+    """Plain words stay readable, so stock Graphiti's keyword search works on them too."""
+    return word if _PLAIN_TERM.fullmatch(word) and word not in STOP_WORDS else _hashed("term", word, size=6)
+
+
+def name_term(name: str) -> str:
+    """Stands for a whole name among a fact's terms."""
+    return _hashed("name", name_key(name), size=6)
+
+
+def tier(approved: bool) -> str:
+    return APPROVED if approved else UNAPPROVED
+
+
+def authority(rank: int) -> str:
+    return f"xauthority{rank}"
+
+
+def bucket(number: int) -> str:
+    return f"{BUCKET_PREFIX}{number}"
+
+
+def seq(number: int) -> str:
+    """Finds a fact four times as quickly as the range index on `seq` does in a large group."""
+    return f"xseq{number}"
+
+
+def at_seqs(numbers: Iterable[int]) -> list[str]:
+    """A query for each."""
+    return [has(seq(number)) for number in dict.fromkeys(numbers)]
+
+
+def day(number: int) -> str:
+    """Days since 1970."""
+    return f"xday{number}".replace("-", "b")
+
+
+def subject(entity_uuid: str) -> str:
+    return _hashed("subject", entity_uuid)
+
+
+def end(entity_uuid: str) -> str:
+    return _hashed("end", entity_uuid)
+
+
+def relation(name: str) -> str:
+    return _hashed("relation", name)
+
+
+def timeline(key: TimelineKey) -> str:
+    """A query, not a token."""
+    return all_of([subject(key[0]), line(key[1])])
+
+
+def line(state_or_relation: str) -> str:
+    return _hashed("line", state_or_relation)
+
+
+def identity(key: Identity) -> str:
+    return _hashed("identity", *key)
+
+
+def episode(uuid: str) -> str:
+    return _hashed("episode", uuid)
+
+
+def ended_by(fact_uuid: str) -> str:
+    return _hashed("ended by", fact_uuid)
+
+
+def conflict(uuid: str) -> str:
+    return _hashed("conflict", uuid)
+
+
+def tag(name: str) -> str:
+    return _hashed("tag", name)
+
+
+def session(session_id: str) -> str:
+    return _hashed("session", session_id)
+
+
+def external_id(value: str) -> str:
+    return _hashed("external id", value, size=16)
+
+
+def external_ref(spelling: str) -> str:
+    return _hashed("external ref", spelling)
+
+
+def external_refs(ref: ExternalRef) -> tuple[str, str]:
+    return external_ref(f"{ref.system}:{ref.id}"), external_ref(ref.id)
+
+
+def entity_name(name: str) -> str:
+    return _hashed("entity", name_key(name))
+
+
+def short_form(name: str) -> str:
+    return _hashed("short form", name_key(name))
+
+
+def kind(episode_kind: str) -> str:
+    return f"xkind{episode_kind}"
+
+
+def has(token: str, field: str = "marks") -> str:
+    return f'@{field}:"{token}"'  # Unquoted, the query would be stemmed.
+
+
+def all_of(tokens: Iterable[str], field: str = "marks") -> str:
+    return both(*(has(token, field) for token in tokens))
+
+
+def any_of(tokens: Iterable[str], field: str = "marks") -> str:
+    """Empty, which `both` ignores, when there are no tokens."""
+    alternatives = "|".join(f"({has(token, field)})" for token in tokens)
+    return f"({alternatives})" if alternatives else ""
+
+
+def both(*queries: str) -> str:
+    return " ".join(f"({query})" for query in queries if query)
+
+
+def tagged(tags: Iterable[str], mode: TagMode) -> str:
+    return (all_of if mode == "all" else any_of)(map(tag, tags))

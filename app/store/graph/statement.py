@@ -1,0 +1,47 @@
+"""Steps that run as one atomic Cypher statement."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from app.store.graph.client import GroupGraph
+from app.store.graph.wire import Params
+from app.store.redis.connection import CommandRefused
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """Cypher that runs once per item of `rows`, bound to `row`.
+
+    A MATCH that misses would drop its row silently, so an exact step must end with as many rows as it
+    began with, or the whole statement is rolled back.
+    """
+
+    cypher: str
+    rows: Sequence[object]
+    exact: bool = True
+
+
+class StepMissed(Exception):
+    """A step did not find what the plan had read. Nothing was written."""
+
+
+async def run_steps(graph: GroupGraph, steps: Iterable[Step], group_update: Params) -> bool:
+    """False, with nothing written, if the revision that `graph` was opened at no longer stands."""
+    parts = ["SET g += $group"]
+    params: dict[str, object] = {
+        "revision": graph.state.revision,
+        "group": {**group_update, "revision": graph.state.revision + 1},
+    }
+    for number, step in enumerate(step for step in steps if step.rows):
+        rows = f"rows{number}"
+        params[rows] = step.rows
+        parts.append(f"WITH g CALL {{ UNWIND ${rows} AS row {step.cypher} RETURN count(*) AS done{number} }}")
+        if step.exact:
+            params[f"count{number}"] = len(step.rows)
+            parts.append(f"WITH g WHERE 1 / (CASE done{number} WHEN $count{number} THEN 1 ELSE 0 END) = 1")
+    try:
+        return bool(await graph.write(" ".join([*parts, "RETURN 1"]), params, guard="g.revision = $revision"))
+    except CommandRefused as error:
+        if "Division by zero" in str(error):
+            raise StepMissed from None
+        raise

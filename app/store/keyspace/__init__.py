@@ -1,0 +1,1 @@
+"""This package keeps what lives outside the graphs: keys, sessions, audit trails and wake-ups."""

@@ -1,0 +1,1 @@
+"""This package reads and writes each kind of record in a graph."""

@@ -1,0 +1,162 @@
+"""Communities in Graphiti's schema: `Community` nodes with `HAS_MEMBER` edges."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from app.domain.model.clock import to_micros
+from app.domain.model.records import new_uuid
+from app.domain.model.vectors import Vector
+from app.domain.rules.communities import Community, Description
+from app.store.graph import lookup_tokens
+from app.store.graph.client import MAX_ROWS, GroupGraph
+from app.store.graph.codec import stamp
+from app.store.graph.lookup import FACTS
+from app.store.graph.statement import Step
+from app.store.graph.wire import Row
+from app.text.terms import name_terms, text_terms
+
+# Bounds the commit that replaces them, and the vectors that a search compares.
+MAX_COMMUNITIES = MAX_ROWS
+_KEYWORD_WEIGHT = 0.3
+# Counted on reading, because a deleted entity takes its edge along.
+_COLUMNS = "c.uuid, c.group_id, c.name, c.summary, outdegree(c)"
+
+
+class NewCommunity(NamedTuple):
+    description: Description
+    member_seqs: Sequence[int]
+
+
+async def search(
+    graph: GroupGraph, vector: Vector, terms: Sequence[str], limit: int
+) -> list[tuple[Community, float]]:
+    """The best by meaning and keywords, each with its cosine."""
+    nearest = (
+        "WITH c WHERE c.name_embedding IS NOT NULL"
+        " RETURN c, vec.cosineDistance(c.name_embedding, vecf32($vector)) AS distance"
+        " ORDER BY distance LIMIT $limit"
+    )
+    query = (
+        f"CALL {{ MATCH (c:Community) {nearest} UNION UNWIND $queries AS q"
+        f" CALL db.idx.fulltext.queryNodes('Community', q) YIELD node AS c {nearest} }}"
+        f" RETURN distance, c.terms, {_COLUMNS}"
+    )
+    queries = [lookup_tokens.any_of(terms, "terms")] if terms else []
+    scored = []
+    for distance, own_terms, *row in await graph.read(query, vector=vector, queries=queries, limit=limit):
+        shared = len(set(terms).intersection((own_terms or "").split())) / max(len(terms), 1)
+        scored.append((distance - _KEYWORD_WEIGHT * shared, _community(row), 1.0 - distance))
+    scored.sort(key=lambda item: (item[0], item[1].name))
+    return [(community, cosine) for _, community, cosine in scored[:limit]]
+
+
+async def page(graph: GroupGraph, after: int, limit: int) -> list[tuple[int, Community]]:
+    """Each with its position. Those that stock Graphiti built have no rank."""
+    query = (
+        "MATCH (c:Community) WITH c, coalesce(c.rank, ID(c)) AS position WHERE position > $after"
+        f" WITH c, position ORDER BY position LIMIT $limit RETURN position, {_COLUMNS}"
+    )
+    return [(row[0], _community(row[1:])) for row in await graph.read(query, after=after, limit=limit)]
+
+
+async def described_by(graph: GroupGraph, fact_uuids: Iterable[str]) -> dict[str, list[str]]:
+    """The communities whose words draw on one of the facts, each with all the facts that they draw on."""
+    query = (
+        "UNWIND $keys AS q CALL db.idx.fulltext.queryNodes('Community', q) YIELD node AS c"
+        " WITH DISTINCT c RETURN c.uuid, c.fact_uuids"
+    )
+    rows = await graph.read_each(
+        query, (lookup_tokens.has(_source_term(uuid), "terms") for uuid in fact_uuids)
+    )
+    return {row[0]: row[1] for row in rows}
+
+
+async def untraceable_around(graph: GroupGraph, entity_uuids: Iterable[str]) -> set[str]:
+    """These entities' communities that stock Graphiti built, which may quote anything about a member."""
+    query = (
+        "UNWIND $keys AS uuid MATCH (n:Entity) WHERE n.uuid = uuid WITH n"
+        " MATCH (n)<-[:HAS_MEMBER]-(c) WHERE c.fact_uuids IS NULL RETURN DISTINCT c.uuid"
+    )
+    return {uuid for (uuid,) in await graph.read_each(query, entity_uuids)}
+
+
+async def link_windows(graph: GroupGraph, now: datetime) -> list[str]:
+    """Every fact as four integers: its seq, its ends' seqs and whether it has ended.
+
+    They come as JSON arrays, which cost the event loop nothing to receive.
+    """
+    query = (
+        f"MATCH {FACTS.pattern} WHERE n.seq >= $start AND n.seq < $stop"
+        " RETURN toJSON(collect([n.seq, startNode(n).seq, endNode(n).seq,"
+        " CASE WHEN n.invalid_us <= $now THEN 1 ELSE 0 END]))"
+    )
+    return [
+        window
+        for start in range(0, graph.state.next_fact_seq, MAX_ROWS)
+        for (window,) in await graph.read(query, start=start, stop=start + MAX_ROWS, now=to_micros(now))
+    ]
+
+
+def replacement_steps(
+    group_id: str, now: datetime, built: Sequence[NewCommunity], vectors: Mapping[str, Vector]
+) -> list[Step]:
+    stamped = stamp(group_id, now)
+    rows = [
+        {
+            "properties": {"uuid": new_uuid(), "rank": rank, **stamped, **wording_properties(description)},
+            "vector": vectors[description.text],
+            "members": member_seqs,
+        }
+        for rank, (description, member_seqs) in enumerate(built)
+    ]
+    return [Step("MATCH (c:Community) DETACH DELETE c", [0], exact=False), creation_step(rows, "seq")]
+
+
+def creation_step(rows: Sequence[object], member_key: str) -> Step:
+    """Each row has `properties`, `vector` and `members`. A member that was deleted meanwhile is left out."""
+    cypher = (
+        "CREATE (c:Community) SET c = row.properties, c.name_embedding = vecf32(row.vector)"
+        " WITH c, row.members AS members UNWIND members AS member"
+        f" MATCH (n:Entity) WHERE n.{member_key} = member"
+        " CREATE (c)-[:HAS_MEMBER {uuid: randomUUID(), group_id: c.group_id, created_at: c.created_at}]->(n)"
+    )
+    return Step(cypher, rows, exact=False)
+
+
+def revision_steps(revised: Mapping[str, Description | None], vectors: Mapping[str, Vector]) -> list[Step]:
+    """None removes the community. One without a vector is left out of searches until the next build."""
+    rows = [
+        {"uuid": uuid, "words": wording_properties(description), "vector": vectors.get(description.text)}
+        for uuid, description in revised.items()
+        if description is not None
+    ]
+    removed = [uuid for uuid, description in revised.items() if description is None]
+    return [
+        Step(
+            "MATCH (c:Community) WHERE c.uuid = row.uuid"
+            " SET c += row.words, c.name_embedding = vecf32(row.vector)",
+            rows,
+        ),
+        Step("MATCH (c:Community) WHERE c.uuid = row DETACH DELETE c", removed),
+    ]
+
+
+def wording_properties(description: Description) -> dict[str, object]:
+    words = dict.fromkeys([*name_terms(description.name), *text_terms(description.summary)])
+    return {
+        "name": description.name,
+        "summary": description.summary,
+        "fact_uuids": description.fact_uuids,
+        "terms": " ".join([*map(lookup_tokens.term, words), *map(_source_term, description.fact_uuids)]),
+    }
+
+
+def _source_term(fact_uuid: str) -> str:
+    """No word holds a space, so no query can contain this term."""
+    return lookup_tokens.term(f"fact {fact_uuid}")
+
+
+def _community(row: Row) -> Community:
+    uuid, group_id, name, summary, members = row
+    return Community(uuid=uuid, group_id=group_id, name=name, summary=summary or "", member_count=members)

@@ -1,0 +1,47 @@
+"""Reading entities."""
+
+from collections.abc import AsyncIterator, Iterable, Iterator
+from dataclasses import replace
+
+from app.domain.model.filters import ListFilter
+from app.domain.model.records import Entity
+from app.store.graph import lookup, lookup_tokens
+from app.store.graph.client import GroupGraph
+from app.store.graph.codec import ENTITY
+from app.store.graph.lookup import ENTITIES, FACTS
+from app.store.graph.wire import Row
+from app.store.records import facts
+
+
+async def by_uuid(graph: GroupGraph, uuids: Iterable[str]) -> list[Entity]:
+    return _entities(await lookup.by_key(graph, ENTITIES, "uuid", uuids, "n.record"))
+
+
+async def by_seq(graph: GroupGraph, seqs: Iterable[int]) -> list[Entity]:
+    return _entities(await lookup.by_key(graph, ENTITIES, "seq", seqs, "n.record"))
+
+
+async def named(graph: GroupGraph, names: Iterable[str], short_forms: Iterable[str] = ()) -> list[Entity]:
+    """Those with one of the names or aliases, or with one of the short forms."""
+    tokens = [*map(lookup_tokens.entity_name, names), *map(lookup_tokens.short_form, short_forms)]
+    return _entities(await lookup.matching(graph, ENTITIES, map(lookup_tokens.has, tokens), "n.record"))
+
+
+async def every(graph: GroupGraph) -> AsyncIterator[Iterator[Entity]]:
+    """A window at a time. Each is decoded as it is read, which a caller can leave to a thread."""
+    async for rows in lookup.scan(graph, ENTITIES, "n.record"):
+        yield (ENTITY.load(record) for (record,) in rows)
+
+
+async def page(graph: GroupGraph, wanted: ListFilter, after: int, limit: int) -> list[int]:
+    """Tags are the entity's own. Any other filter selects the ends of the facts that it selects."""
+    tagged = lookup_tokens.tagged(wanted.tags, wanted.tag_mode)
+    through_facts = await facts.filter_query_with_approval(graph, replace(wanted, tags=()))
+    if not through_facts:
+        return await lookup.page_seqs(graph, ENTITIES, tagged, after, limit)
+    reached = f"{FACTS.search} UNWIND [startNode(n).seq, endNode(n).seq] AS seq"
+    return await lookup.page_reached(graph, ENTITIES, reached, through_facts, tagged, after, limit)
+
+
+def _entities(rows: list[Row]) -> list[Entity]:
+    return [ENTITY.load(record) for (record,) in rows]

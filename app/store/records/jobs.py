@@ -1,0 +1,257 @@
+"""Jobs, stored in their group's graph. Only finishing or deleting one moves the revision."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import NamedTuple
+
+from app.domain.model.clock import from_micros, to_micros, utc_now
+from app.domain.model.jobs import Backlog, Job, JobStatus, Task
+from app.domain.model.proposal import Proposal
+from app.domain.rules import erasure
+from app.domain.rules.draft import Draft
+from app.store.graph import lookup_tokens
+from app.store.graph.client import GroupGraph
+from app.store.graph.codec import JOB, JOB_INPUT, PROPOSAL, REJECTIONS, episode_numbering, episode_properties
+from app.store.graph.statement import Step
+from app.store.graph.wire import Row
+from app.store.records import episodes
+
+COLUMNS = "j.record, j.seq, j.status, j.attempts, j.rejected"
+_PENDING = "j.status IN ['queued', 'running']"
+_JOB = "MATCH (j:MemoryJob) WHERE j.uuid = row.uuid"
+_ACCEPT = f"""
+CALL {{
+  UNWIND $external_keys AS key MATCH (j:MemoryJob) WHERE j.external_key = key RETURN count(j) AS holders
+}}
+WITH g WHERE holders = $holders
+WITH g, g.next_job_seq AS first SET g.next_job_seq = first + size($rows)
+WITH first
+CALL {{
+  WITH first UNWIND $rows AS row CREATE (j:MemoryJob) SET j = row.job, j.seq = first + row.offset
+  WITH row, j.seq AS seq WHERE row.episode IS NOT NULL
+  CREATE (p:Episodic) {episode_numbering("row.episode")}
+  RETURN count(*) AS stored
+}}
+RETURN first"""
+
+
+class DueJob(NamedTuple):
+    """With enough to form a batch without reading its episode."""
+
+    job: Job
+    weight: int  # About how many facts it will make.
+    verbatim: bool
+    replaces: bool
+
+
+def lease_name(group_id: str) -> str:
+    """Only its holder runs the group's jobs."""
+    return f"jobs:{group_id}"
+
+
+async def accept(graph: GroupGraph, tasks: Sequence[Task], known_holders: Mapping[str, list[Job]]) -> bool:
+    """Stores jobs and episodes at once. False if the external ids are no longer held as was read."""
+    rows = [
+        {
+            "offset": offset,
+            "job": job_properties(task),
+            "episode": None if task.episode is None else episode_properties(task.episode),
+        }
+        for offset, task in enumerate(tasks)
+    ]
+    params = {
+        "rows": rows,
+        "external_keys": list(map(lookup_tokens.external_id, known_holders)),
+        "holders": sum(map(len, known_holders.values())),
+    }
+    return bool(await graph.write(f"WITH g {_ACCEPT}", params))
+
+
+def job_properties(task: Task) -> dict[str, object]:
+    job, episode = task.job, task.episode
+    external_id = episode.external_id if episode else None
+    return {
+        "uuid": job.uuid,
+        "status": job.status.value,
+        "attempts": job.attempts,
+        "agent_id": job.agent_id,
+        "episode_uuid": job.episode_uuid,
+        "external_key": None if external_id is None else lookup_tokens.external_id(external_id),
+        "record": JOB.dump(job),
+        "order": JOB_INPUT.dump(task.order),
+        "created_us": to_micros(job.created_at),
+        "due_us": 0,
+        "verbatim": task.is_verbatim,
+        "replaces": task.order.replaces,
+        "weight": len(task.order.external_facts) or 1 + len(episode.content if episode else "") // 100,
+    }
+
+
+async def holding(graph: GroupGraph, external_ids: Iterable[str]) -> dict[str, list[Job]]:
+    """The jobs that hold each external id, oldest first."""
+    holders: dict[str, list[Job]] = {external_id: [] for external_id in external_ids}
+    query = (
+        "UNWIND $keys AS key MATCH (j:MemoryJob) WHERE j.external_key = key[1]"
+        f" RETURN key[0], {COLUMNS} ORDER BY j.seq"
+    )
+    for external_id, *row in await graph.read_each(
+        query, ([key, lookup_tokens.external_id(key)] for key in holders)
+    ):
+        holders[external_id].append(job_of(row))
+    return holders
+
+
+async def by_uuid(graph: GroupGraph, uuids: Iterable[str]) -> list[Job]:
+    query = f"UNWIND $keys AS uuid MATCH (j:MemoryJob) WHERE j.uuid = uuid RETURN {COLUMNS}"
+    return list(map(job_of, await graph.read_each(query, dict.fromkeys(uuids))))
+
+
+async def unfinished_episodes(graph: GroupGraph, uuids: Iterable[str]) -> set[str]:
+    """Those whose facts are still to come."""
+    query = (
+        "UNWIND $keys AS uuid MATCH (j:MemoryJob) WHERE j.episode_uuid = uuid"
+        " WITH j WHERE j.status <> 'done' RETURN j.episode_uuid"
+    )
+    return {uuid for (uuid,) in await graph.read_each(query, uuids)}
+
+
+async def page(
+    graph: GroupGraph, status: JobStatus | None, agent_id: str | None, after: int, limit: int
+) -> list[Job]:
+    conditions = ["j.seq > $after", *(["j.status = $status"] if status else [])]
+    conditions += [] if agent_id is None else ["j.agent_id = $agent_id"]
+    query = (
+        f"MATCH (j:MemoryJob) WHERE {' AND '.join(conditions)}"
+        f" WITH j ORDER BY j.seq LIMIT $limit RETURN {COLUMNS}"
+    )
+    rows = await graph.read(query, after=after, status=status, agent_id=agent_id, limit=limit)
+    return list(map(job_of, rows))
+
+
+async def backlog(graph: GroupGraph) -> Backlog:
+    query = (
+        "MATCH (j:MemoryJob) WHERE j.status IN ['queued', 'running', 'failed']"
+        " WITH j, j.status = 'failed' AS failed"
+        " RETURN count(CASE WHEN NOT failed THEN 1 END), count(CASE WHEN failed THEN 1 END),"
+        " min(CASE WHEN NOT failed THEN j.created_us END), min(CASE WHEN NOT failed THEN j.due_us END)"
+    )
+    rows = await graph.read(query)
+    pending, failed, oldest, due = rows[0] if rows else (0, 0, None, None)
+    return Backlog(
+        pending, failed, *(None if micros is None else from_micros(micros) for micros in (oldest, due))
+    )
+
+
+async def next_due(graph: GroupGraph, limit: int) -> list[DueJob]:
+    """The oldest jobs that may run now. A `running` one was interrupted."""
+    query = (
+        f"MATCH (j:MemoryJob) WHERE {_PENDING} WITH j WHERE j.due_us <= $now"
+        f" WITH j ORDER BY j.seq LIMIT $limit RETURN j.weight, j.verbatim, j.replaces, {COLUMNS}"
+    )
+    return [
+        DueJob(job_of(row[3:]), *row[:3])
+        for row in await graph.read(query, now=to_micros(utc_now()), limit=limit)
+    ]
+
+
+async def claim(graph: GroupGraph, uuids: Sequence[str]) -> list[Task]:
+    """Marks the jobs that are still pending as running, and counts the attempt."""
+    await _update(
+        graph,
+        f"{_JOB} WITH j WHERE {_PENDING} SET j.status = 'running', j.attempts = j.attempts + 1",
+        [{"uuid": uuid} for uuid in uuids],
+    )
+    query = (
+        "UNWIND $keys AS uuid MATCH (j:MemoryJob) WHERE j.uuid = uuid WITH j WHERE j.status = 'running'"
+        f" RETURN j.order, j.proposal, {COLUMNS}"
+    )
+    claimed = [
+        (job_of(row), order, proposal) for order, proposal, *row in await graph.read_each(query, uuids)
+    ]
+    episode_uuids = (job.episode_uuid for job, _, _ in claimed if job.episode_uuid)
+    stored = {episode.uuid: episode for episode in await episodes.by_uuid(graph, episode_uuids)}
+    return [
+        Task(
+            job,
+            JOB_INPUT.load(order),
+            stored.get(job.episode_uuid or ""),
+            proposal and PROPOSAL.load(proposal),
+        )
+        for job, order, proposal in claimed
+    ]
+
+
+async def keep_proposal(graph: GroupGraph, job: Job, proposal: Proposal) -> None:
+    row = {"uuid": job.uuid, "proposal": PROPOSAL.dump(proposal)}
+    await _update_pending(graph, [row])
+
+
+async def requeue(graph: GroupGraph, jobs: Iterable[Job], due: datetime | None = None) -> None:
+    """Puts running jobs back, with the `error` and `attempts` that they carry."""
+    rows = [
+        progress_properties(job, JobStatus.QUEUED) | {"due_us": to_micros(due) if due else 0} for job in jobs
+    ]
+    await _update_pending(graph, rows)
+
+
+async def fail(graph: GroupGraph, job: Job) -> bool:
+    """False if the job, or its group, is gone or finished."""
+    return await _update_pending(graph, [progress_properties(job, JobStatus.FAILED)]) > 0
+
+
+async def retry(graph: GroupGraph, job: Job) -> None:
+    fresh_start = replace(job, error=None, attempts_at_retry=job.attempts)
+    row = progress_properties(fresh_start, JobStatus.QUEUED) | {"due_us": 0}
+    await _update(graph, f"{_JOB} WITH j, row WHERE j.status = 'failed' SET j += row", [row])
+
+
+def finish_step(jobs: Iterable[Job]) -> Step:
+    rows = [
+        progress_properties(replace(job, error=None), JobStatus.DONE) | {"order": None, "proposal": None}
+        for job in jobs
+    ]
+    return Step(f"{_JOB} WITH j, row WHERE j.status <> 'done' SET j += row", rows)
+
+
+def delete_step(job: Job) -> Step:
+    return Step(f"{_JOB} DELETE j", [{"uuid": job.uuid}], exact=False)
+
+
+def erasure_steps(draft: Draft) -> list[Step]:
+    """A removed episode takes its unfinished job along. What a model proposed may quote removed text."""
+    of_episode = "MATCH (j:MemoryJob) WHERE j.episode_uuid = row"
+    removed = sorted(draft.removed_episodes)
+    touched = {uuid for fact in erasure.withdrawn_facts(draft) for uuid in fact.episode_uuids}
+    return [
+        Step(f"{of_episode} WITH j WHERE j.status <> 'done' DELETE j", removed, exact=False),
+        Step(f"{of_episode} SET j.external_key = NULL", removed, exact=False),
+        Step(f"{of_episode} SET j.rejected = NULL", sorted(touched.union(removed)), exact=False),
+    ]
+
+
+async def _update_pending(graph: GroupGraph, rows: Sequence[object]) -> int:
+    return await _update(graph, f"{_JOB} WITH j, row WHERE {_PENDING} SET j += row", rows)
+
+
+async def _update(graph: GroupGraph, cypher: str, rows: Sequence[object]) -> int:
+    query = f"WITH g CALL {{ UNWIND $rows AS row {cypher} RETURN count(*) AS updated }} RETURN updated"
+    return sum(updated for (updated,) in await graph.write(query, {"rows": rows}))
+
+
+def progress_properties(job: Job, status: JobStatus) -> dict[str, object]:
+    return {
+        "uuid": job.uuid,
+        "status": status.value,
+        "attempts": job.attempts,
+        "record": JOB.dump(replace(job, status=JobStatus.QUEUED, attempts=0, seq=0, rejected=())),
+        "rejected": REJECTIONS.dump(job.rejected) if job.rejected else None,
+    }
+
+
+def job_of(row: Row) -> Job:
+    record, seq, status, attempts, rejected = row
+    rejections = REJECTIONS.load(rejected) if rejected else ()
+    return replace(
+        JOB.load(record), seq=seq, status=JobStatus(status), attempts=attempts, rejected=rejections
+    )

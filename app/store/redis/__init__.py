@@ -1,0 +1,1 @@
+"""This package connects to the server behind FalkorDB, and runs the embedded one."""

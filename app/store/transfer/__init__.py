@@ -1,0 +1,1 @@
+"""This package reads and rewrites whole groups, for export, import and migration."""

@@ -1,0 +1,142 @@
+"""A graph as stock Graphiti wrote it, and the changes that make it ours."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from app.domain.model.records import Episode
+from app.domain.rules.entity_stats import Pair
+from app.store.graph import lookup, schema
+from app.store.graph.client import GraphClient, GroupGraph
+from app.store.graph.codec import Properties, numbered_episode_properties
+from app.store.graph.lookup import ENTITIES, EPISODES, FACTS, Kind
+from app.store.graph.statement import Step
+from app.store.graph.wire import rows_of
+from app.store.transfer import foreign_attributes
+
+COMMUNITIES = Kind("(n:Community)", "", "")
+_KINDS = (EPISODES, ENTITIES, FACTS, COMMUNITIES)
+_INDEXED = ("Entity", "Episodic", "Community", "RELATES_TO")
+_VECTORS = ["name_embedding", "fact_embedding"]
+_STORABLE = "['String', 'Integer', 'Float', 'Boolean', 'List']"
+_PROPERTIES = (
+    f"[key IN keys(n) WHERE typeOf(n[key]) IN {_STORABLE} AND NOT key IN {_VECTORS} | [key, n[key]]]"
+)
+_EXTRA = {
+    EPISODES: "[]",
+    ENTITIES: "labels(n)",
+    COMMUNITIES: "[]",
+    FACTS: "[startNode(n).uuid, endNode(n).uuid]",
+}
+# Where a value of stock's goes when one of ours takes its place.
+_KEPT_PREFIX = "stock_"
+
+
+@dataclass(frozen=True, slots=True)
+class Element:
+    properties: dict[str, Any]
+    extra: list[str]  # An entity's labels, or the uuids of a fact's ends.
+
+    @property
+    def uuid(self) -> str:
+        return str(self.properties["uuid"])
+
+
+async def group_ids_within(client: GraphClient, name: str) -> list[str] | None:
+    """None if it has none of Graphiti's records. It filters on no property, which could crash the server."""
+    found: list[str | None] = []
+    for kind in _KINDS:
+        query = f"MATCH {kind.pattern} RETURN DISTINCT toStringOrNull(n.group_id) LIMIT 10"
+        found += [group_id for (group_id,) in rows_of(await client.read_unchecked(name, query, {}))]
+    return sorted({group_id for group_id in found if group_id is not None}) if found else None
+
+
+async def repair_indexes(client: GraphClient, name: str) -> None:
+    """A label keeps its stop words, which crash the server, until all of its indexes are dropped."""
+    await schema.drop_indexes(client, name, _INDEXED)
+    await schema.build_indexes(client, name, schema.BASE_INDEXES)
+
+
+async def make_unique(client: GraphClient, name: str) -> None:
+    """Stock saves a fact again, under the same uuid, when its ends change. The later one gets its own."""
+    statements = [
+        f"MATCH {kind.pattern} WITH n ORDER BY ID(n) WITH n.uuid AS uuid, collect(n) AS twins"
+        " UNWIND CASE WHEN typeOf(uuid) = 'String' AND uuid <> '' AND trim(uuid) = uuid"
+        " THEN twins[1..] ELSE twins END AS twin"
+        f" SET twin.{_KEPT_PREFIX}uuid = uuid, twin.uuid = randomUUID()"
+        for kind in _KINDS
+    ]
+    statements.append(
+        "MATCH (p:Episodic)-[m:MENTIONS]->(n) WITH p, n, collect(m) AS twins"
+        " UNWIND twins[1..] AS twin DELETE twin"
+    )
+    for statement in statements:
+        await client.write(name, statement, {})
+
+
+async def count(graph: GroupGraph, kind: Kind) -> int:
+    return int((await graph.read(f"MATCH {kind.pattern} RETURN count(n.uuid)"))[0][0])
+
+
+async def adopted_count(graph: GroupGraph, kind: Kind) -> int:
+    return int((await graph.read(f"MATCH {kind.pattern} RETURN count(n.{foreign_attributes.NAMES})"))[0][0])
+
+
+async def unadopted(graph: GroupGraph, kind: Kind) -> list[str]:
+    """Their uuids, oldest first. One collected row is never cut short."""
+    pattern = "(:Entity)-[n:RELATES_TO]->(:Entity)" if kind is FACTS else kind.pattern
+    query = (
+        f"MATCH {pattern} WITH n WHERE n.{foreign_attributes.NAMES} IS NULL"
+        " WITH n.uuid AS uuid ORDER BY n.created_at, ID(n) RETURN collect(uuid)"
+    )
+    return list((await graph.read(query))[0][0])
+
+
+async def elements(graph: GroupGraph, kind: Kind, uuids: Sequence[str]) -> list[Element]:
+    rows = await lookup.by_key(graph, kind, "uuid", uuids, f"{_PROPERTIES}, {_EXTRA[kind]}")
+    return [Element(dict(properties), extra) for properties, extra in rows]
+
+
+async def without_stored_mentions(graph: GroupGraph, mentions: Mapping[Pair, int]) -> dict[Pair, int]:
+    query = (
+        "UNWIND $keys AS pair MATCH (p:Episodic) WHERE p.uuid = pair[0] WITH pair, p"
+        " MATCH (p)-[:MENTIONS]->(n) WHERE n.uuid = pair[1] RETURN pair"
+    )
+    stored = {tuple(pair) for (pair,) in await graph.read_each(query, mentions)}
+    return {pair: sign for pair, sign in mentions.items() if pair not in stored}
+
+
+def stand_in_step(episodes: Sequence[Episode]) -> Step:
+    rows = [numbered_episode_properties(episode) | {foreign_attributes.NAMES: []} for episode in episodes]
+    return Step("CREATE (p:Episodic) SET p = row", rows)
+
+
+def overlay_steps(kind: Kind, overlays: Sequence[tuple[Element, Properties]]) -> list[Step]:
+    """Adds our properties to each element. A value that one of them would overwrite is kept beside it."""
+    rows, gained = [], []
+    for element, ours in overlays:
+        own, moved = _attributes(element.properties, ours)
+        cleared = dict.fromkeys(foreign_attributes.UNCODED.intersection(element.properties))
+        rows.append(cleared | ours | {foreign_attributes.NAMES: [*own, *moved]})
+        gained += [(element.uuid, name, value) for name, value in moved.items()]
+    update = Step(f"MATCH {kind.pattern} WHERE n.uuid = row.uuid SET n += row", rows)
+    return [update, *foreign_attributes.value_steps(kind, gained)]
+
+
+def _attributes(stock: Mapping[str, Any], ours: Properties) -> tuple[list[str], dict[str, Any]]:
+    """The names of those that stay, and the values that move, by their new names."""
+    staying, moved = [], {}
+    for name, value in stock.items():
+        if name not in ours and name not in foreign_attributes.UNCODED:
+            if foreign_attributes.is_name(name):
+                staying.append(name)
+        elif value not in ([], "") and value != _as_stored(ours.get(name)):
+            free = _KEPT_PREFIX + name
+            while free in stock:
+                free = _KEPT_PREFIX + free
+            moved[free] = value
+    return staying, moved
+
+
+def _as_stored(value: object) -> object:
+    return list(value) if isinstance(value, tuple) else value

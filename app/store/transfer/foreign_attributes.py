@@ -1,0 +1,42 @@
+"""Properties that a stock Graphiti graph had beyond our records. They stay where they were."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from app.domain.export_format import Attributes
+from app.store.graph.lookup import Kind
+from app.store.graph.statement import Step
+
+# Lists an element's attributes. Every adopted element has it.
+NAMES = "adopted_attributes"
+COLUMN = f"[name IN coalesce(n.{NAMES}, []) WHERE n[name] IS NOT NULL | [name, n[name]]]"
+# What we store beside the properties that the codec gives.
+UNCODED = frozenset(
+    {NAMES, "seq", "next_place", "name_embedding", "fact_embedding", "approved_embedding", "sketch"}
+)
+_MAX_NAME_CHARS = 200
+
+
+def is_name(name: str) -> bool:
+    """Whether it can be quoted in Cypher, where a property's name cannot be a parameter."""
+    return 0 < len(name) <= _MAX_NAME_CHARS and name.isprintable() and "`" not in name
+
+
+def steps(kind: Kind, by_uuid: Iterable[tuple[str, Attributes]]) -> list[Step]:
+    values: list[tuple[str, str, object]] = []
+    for uuid, attributes in by_uuid:
+        values += [(uuid, NAMES, list(attributes)), *((uuid, *item) for item in attributes.items())]
+    return value_steps(kind, values)
+
+
+def value_steps(kind: Kind, values: Iterable[tuple[str, str, object]]) -> list[Step]:
+    """Takes each element's uuid, a name and its value."""
+    rows: defaultdict[str, list[object]] = defaultdict(list)
+    for uuid, name, value in values:
+        if not is_name(name):
+            raise ValueError("An attribute's name cannot be quoted")
+        rows[name].append([uuid, value])
+    return [
+        Step(f"MATCH {kind.pattern} WHERE n.uuid = row[0] SET n.`{name}` = row[1]", named)
+        for name, named in rows.items()
+    ]

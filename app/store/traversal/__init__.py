@@ -1,0 +1,1 @@
+"""This package walks and ranks the structure of a graph."""

@@ -1,0 +1,1 @@
+"""This package commits a planned change to a graph in one guarded statement."""

@@ -1,0 +1,185 @@
+"""The one path by which a group's graph changes: plan on a revision, and commit if it still stands."""
+
+import asyncio
+import random
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol, Self
+from weakref import WeakValueDictionary
+
+from app.domain.model.clock import utc_now
+from app.domain.model.errors import NotFound
+from app.domain.model.scope import Scope
+from app.domain.model.vectors import EmbedderIdentity, Vector
+from app.domain.rules import erasure
+from app.domain.rules.draft import Draft, Edit
+from app.domain.rules.entity_stats import EntityStats, Pair
+from app.store.graph.client import GroupGraph
+from app.store.graph.groups import Groups
+from app.store.graph.statement import Step, StepMissed, run_steps
+from app.store.records import entities, entity_stats, jobs, tags
+from app.store.redis import aof_rewrite
+from app.store.redis.connection import unavailable
+from app.store.write import draft_steps
+from app.store.write.draft_steps import Vectors
+
+_MAX_REPLANS = 40
+_MAX_MISSES = 3
+
+
+class VectorSource(EmbedderIdentity, Protocol):
+    async def embed(self, texts: Sequence[str]) -> Vector: ...
+
+
+@dataclass(slots=True)
+class Plan:
+    """What a planner reads from and fills in."""
+
+    graph: GroupGraph
+    draft: Draft
+    # Further steps and properties of the group's node, committed with the draft.
+    steps: list[Step] = field(default_factory=list)
+    group_update: dict[str, object] = field(default_factory=dict)
+
+    @classmethod
+    def on(cls, graph: GroupGraph) -> Self:
+        draft = Draft(
+            group_id=graph.scope.group_id,
+            now=utc_now(),
+            actor=graph.scope.credential.actor,
+            next_fact_seq=graph.state.next_fact_seq,
+            next_entity_seq=graph.state.next_entity_seq,
+        )
+        return cls(graph, draft)
+
+
+class Observer(Protocol):
+    """Keeps something derived, such as communities or answer history, in line with every change."""
+
+    async def before_commit(self, plan: Plan) -> None:
+        """May edit the draft and add steps. Runs again on each replanning."""
+
+    async def after_commit(self, plan: Plan) -> None: ...
+
+
+class Committer:
+    def __init__(self, groups: Groups, embedder: VectorSource) -> None:
+        self._groups = groups
+        self._embedder = embedder
+        self.observers: list[Observer] = []
+        # Spares this process's writers from racing each other. Other processes meet the guard.
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def change[T](
+        self,
+        scope: Scope,
+        planner: Callable[[Plan], Awaitable[T]],
+        *,
+        vectors: dict[str, Vector] | None = None,
+        about: str = "record",
+    ) -> T:
+        """Runs the planner, again if another change came first, and returns what it returned.
+
+        `vectors` holds embeddings by text that are known already. An empty group is a 404 for `about`.
+        """
+        vectors = {} if vectors is None else vectors
+        misses = 0
+        async with self._turns.setdefault(scope.group_id, asyncio.Lock()):
+            for attempt in range(_MAX_REPLANS):
+                plan = await self.begin(scope, about)
+                try:
+                    result = await planner(plan)
+                    if await self._commit(plan, vectors):
+                        return result
+                except StepMissed:
+                    misses += 1
+                    if misses > _MAX_MISSES:
+                        raise
+                except (KeyError, NotFound):
+                    # Reads are no snapshot, so a plan that raced another change may not add up.
+                    if await self._groups.is_current(plan.graph):
+                        raise
+                await asyncio.sleep(random.uniform(0, 0.01 * attempt))
+        raise unavailable("is busy with other changes to this group")
+
+    async def begin(self, scope: Scope, about: str = "record") -> Plan:
+        """A plan that is not committed is a dry run."""
+        graph = await self._groups.open(scope)
+        if graph is None:
+            raise NotFound.of(about)
+        return Plan.on(graph)
+
+    async def _commit(self, plan: Plan, vectors: dict[str, Vector]) -> bool:
+        graph, draft = plan.graph, plan.draft
+        for observer in self.observers:
+            await observer.before_commit(plan)
+        ends = {uuid for edit in draft.facts.edits() for fact in edit.sides for uuid in fact.end_uuids}
+        draft.load_entities(await entities.by_uuid(graph, (u for u in ends if not draft.entities.knows(u))))
+        counts = await entity_stats.recount(graph, draft, frozenset(e.uuid for e in draft.absorbed_episodes))
+        erasure.settle_entities(draft, counts.tallies)
+        tally_edits = entity_stats.edits(draft, counts)
+        new_vectors = await self._new_vectors(plan, vectors)
+        # Encoding a large commit takes long enough to hold up other requests.
+        steps = await asyncio.to_thread(_steps, plan, counts.mentions, tally_edits, *new_vectors)
+        if not any(step.rows for step in steps) and not plan.group_update:
+            return await self._groups.is_current(graph)
+        update = _group_update(plan) | await entity_stats.histogram_update(graph, tally_edits.values())
+        await self._groups.grow_for(graph, draft.next_fact_seq)
+        erases = bool(draft.removed_episodes or erasure.withdrawn_facts(draft))
+        async with aof_rewrite.noted(self._groups.connection, when=erases):
+            committed = await run_steps(graph, steps, update)
+        if committed:
+            for observer in self.observers:
+                await observer.after_commit(plan)
+        return committed
+
+    async def _new_vectors(self, plan: Plan, by_text: dict[str, Vector]) -> tuple[Vectors, Vectors]:
+        """Of the new entities and of the new facts. `by_text` keeps them for the next attempt."""
+        names = {e.latest.uuid: e.latest.name for e in plan.draft.entities.edits() if e.before is None}
+        texts = {e.latest.uuid: e.latest.text for e in plan.draft.facts.edits() if e.before is None}
+        if texts or names:
+            plan.graph.require_embedder(self._embedder)
+            unknown = [
+                text for text in dict.fromkeys([*texts.values(), *names.values()]) if text not in by_text
+            ]
+            by_text.update(zip(unknown, await self._embedder.embed(unknown), strict=True))
+        return (
+            {uuid: by_text[name] for uuid, name in names.items()},
+            {uuid: by_text[text] for uuid, text in texts.items()},
+        )
+
+
+def _node_labels(plan: Plan) -> list[str]:
+    return draft_steps.extended_node_labels(plan.graph.state.node_labels, plan.draft.entities.edits())
+
+
+def _steps(
+    plan: Plan,
+    mentions: dict[Pair, int],
+    tally_edits: dict[str, Edit[EntityStats]],
+    entity_vectors: Vectors,
+    fact_vectors: Vectors,
+) -> list[Step]:
+    draft = plan.draft
+    return [
+        *draft_steps.entity_steps(draft.entities.edits(), entity_vectors, _node_labels(plan)),
+        *draft_steps.fact_steps(draft.facts.edits(), fact_vectors),
+        *draft_steps.episode_link_steps(draft, mentions),
+        *entity_stats.steps(draft, tally_edits),
+        *tags.link_steps(draft),
+        *plan.steps,
+        *jobs.erasure_steps(draft),
+        *draft_steps.removal_steps(draft),
+        *tags.unused_steps(draft),
+    ]
+
+
+def _group_update(plan: Plan) -> dict[str, object]:
+    state, draft = plan.graph.state, plan.draft
+    return plan.group_update | {
+        "fact_count": state.fact_count + len(draft.facts.current) - len(draft.facts.stored),
+        "entity_count": state.entity_count + len(draft.entities.current) - len(draft.entities.stored),
+        "next_fact_seq": draft.next_fact_seq,
+        "next_entity_seq": draft.next_entity_seq,
+        "node_labels": _node_labels(plan),
+    }

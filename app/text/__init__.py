@@ -1,0 +1,1 @@
+"""This package analyses text: its terms, names, sentences and dates."""
