@@ -38,6 +38,8 @@ class ProposedFact:
     state: str | None = None
     change: Change = Change.NONE
     confidence: float = 1.0
+    # Whether its document says that a later one has replaced it. Only ranking reads this.
+    in_superseded_document: bool = False
     # Stored facts that a model takes it to repeat or contradict. The rules check both.
     duplicate_of_uuid: str | None = None
     contradicted_uuids: tuple[str, ...] = ()

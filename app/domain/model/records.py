@@ -26,6 +26,15 @@ class EpisodeKind(StrEnum):
     JSON = "json"
 
 
+class Role(StrEnum):
+    """The part that the author of a chat turn plays."""
+
+    USER = "user"
+    ASSISTANT = "assistant"
+    SYSTEM = "system"
+    TOOL = "tool"
+
+
 class Change(StrEnum):
     """What a fact does to the earlier facts on its timeline."""
 
@@ -57,6 +66,7 @@ class Episode:
     name: str | None = None
     kind: EpisodeKind = EpisodeKind.TEXT
     speaker: str | None = None
+    role: Role | None = None
     source: Source = Source.OBSERVATION
     source_description: str | None = None
     agent_id: str = ""
@@ -101,6 +111,9 @@ class Evidence:
     recorded_at: datetime
     tags: tuple[str, ...] = ()
     session_id: str | None = None
+    speaker: str | None = None
+    role: Role | None = None
+    user_id: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -172,6 +185,10 @@ class Fact:
     tags: tuple[str, ...]
     external_refs: tuple[ExternalRef, ...]
     conflicting_fact_uuids: tuple[str, ...]
+    superseded_by: str | None = None
+    outdated_by: str | None = None
+    pinned: bool = False
+    applies_to: tuple[str, ...] = ()
     seq: int = 0
 
     @property

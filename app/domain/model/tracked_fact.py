@@ -48,6 +48,10 @@ class TrackedFact:
     change: Change = Change.NONE
     period: tuple[datetime, datetime] | None = None
     place: int | None = None  # See `app.domain.model.positions`.
+    outdated_by: str | None = None  # A later fact that probably replaces it.
+    in_superseded_document: bool = False
+    pinned: bool = False
+    applies_to: tuple[str, ...] = ()
 
     @property
     def source(self) -> Source:
@@ -65,6 +69,11 @@ class TrackedFact:
     @property
     def invalid_at(self) -> datetime | None:
         return min(ending.at for ending in self.endings) if self.endings else None
+
+    @property
+    def superseded_by(self) -> str | None:
+        """Return the uuid of the fact that ended this one, if a fact did."""
+        return min(self.endings, key=lambda ending: ending.at).by_fact if self.endings else None
 
     @property
     def episode_uuids(self) -> tuple[str, ...]:
@@ -124,6 +133,10 @@ class TrackedFact:
             tags=self.tags,
             external_refs=self.external_refs,
             conflicting_fact_uuids=self.rival_uuids,
+            superseded_by=self.superseded_by,
+            outdated_by=self.outdated_by,
+            pinned=self.pinned,
+            applies_to=self.applies_to,
             seq=self.seq,
         )
 

@@ -152,6 +152,9 @@ def _evidence(draft: Draft, statement: Statement) -> Evidence:
         recorded_at=draft.now,
         tags=episode.tags,
         session_id=episode.session_id,
+        speaker=episode.speaker,
+        role=episode.role,
+        user_id=episode.user_id,
     )
 
 
@@ -177,6 +180,7 @@ def _create(draft: Draft, statement: Statement) -> TrackedFact:
         change=proposed.change,
         period=proposed.period,
         place=statement.place,
+        in_superseded_document=proposed.in_superseded_document,
     )
     return draft.record(fact, Action.CREATED)
 
