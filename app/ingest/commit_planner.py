@@ -9,8 +9,10 @@ from app.domain.model.jobs import Job, JobInput, JobStatus
 from app.domain.model.proposal import Proposal
 from app.domain.model.records import Change, Episode
 from app.domain.rules import erasure
-from app.domain.rules.assertion import Statement, assert_statements, resolve_entity
-from app.store.records import entities, episodes, facts, jobs
+from app.domain.rules.assertion import Statement, assert_statements
+from app.domain.rules.identity import resolve_entity
+from app.ingest.named_entities import load_named_entities
+from app.store.records import episodes, facts, jobs
 from app.store.write.commit import Plan
 
 
@@ -28,7 +30,7 @@ async def absorb(plan: Plan, batch: Sequence[Extracted]) -> None:
     stored = await jobs.by_uuid(plan.graph, (item.job.uuid for item in batch))
     unfinished = {job.uuid for job in stored if job.status is not JobStatus.DONE}
     batch = [item for item in batch if item.job.uuid in unfinished]
-    await _load_entities(plan, batch)
+    await load_named_entities(plan, [fact for item in batch for fact in item.proposal.facts])
     statements = await _statements(plan, batch)
     await _load_related_facts(plan, [statement for stated in statements for statement in stated])
     draft = plan.draft
@@ -44,15 +46,6 @@ async def absorb(plan: Plan, batch: Sequence[Extracted]) -> None:
         for item in batch
     )
     plan.steps.append(jobs.finish_step(finished))
-
-
-async def _load_entities(plan: Plan, batch: Sequence[Extracted]) -> None:
-    ends = {end for item in batch for fact in item.proposal.facts for end in (fact.subject, fact.object)}
-    short_forms = {end.name for end in ends if end.may_be_short}
-    plan.draft.load_entities(await entities.named(plan.graph, {end.name for end in ends}, short_forms))
-    plan.draft.load_entities(
-        await entities.by_uuid(plan.graph, {e.same_as_uuid for e in ends if e.same_as_uuid})
-    )
 
 
 async def _statements(plan: Plan, batch: Sequence[Extracted]) -> list[list[Statement]]:

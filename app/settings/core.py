@@ -26,6 +26,8 @@ class CoreSettings(BaseModel):
     store_read_timeout_seconds: float = Field(10, gt=0)
     store_write_timeout_seconds: float = Field(120, gt=0)
     log_rewrite_interval_seconds: float = Field(30, gt=0)
+    index_max_bytes: int = Field(512 * 2**20, ge=1)
+    index_idle_seconds: float = Field(3600, gt=0)
 
     admin_key: SecretStr | None = None
     jwt_secret: SecretStr | None = Field(None, min_length=32)

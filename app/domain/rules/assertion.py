@@ -7,8 +7,8 @@ from itertools import groupby
 from operator import itemgetter
 
 from app.domain.model.authority import Source
-from app.domain.model.proposal import ProposedEntity, ProposedFact
-from app.domain.model.records import Action, Change, Ending, Entity, EntityRef, Episode, Evidence, new_uuid
+from app.domain.model.proposal import ProposedFact
+from app.domain.model.records import Action, Change, Ending, EntityRef, Episode, Evidence, new_uuid
 from app.domain.model.tracked_fact import Identity, TimelineKey, TrackedFact, identity_of
 from app.domain.rules import timeline
 from app.domain.rules.draft import Draft
@@ -41,34 +41,6 @@ class Statement:
     @property
     def timeline(self) -> TimelineKey:
         return self.subject.uuid, self.proposed.state or self.proposed.relation
-
-
-def resolve_entity(draft: Draft, proposed: ProposedEntity) -> EntityRef:
-    """The entity that a name stands for, created if there is none."""
-    known = draft.entity_named(proposed.name) or draft.entities.current.get(proposed.same_as_uuid or "")
-    if known is None and proposed.may_be_short:
-        owners = draft.entities_shortened_to(proposed.name)
-        known = owners[0] if len(owners) == 1 else None
-    if known is None:
-        known = draft.put_entity(
-            Entity(
-                uuid=new_uuid(),
-                group_id=draft.group_id,
-                name=proposed.name,
-                created_at=draft.now,
-                seq=draft.take_entity_seq(),
-            )
-        )
-    enriched = replace(
-        known,
-        labels=tuple(dict.fromkeys((*known.labels, *proposed.labels))),
-        ontology_labels=tuple(label for label in known.ontology_labels if label not in proposed.labels),
-        summary=proposed.summary or known.summary,
-        short_forms=tuple(dict.fromkeys((*known.short_forms, *proposed.short_forms))),
-    )
-    if enriched != known:
-        draft.put_entity(enriched)
-    return known.ref
 
 
 def assert_statements(
