@@ -4,20 +4,21 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from graphiti_core.llm_client import LLMClient
 from pydantic import BaseModel, ValidationError
 
 from app.domain.model.errors import StartupError
 from app.providers.endpoint import require_usable
 from app.providers.llm.backend import Backend, Question, Tokens
 from app.providers.llm.config import LlmConfig
-from app.providers.llm.graphiti_view import GraphitiView
 from app.providers.llm.openai_backend import OpenAiBackend
 from app.providers.llm.usage import UsageMeter
 from app.providers.retries import AttemptFailed, deadline, invalid_reply, with_retries
 from app.telemetry.tracing import inner_span
+
+if TYPE_CHECKING:
+    from graphiti_core.llm_client import LLMClient
 
 # Outcome, input tokens, output tokens. The outcome is one of: ok, timeout, unreachable, rate_limited,
 # server_error, refused, invalid_reply, cut_off, cancelled.
@@ -71,8 +72,10 @@ class LanguageModel:
 
         return await with_retries(attempt, what="The language model", attempts=self.config.max_attempts)
 
-    def graphiti_client(self, meter: UsageMeter, system_note: str) -> LLMClient:
+    def graphiti_client(self, meter: UsageMeter, system_note: str) -> "LLMClient":
         """This model for Graphiti's steps. `system_note` is added to each of their system prompts."""
+        from app.providers.llm.graphiti_view import GraphitiView  # Graphiti is slow to import.
+
         ask = partial(self.ask, meter=meter)
         return GraphitiView(ask, self.config.model, self.config.max_output_tokens, system_note)
 
