@@ -45,6 +45,8 @@ class CoreSettings(BaseModel):
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     embedding_model_dir: Path | None = None
     embedding_model_file: str = "onnx/model_quantized.onnx"
+    embedding_query_prefix: str = ""
+    embedding_passage_prefix: str = ""
     embedding_base_url: WebUrl | None = None
     embedding_api_key: SecretStr | None = None
     embedding_timeout_seconds: float = Field(30, gt=0)
