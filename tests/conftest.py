@@ -5,6 +5,9 @@ import secrets
 import pytest
 from hypothesis import settings
 
+from app.settings.libraries import silence_libraries
+
+silence_libraries()
 pytest.register_assert_rewrite("tests.support")
 
 from benchmarks.service import Service  # noqa: E402
