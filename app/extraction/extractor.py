@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
-
-from graphiti_core.driver.driver import GraphDriver
+from typing import TYPE_CHECKING, Protocol
 
 from app.domain.model.proposal import Proposal
 from app.domain.model.records import Entity, Episode, Fact
 from app.domain.model.vocabulary import Vocabulary
 
+if TYPE_CHECKING:
+    from graphiti_core.driver.driver import GraphDriver
+
 
 class KnownMemory(Protocol):
     """Read-only, indexed look-ups in the episode's group, best match first."""
 
-    def driver(self) -> GraphDriver:
+    def driver(self) -> "GraphDriver":
         """A new Graphiti driver on the group's graph that can only read."""
 
     async def similar_entities(self, name: str, limit: int) -> list[Entity]: ...

@@ -1,15 +1,16 @@
 """What an extractor may look up in its episode's group."""
 
 from collections.abc import Sequence
-
-from graphiti_core.driver.driver import GraphDriver
+from typing import TYPE_CHECKING
 
 from app.domain.model.filters import SearchFilter
 from app.domain.model.records import Entity, Episode, Fact
 from app.retrieval.retriever import Retriever
 from app.store.graph.client import GroupGraph
-from app.store.graph.graphiti_driver import GroupDriver
 from app.store.records import episodes
+
+if TYPE_CHECKING:
+    from graphiti_core.driver.driver import GraphDriver
 
 
 class StoredMemory:
@@ -17,7 +18,9 @@ class StoredMemory:
         self._graph = graph
         self._retriever = retriever
 
-    def driver(self) -> GraphDriver:
+    def driver(self) -> "GraphDriver":
+        from app.store.graph.graphiti_driver import GroupDriver  # Graphiti is slow to import.
+
         return GroupDriver(self._graph)
 
     async def similar_entities(self, name: str, limit: int) -> list[Entity]:

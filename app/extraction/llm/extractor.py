@@ -9,7 +9,6 @@ from app.extraction.extractor import ExtractionContext, Extractor
 from app.extraction.llm.chunks import split
 from app.extraction.llm.compact import CompactMode
 from app.extraction.llm.errors import metered
-from app.extraction.llm.graphiti.mode import GraphitiMode
 from app.extraction.llm.grounding.coverage import with_gaps_filled
 from app.extraction.llm.grounding.judge import Judge
 from app.extraction.llm.grounding.rejections import without_borrowed_text
@@ -23,7 +22,11 @@ _EARLIER_EPISODES = 3
 def llm_extractor(
     mode: Literal["graphiti", "compact"], model: LanguageModel, embedder: Embedder, fallback: Extractor
 ) -> Extractor:
-    return LlmExtractor(GraphitiMode(model, embedder) if mode == "graphiti" else CompactMode(model), fallback)
+    if mode == "compact":
+        return LlmExtractor(CompactMode(model), fallback)
+    from app.extraction.llm.graphiti.mode import GraphitiMode  # Graphiti is slow to import.
+
+    return LlmExtractor(GraphitiMode(model, embedder), fallback)
 
 
 class LlmExtractor:
