@@ -1,4 +1,4 @@
-"""What an extractor suggests. It has no say over approval or tags; the rules decide what is stored."""
+"""A proposal is what an extractor suggests. It has no say over approval, tags or what is stored."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -40,6 +40,8 @@ class ProposedFact:
     confidence: float = 1.0
     # Whether its document says that a later one has replaced it. Only ranking reads this.
     in_superseded_document: bool = False
+    # Whether the author only quotes it: a quoted reply, forwarded mail, code, or words in quotation marks.
+    quoted: bool = False
     # Stored facts that a model takes it to repeat or contradict. The rules check both.
     duplicate_of_uuid: str | None = None
     contradicted_uuids: tuple[str, ...] = ()

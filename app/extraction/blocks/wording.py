@@ -1,0 +1,44 @@
+"""These functions write a block's context into a fact's text, and read it back.
+
+A sentence is stored as `LABEL: sentence`, and a record's fields as `LABEL: name = value; name = value`.
+"""
+
+from collections.abc import Iterable
+
+from app.text.names import collapse_spacing
+
+# The `state` of every fact that holds fields, so that a record's facts share one timeline.
+RECORD_STATE = "RECORD"
+QUOTING = ", quoting"
+
+
+def labelled(label: str, body: str) -> str:
+    """Put the label before the body. The label loses any ": ", so that the first one ends it."""
+    label = collapse_spacing(label).rstrip(":").replace(": ", " – ")
+    return f"{label}: {body}" if label else body
+
+
+def split_label(text: str) -> tuple[str, str]:
+    """Return the label and the body. Without a label, words before the text's own ": " pass for one."""
+    label, separator, body = text.partition(": ")
+    return (label, body) if separator else ("", text)
+
+
+def is_quotation(text: str) -> bool:
+    """Tell whether a fact's label says that its words are quoted."""
+    return QUOTING in f", {split_label(text)[0].lower()}"
+
+
+def fields_text(fields: Iterable[tuple[str, str]]) -> str:
+    """Join names and values so that `fields_of` finds them again."""
+    return "; ".join(f"{_plain(name).replace(' = ', '=')} = {_plain(value)}" for name, value in fields)
+
+
+def fields_of(text: str) -> dict[str, str]:
+    """Return the values by field name, from the text of a fact whose state is `RECORD_STATE`."""
+    parts = (part.partition(" = ") for part in split_label(text)[1].split("; "))
+    return {name: value for name, separator, value in parts if separator}
+
+
+def _plain(text: str) -> str:
+    return collapse_spacing(text).replace("; ", ", ")
