@@ -21,6 +21,13 @@ async def load_facts(plan: Plan, found: Sequence[TrackedFact]) -> list[str]:
     return uuids
 
 
+async def load_statements(plan: Plan, found: Sequence[TrackedFact]) -> list[str]:
+    """Load the facts with their twins, for `Draft.twins`. Return the uuids of the given facts."""
+    members = await facts.tracked_in_statements(plan.graph, {fact.statement_uuid for fact in found})
+    await load_facts(plan, [*found, *members])
+    return [fact.uuid for fact in found]
+
+
 async def load_fact(plan: Plan, uuid: str) -> None:
     if not await load_facts(plan, await facts.tracked_by_uuid(plan.graph, [uuid])):
         raise NotFound.of("fact")

@@ -4,11 +4,31 @@ import re
 from datetime import UTC, datetime
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+import orjson
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    StrictBool,
+    StrictFloat,
+    StrictInt,
+    StringConstraints,
+)
 
-from app.text.names import MAX_NAME_CHARS, MAX_RELATION_CHARS, collapse_spacing, relation_name, tag_name
+from app.text.names import (
+    MAX_NAME_CHARS,
+    MAX_RELATION_CHARS,
+    collapse_spacing,
+    name_key,
+    relation_name,
+    tag_name,
+)
 
 _RFC_3339 = re.compile(r"\d{4}-\d\d-\d\d([Tt ]\d\d:\d\d(:\d\d(\.\d+)?)?([Zz]|[+-]\d\d(:?\d\d)?)?)?", re.ASCII)
+_MAX_METADATA_BYTES = 8_192
 _SLASHED_DATE = re.compile(r"\d{1,2}[/.-]\d{1,2}[/.-]\d{2,4}")
 
 
@@ -20,8 +40,9 @@ class Reply(BaseModel):
     model_config = ConfigDict(from_attributes=True, use_attribute_docstrings=True)
 
     @classmethod
-    def of(cls, record: object) -> Self:
-        return cls.model_validate(record)
+    def of(cls, record: object, *, at: datetime | None = None) -> Self:
+        """Build the reply. The facts in it get their `status` at the time `at`, which defaults to now."""
+        return cls.model_validate(record, context=at)
 
 
 class PageOf[T](Reply):
@@ -51,7 +72,7 @@ def _relation(text: str) -> str:
     return name
 
 
-def _moment(value: object) -> datetime:
+def _local_moment(value: object) -> datetime:
     if isinstance(value, str) and _SLASHED_DATE.match(value):
         raise ValueError("day and month are ambiguous in this form; write YYYY-MM-DD")
     if not isinstance(value, str) or not _RFC_3339.fullmatch(value):
@@ -60,9 +81,25 @@ def _moment(value: object) -> datetime:
         )
     try:
         moment = datetime.fromisoformat(value.upper())
-        return moment.replace(tzinfo=UTC) if moment.tzinfo is None else moment.astimezone(UTC)
+        moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+        _in_utc(moment)  # Overflows at either end of the calendar.
+        return moment
     except (OverflowError, ValueError):
         raise ValueError("is not a time that exists") from None
+
+
+def _in_utc(moment: datetime) -> datetime:
+    return moment.astimezone(UTC)
+
+
+def _small(metadata: dict[str, object]) -> dict[str, object]:
+    if len(orjson.dumps(metadata)) > _MAX_METADATA_BYTES:
+        raise ValueError(f"must be at most {_MAX_METADATA_BYTES} bytes as JSON")
+    return metadata
+
+
+def _distinct_names(names: list[str]) -> list[str]:
+    return list({name_key(name): name for name in names}.values())
 
 
 def _up_to(characters: int) -> StringConstraints:
@@ -81,7 +118,17 @@ Labels = Annotated[list[Label], Field(max_length=20)]
 Relation = Annotated[str, _up_to(MAX_RELATION_CHARS), _MEANINGFUL, AfterValidator(_relation)]
 Tag = Annotated[str, _up_to(200), _MEANINGFUL, AfterValidator(tag_name)]
 Tags = Annotated[list[Tag], Field(max_length=100)]
-Moment = Annotated[datetime, BeforeValidator(_moment)]
+Moment = Annotated[datetime, BeforeValidator(_local_moment), AfterValidator(_in_utc)]
+# It keeps the sender's offset, but is dumped in UTC, so that one instant always gives one body hash.
+LocalMoment = Annotated[datetime, BeforeValidator(_local_moment), PlainSerializer(_in_utc)]
+AppliesTo = Annotated[list[Name], Field(max_length=100), AfterValidator(_distinct_names)]
+_ExactInteger = Annotated[StrictInt, Field(ge=-(2**63) + 1, le=2**63 - 1)]
+MetadataValue = Note | StrictBool | _ExactInteger | StrictFloat | Annotated[list[Note], Field(max_length=100)]
+Metadata = Annotated[
+    dict[Annotated[str, _up_to(100), _MEANINGFUL], MetadataValue],
+    Field(max_length=32),
+    AfterValidator(_small),
+]
 # Any string: an id that we did not issue is simply not found.
 Uuid = Annotated[str, _up_to(512), AfterValidator(_storable)]
 GroupIds = Annotated[

@@ -2,16 +2,18 @@
 
 import hashlib
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import Annotated, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
 from app.api.schemas.common import (
+    AppliesTo,
     Content,
     Identifier,
     Input,
-    Moment,
+    LocalMoment,
+    Metadata,
     Name,
     Note,
     Tags,
@@ -20,9 +22,11 @@ from app.api.schemas.external_facts import ExternalFactInput
 from app.domain.model import records
 from app.domain.model.authority import Source
 from app.domain.model.clock import TICK, utc_now
-from app.domain.model.records import EpisodeKind
+from app.domain.model.records import EpisodeKind, Role
 from app.domain.model.scope import Scope
 from app.ingest.intake import Submission
+
+_CONVERTED = {"reference_time", "tags", "replace", "external_facts", "user_id", "applies_to", "metadata"}
 
 
 class EpisodeInput(Input):
@@ -40,11 +44,15 @@ class EpisodeInput(Input):
     kind: EpisodeKind = EpisodeKind.TEXT
     speaker: Name | None = None
     """Who "I" is in a message."""
+    role: Role | None = None
+    """The part that the speaker plays in a chat. A `speaker` of one of these names implies it."""
+    user_id: Identifier | None = None
+    """Whose "I" a user's turn is. Defaults to the credential's. It is no privacy boundary."""
     source: Source = Source.OBSERVATION
     """An `approved_rule` is never extracted: it becomes one approved fact, word for word."""
     source_description: Note | None = None
-    reference_time: Moment | None = None
-    """When it happened. Defaults to now."""
+    reference_time: LocalMoment | None = None
+    """When it happened. Defaults to now. Its UTC offset decides what day "yesterday" is."""
     tags: Tags | None = None
     session_id: Identifier | None = None
     external_id: Identifier | None = None
@@ -52,6 +60,14 @@ class EpisodeInput(Input):
     replace: bool = False
     """Replaces the episode that has this `external_id`."""
     external_facts: Annotated[list[ExternalFactInput], Field(min_length=1, max_length=1_000)] | None = None
+    metadata: Metadata | None = None
+    """Up to 32 keys of your own, which its facts carry too."""
+    propose: bool = False
+    """Stores the content word for word as one unapproved fact. Approving it makes it an `approved_rule`."""
+    pinned: bool = False
+    """Puts a rule in every search, recall, context and answer of its group. At most 50 in a group."""
+    applies_to: AppliesTo | None = None
+    """Returns a rule whenever the query names one of these entities, and leaves it out otherwise."""
 
     @model_validator(mode="after")
     def _replace_needs_an_id(self) -> Self:
@@ -59,14 +75,36 @@ class EpisodeInput(Input):
             raise ValueError("replace needs an external_id")
         return self
 
+    @model_validator(mode="after")
+    def _proposal_is_one_unapproved_fact(self) -> Self:
+        if self.propose and self.source is Source.APPROVED_RULE:
+            raise ValueError("an approved_rule is approved already, so leave out either propose or source")
+        if self.propose and self.external_facts:
+            raise ValueError("propose stores the content as one fact, so it takes no external_facts")
+        return self
+
+    @model_validator(mode="after")
+    def _only_rules_are_bound(self) -> Self:
+        facts = self.external_facts or ()
+        is_rule = [(fact.source or self.source) is Source.APPROVED_RULE for fact in facts]
+        has_rule = any(is_rule) if facts else self.propose or self.source is Source.APPROVED_RULE
+        bound = [(self, has_rule), *zip(facts, is_rule, strict=True)]
+        if any((item.pinned or item.applies_to) and not allowed for item, allowed in bound):
+            raise ValueError("pinned and applies_to need the source approved_rule, or propose")
+        return self
+
     def to_submission(self, scope: Scope, now: datetime) -> Submission:
+        sent_at = self.reference_time or now
         episode = records.Episode(
-            **self.model_dump(exclude={"reference_time", "tags", "replace", "external_facts"}),
+            **self.model_dump(exclude=_CONVERTED),
             uuid=records.new_uuid(),
             group_id=scope.group_id,
             agent_id=scope.credential.agent_id,
-            user_id=scope.credential.user_id,
-            reference_time=self.reference_time or now,
+            user_id=self.user_id or scope.credential.user_id,
+            reference_time=sent_at.astimezone(UTC),
+            utc_offset_minutes=(sent_at.utcoffset() or timedelta()) // timedelta(minutes=1),
+            applies_to=tuple(self.applies_to or ()),
+            metadata=self.metadata or {},
             created_at=now,
             tags=tuple(sorted(set(self.tags or ()))),
         )

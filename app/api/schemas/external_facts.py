@@ -4,7 +4,17 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from app.api.schemas.common import Content, Identifier, Input, Labels, Moment, Name, Relation
+from app.api.schemas.common import (
+    AppliesTo,
+    Content,
+    Identifier,
+    Input,
+    Labels,
+    Metadata,
+    Moment,
+    Name,
+    Relation,
+)
 from app.domain.model import jobs, records
 from app.domain.model.authority import Source
 
@@ -35,6 +45,12 @@ class ExternalFactInput(Input):
     exclusive: bool = False
     """Marks a state: the subject has one object for this relation at a time."""
     external_refs: ExternalRefs | None = None
+    pinned: bool | None = None
+    """For an `approved_rule`. Defaults to the episode's."""
+    applies_to: AppliesTo | None = None
+    """For an `approved_rule`. Defaults to the episode's."""
+    metadata: Metadata | None = None
+    """Added to the episode's metadata."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -47,7 +63,11 @@ class ExternalFactInput(Input):
     def to_fact(self) -> jobs.ExternalFact:
         refs = (records.ExternalRef(ref.system, ref.id) for ref in self.external_refs or ())
         return jobs.ExternalFact(
-            **self.model_dump(exclude={"subject_labels", "object_labels", "external_refs"}),
+            **self.model_dump(
+                exclude={"subject_labels", "object_labels", "external_refs", "applies_to", "metadata"}
+            ),
+            applies_to=None if self.applies_to is None else tuple(self.applies_to),
+            metadata=self.metadata or {},
             subject_labels=tuple(dict.fromkeys(self.subject_labels or ())),
             object_labels=tuple(dict.fromkeys(self.object_labels or ())),
             external_refs=tuple(dict.fromkeys(refs)),

@@ -2,12 +2,14 @@
 
 from datetime import datetime
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator
 
 from app.api.schemas.common import Identifier, PageOf, Paging, Reply, Tags, Uuid
 from app.domain.model.authority import Source
 from app.domain.model.filters import ListFilter, TagMode
-from app.domain.model.records import EpisodeKind
+from app.domain.model.records import EpisodeKind, FactStatus, Role, status_of
+
+StoredMetadata = dict[str, str | bool | int | float | list[str]]
 
 
 class EntityRef(Reply):
@@ -66,6 +68,33 @@ class Fact(Reply):
     """Its open conflicts."""
     conflicting_fact_uuids: list[str]
     """The other fact of each open conflict, in the same order."""
+    status: FactStatus
+    """Whether it holds at the time asked about, which is now unless the request names one."""
+    statement_uuid: str
+    """Shared by the facts of one statement, which are approved, ended and deleted together."""
+    superseded_by: str | None
+    """The fact that ended this one."""
+    outdated_by: str | None
+    """A later fact that probably replaces this one, which has not ended."""
+    pinned: bool
+    """While approved, it is in every search, recall, context and answer of its group."""
+    applies_to: list[str]
+    """While approved, it is returned exactly when the query names one of these entities."""
+    proposed: bool
+    """It was offered as a rule, and has not been approved."""
+    reviewed: bool
+    """It has been approved, dismissed or rejected."""
+    speaker: str | None
+    """Who said it, by its evidence of the highest authority."""
+    user_id: str | None
+    metadata: StoredMetadata
+
+    @field_validator("status")
+    @classmethod
+    def _at_the_time_asked_about(cls, status: FactStatus, info: ValidationInfo) -> FactStatus:
+        if info.context is None:
+            return status
+        return status_of(info.data["valid_at"], info.data["invalid_at"], info.context)
 
 
 class Episode(Reply):
@@ -77,6 +106,8 @@ class Episode(Reply):
     content: str
     kind: EpisodeKind
     speaker: str | None
+    role: Role | None
+    user_id: str | None
     source: Source
     source_description: str | None
     agent_id: str
@@ -85,6 +116,7 @@ class Episode(Reply):
     tags: list[str]
     session_id: str | None
     external_id: str | None
+    metadata: StoredMetadata
     fact_uuids: list[str]
 
 

@@ -1,12 +1,12 @@
 """Work that was accepted, and how far it has come."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
 from app.domain.model.authority import Source
 from app.domain.model.proposal import ModelUsage, Proposal, Rejection
-from app.domain.model.records import Entity, Episode, ExternalRef, Fact
+from app.domain.model.records import Entity, Episode, ExternalRef, Fact, Metadata
 from app.domain.model.scope import Actor
 
 EPISODE_JOB = "episode"
@@ -41,6 +41,9 @@ class ExternalFact:
     invalid_at: datetime | None = None
     exclusive: bool = False
     external_refs: tuple[ExternalRef, ...] = ()
+    pinned: bool | None = None  # None takes the episode's, as for `applies_to`.
+    applies_to: tuple[str, ...] | None = None
+    metadata: Metadata = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -87,7 +90,8 @@ class Task:
     @property
     def is_verbatim(self) -> bool:
         """Whether its facts are stored word for word, with nothing extracted."""
-        is_rule = self.episode is not None and self.episode.source is Source.APPROVED_RULE
+        episode = self.episode
+        is_rule = episode is not None and (episode.source is Source.APPROVED_RULE or episode.propose)
         return is_rule or bool(self.order.external_facts)
 
 

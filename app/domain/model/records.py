@@ -1,13 +1,16 @@
-"""What memory holds. Records are immutable: a change is a new record."""
+"""These are the records that memory holds. They are immutable, so a change makes a new record."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta, timezone
 from enum import StrEnum
 from uuid import NAMESPACE_OID, uuid4, uuid5
 
 from app.domain.model.authority import Source
+from app.domain.model.clock import utc_now
 
 SHOWN_EPISODES = 20
+
+type Metadata = dict[str, str | bool | int | float | list[str]]
 
 
 def new_uuid() -> str:
@@ -33,6 +36,19 @@ class Role(StrEnum):
     ASSISTANT = "assistant"
     SYSTEM = "system"
     TOOL = "tool"
+
+    @classmethod
+    def named_by(cls, speaker: str | None) -> "Role | None":
+        """Return the role that a speaker such as "Assistant" implies, or None for any other name."""
+        return cls.__members__.get((speaker or "").upper())
+
+
+class FactStatus(StrEnum):
+    """Whether a fact holds at the time asked about."""
+
+    CURRENT = "current"
+    FUTURE = "future"
+    ENDED = "ended"
 
 
 class Change(StrEnum):
@@ -74,8 +90,22 @@ class Episode:
     tags: tuple[str, ...] = ()
     session_id: str | None = None
     external_id: str | None = None
+    metadata: Metadata = field(default_factory=dict, hash=False)
+    utc_offset_minutes: int = 0  # The offset in which the sender wrote `reference_time`.
+    propose: bool = False
+    pinned: bool = False
+    applies_to: tuple[str, ...] = ()
     fact_uuids: tuple[str, ...] = ()
     seq: int = 0
+
+    def __post_init__(self) -> None:
+        if self.role is None:
+            object.__setattr__(self, "role", Role.named_by(self.speaker))
+
+    @property
+    def local_time(self) -> datetime:
+        """Return `reference_time` on the sender's clock, which decides what day "yesterday" is."""
+        return self.reference_time.astimezone(timezone(timedelta(minutes=self.utc_offset_minutes)))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -114,6 +144,7 @@ class Evidence:
     speaker: str | None = None
     role: Role | None = None
     user_id: str | None = None
+    metadata: Metadata = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,6 +175,9 @@ class Action(StrEnum):
     CONFLICT_CLOSED = "conflict_closed"
     MERGED = "merged"
     EVIDENCE_REMOVED = "evidence_removed"
+    EDITED = "edited"
+    DISMISSED = "dismissed"
+    REJECTED = "rejected"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -189,7 +223,17 @@ class Fact:
     outdated_by: str | None = None
     pinned: bool = False
     applies_to: tuple[str, ...] = ()
+    statement_uuid: str = ""
+    proposed: bool = False
+    reviewed: bool = False
+    speaker: str | None = None
+    user_id: str | None = None
+    metadata: Metadata = field(default_factory=dict, hash=False)
     seq: int = 0
+
+    @property
+    def status(self) -> FactStatus:
+        return self.status_at(utc_now())
 
     @property
     def conflict_uuids(self) -> tuple[str, ...]:
@@ -204,6 +248,16 @@ class Fact:
 
     def holds_at(self, moment: datetime) -> bool:
         return self.valid_at <= moment and not self.has_ended(moment)
+
+    def status_at(self, moment: datetime) -> FactStatus:
+        return status_of(self.valid_at, self.invalid_at, moment)
+
+
+def status_of(valid_at: datetime, invalid_at: datetime | None, moment: datetime) -> FactStatus:
+    """Return the status of a period at a moment. One that ends as it begins is never `future`."""
+    if invalid_at is not None and invalid_at <= max(moment, valid_at):
+        return FactStatus.ENDED
+    return FactStatus.FUTURE if valid_at > moment else FactStatus.CURRENT
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,11 +1,13 @@
-"""A fact with everything behind it: evidence, endings, disputes and history."""
+"""A tracked fact is a fact with everything behind it: evidence, endings, disputes and history."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
+from uuid import NAMESPACE_OID, uuid5
 
 from app.domain.model.authority import Source, authority_of
 from app.domain.model.records import (
     SHOWN_EPISODES,
+    Action,
     Change,
     Dispute,
     Ending,
@@ -13,12 +15,15 @@ from app.domain.model.records import (
     Evidence,
     ExternalRef,
     Fact,
+    Metadata,
     Version,
 )
 from app.text.names import name_key
 
 type Identity = tuple[str, str, str, str]
 type TimelineKey = tuple[str, str]
+
+_REVIEWS = (Action.DISMISSED, Action.REJECTED)
 
 
 def identity_of(subject_uuid: str, relation: str, object_uuid: str, text: str) -> Identity:
@@ -52,10 +57,30 @@ class TrackedFact:
     in_superseded_document: bool = False
     pinned: bool = False
     applies_to: tuple[str, ...] = ()
+    proposed: bool = False  # It was offered as a rule, and has not been approved.
+    # Twins, the facts made from one passage with one text, share this. It is derived when left out.
+    statement_uuid: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.statement_uuid and self.evidence:
+            object.__setattr__(self, "statement_uuid", self._derived_statement_uuid())
+
+    def _derived_statement_uuid(self) -> str:
+        first = self.evidence[0]
+        parts = [first.episode_uuid, str(first.start), self.text]
+        if self.place is None:
+            # A caller can state the same words for several records or dates, and means each apart.
+            parts += [self.valid_at.isoformat(), *(f"{ref.system}:{ref.id}" for ref in self.external_refs)]
+        return str(uuid5(NAMESPACE_OID, "\0".join(parts)))
+
+    @property
+    def main_evidence(self) -> Evidence:
+        """Return the earliest evidence of the highest authority."""
+        return max(self.evidence, key=lambda item: item.source.rank)
 
     @property
     def source(self) -> Source:
-        return max((item.source for item in self.evidence), key=lambda source: source.rank)
+        return self.main_evidence.source
 
     @property
     def authority(self) -> int:
@@ -65,6 +90,17 @@ class TrackedFact:
     def was_ever_approved(self) -> bool:
         """A revoked fact still counts as approved for a reader who asks what was known before."""
         return self.approved or any(version.approved for version in self.history)
+
+    @property
+    def reviewed(self) -> bool:
+        """Return whether the fact was ever approved, dismissed or rejected."""
+        return self.was_ever_approved or any(version.action in _REVIEWS for version in self.history)
+
+    @property
+    def metadata(self) -> Metadata:
+        """Merge the metadata of the evidence. Higher authority wins a key, and then later evidence."""
+        ranked = sorted(self.evidence, key=lambda item: item.source.rank)
+        return {key: value for item in ranked for key, value in item.metadata.items()}
 
     @property
     def invalid_at(self) -> datetime | None:
@@ -112,7 +148,7 @@ class TrackedFact:
         return all(ending.at > moment for ending in self.endings)
 
     def view(self) -> Fact:
-        episode_uuids = self.episode_uuids
+        episode_uuids, main = self.episode_uuids, self.main_evidence
         return Fact(
             uuid=self.uuid,
             group_id=self.group_id,
@@ -121,7 +157,7 @@ class TrackedFact:
             source_entity=self.subject,
             target_entity=self.object,
             approved=self.approved,
-            source=self.source,
+            source=main.source,
             confidence=max(item.confidence for item in self.evidence),
             valid_at=self.valid_at,
             invalid_at=self.invalid_at,
@@ -137,6 +173,12 @@ class TrackedFact:
             outdated_by=self.outdated_by,
             pinned=self.pinned,
             applies_to=self.applies_to,
+            statement_uuid=self.statement_uuid,
+            proposed=self.proposed,
+            reviewed=self.reviewed,
+            speaker=main.speaker,
+            user_id=main.user_id,
+            metadata=self.metadata,
             seq=self.seq,
         )
 

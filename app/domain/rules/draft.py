@@ -70,6 +70,7 @@ class Draft:
     _by_identity: _Lookup[Identity] = field(default_factory=lambda: defaultdict(dict))
     _by_timeline: _Lookup[TimelineKey] = field(default_factory=lambda: defaultdict(dict))
     _by_place: _Lookup[int] = field(default_factory=lambda: defaultdict(dict))
+    _by_statement: _Lookup[str] = field(default_factory=lambda: defaultdict(dict))
     _by_name: dict[str, str] = field(default_factory=dict)
     _by_short_form: _Lookup[str] = field(default_factory=lambda: defaultdict(dict))
 
@@ -98,6 +99,7 @@ class Draft:
         self.facts.current[fact.uuid] = fact
         self._by_identity[fact.identity][fact.uuid] = None
         self._by_timeline[fact.timeline][fact.uuid] = None
+        self._by_statement[fact.statement_uuid][fact.uuid] = None
         if fact.place is not None:
             self._by_place[fact.place][fact.uuid] = None
 
@@ -135,6 +137,15 @@ class Draft:
 
     def facts_on_timeline(self, timeline: TimelineKey) -> list[TrackedFact]:
         return [fact for fact in self._present(self._by_timeline[timeline]) if fact.timeline == timeline]
+
+    def statement_of(self, fact: TrackedFact) -> list[TrackedFact]:
+        """Return the loaded facts of this fact's statement as they now are, itself included."""
+        members = self._present(self._by_statement[fact.statement_uuid])
+        return [member for member in members if member.statement_uuid == fact.statement_uuid]
+
+    def twins(self, fact: TrackedFact) -> list[TrackedFact]:
+        """Return the other loaded facts of this fact's statement."""
+        return [member for member in self.statement_of(fact) if member.uuid != fact.uuid]
 
     def other_links(self, fact: TrackedFact) -> list[TrackedFact]:
         """The other facts that were extracted from the same sentence."""

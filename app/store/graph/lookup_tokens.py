@@ -9,9 +9,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 from hashlib import blake2b
 
+from app.domain.model.authority import Source
 from app.domain.model.filters import TagMode
 from app.domain.model.records import ExternalRef
-from app.domain.model.tracked_fact import Identity, TimelineKey
+from app.domain.model.tracked_fact import Identity, TimelineKey, TrackedFact
 from app.text.names import name_key
 from app.text.terms import STOP_WORDS
 
@@ -19,6 +20,9 @@ APPROVED, UNAPPROVED = "xapproved", "xunapproved"
 ONCE_APPROVED = "xonceapproved"
 DISPUTED = "xdisputed"
 CHANGES_STATE = "xchangesstate"
+PINNED = "xpinned"
+PROPOSED, NOT_PROPOSED = "xproposed", "xnotproposed"
+REVIEWED, UNREVIEWED = "xreviewed", "xunreviewed"
 NOTHING = "xnothing"  # No record has it.
 # Records are marked with `seq // BUCKET_SIZE`, which lets a page skip to its cursor.
 BUCKET_SIZE = 256
@@ -101,6 +105,30 @@ def episode(uuid: str) -> str:
 
 def ended_by(fact_uuid: str) -> str:
     return _hashed("ended by", fact_uuid)
+
+
+def outdated_by(fact_uuid: str) -> str:
+    return _hashed("outdated by", fact_uuid)
+
+
+def statement(uuid: str) -> str:
+    return _hashed("statement", uuid)
+
+
+def source(of_fact: Source) -> str:
+    return f"xsource{of_fact.rank}"
+
+
+def for_curation(fact: TrackedFact) -> list[str]:
+    """Return the tokens by which a fact is found for review, and along with the facts that it is tied to."""
+    return [
+        statement(fact.statement_uuid),
+        source(fact.source),
+        PROPOSED if fact.proposed else NOT_PROPOSED,
+        REVIEWED if fact.reviewed else UNREVIEWED,
+        *([PINNED] if fact.pinned and fact.approved else []),
+        *([outdated_by(fact.outdated_by)] if fact.outdated_by else []),
+    ]
 
 
 def conflict(uuid: str) -> str:

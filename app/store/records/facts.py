@@ -56,6 +56,14 @@ async def tracked_ended_by(graph: GroupGraph, fact_uuids: Iterable[str]) -> list
     return await _tracked_marked(graph, map(lookup_tokens.ended_by, fact_uuids))
 
 
+async def tracked_outdated_by(graph: GroupGraph, fact_uuids: Iterable[str]) -> list[TrackedFact]:
+    return await _tracked_marked(graph, map(lookup_tokens.outdated_by, fact_uuids))
+
+
+async def tracked_in_statements(graph: GroupGraph, statement_uuids: Iterable[str]) -> list[TrackedFact]:
+    return await _tracked_marked(graph, map(lookup_tokens.statement, statement_uuids))
+
+
 async def tracked_in_conflict(graph: GroupGraph, conflict_uuid: str) -> list[TrackedFact]:
     return await _tracked_marked(graph, [lookup_tokens.conflict(conflict_uuid)])
 
