@@ -37,6 +37,8 @@ class Job(Reply):
     edges: list[Fact]
     """The facts that it created or matched. Empty without the `read` scope."""
     rejected: list[Rejection]
+    warnings: list[str]
+    """What the sender should know about the episode, such as that it seems to hold a password."""
     usage: ModelUsage
 
     @classmethod

@@ -68,6 +68,7 @@ class Job:
     attempts_at_retry: int = 0  # A retry by hand earns a fresh set of attempts.
     error: str | None = None
     rejected: tuple[Rejection, ...] = ()
+    warnings: tuple[str, ...] = ()  # They quote nothing of the episode, so erasure need not touch them.
     usage: ModelUsage = ModelUsage()  # noqa: RUF009 (immutable)
     highest_source: Source = Source.OBSERVATION
     body_hash: str | None = None  # Set only beside an external id.
