@@ -7,6 +7,7 @@ import typer
 
 from app.cli import migration, operator, remote, server
 from app.domain.model.errors import StartupError
+from app.settings.libraries import silence_libraries
 
 cli = typer.Typer(
     help="Long-term memory for AI agents.",
@@ -19,6 +20,7 @@ for module in (server, remote, operator, migration):
 
 
 def main() -> None:
+    silence_libraries()
     gc.set_threshold(20_000)  # At the default of 700, collections slow the imports and every search.
     try:
         cli(prog_name="memory-sidecar")
