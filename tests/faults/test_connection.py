@@ -3,6 +3,7 @@
 import asyncio
 import ssl
 import subprocess
+import time
 from contextlib import asynccontextmanager
 from functools import partial
 
@@ -86,6 +87,40 @@ async def test_one_address_is_followed_to_a_promoted_replica(primary, replica):
 
         assert replica.client.mget("before", "after") == ["1", "1"]
         assert link.generation > generation
+
+
+async def borrow_many_connections(connection):
+    return await asyncio.gather(*(connection.call("EXISTS", "anything") for _ in range(8)))
+
+
+async def test_no_command_fails_once_a_restarted_server_answers(primary):
+    """The probe finds its own connection dead up to a second later, and must not cut the new ones."""
+
+    async def read_until(moment):
+        while time.monotonic() < moment:
+            assert await connection.call("EXISTS", "anything") == 0
+            await asyncio.sleep(0)
+
+    async with connected(primary.url, 30) as connection:
+        for _ in range(3):
+            await borrow_many_connections(connection)
+            await asyncio.to_thread(primary.kill)
+            await asyncio.to_thread(primary.start)
+            await asyncio.gather(*(read_until(time.monotonic() + 1) for _ in range(8)))
+
+
+async def test_connections_to_a_server_that_vanished_are_dropped_when_another_answers(tmp_path, primary):
+    with FalkorServer(tmp_path / "successor") as successor:
+        async with Relay(primary) as relay, connected(url_at(relay.port), 1) as connection:
+            await borrow_many_connections(connection)
+            generation = connection.generation
+            with primary.paused():  # Its sockets stay open, as when a host is lost.
+                relay.target = successor
+                async with asyncio.timeout(60):
+                    while connection.generation == generation:  # noqa: ASYNC110
+                        await asyncio.sleep(0.01)
+
+                assert await borrow_many_connections(connection) == [0] * 8
 
 
 async def test_a_replica_is_never_read(replica):

@@ -1,4 +1,4 @@
-"""One FalkorDB primary: its connections, and a watch on whether it still is what it was."""
+"""Holds the connections to one FalkorDB primary, and notices when it restarts or stops answering."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -32,21 +32,15 @@ CLIENT_OPTIONS: dict[str, Any] = {
 
 
 class Server:
-    """Calls `on_change` whenever the data behind the address may have been loaded anew."""
+    """A server calls `on_change` whenever the data behind its address may have been reloaded."""
 
     def __init__(self, url: str, patience_seconds: float, on_change: Callable[[], None]) -> None:
         self.url = url
         self.identity: tuple[str, str] | None = None
         self._patience_seconds = patience_seconds
         self._on_change = on_change
-        self._pool = BlockingConnectionPool.from_url(
-            url,
-            max_connections=_MAX_CONNECTIONS,
-            timeout=None,
-            redis_connect_func=self._on_connect,
-            **CLIENT_OPTIONS,
-        )
-        self._client = Redis(connection_pool=self._pool)
+        self._pool = self._new_pool()
+        self._reply_parser = Redis(connection_pool=self._pool)
         self._deadlines: set[asyncio.Timeout] = set()
         self._silent_probes = 0
         self._watcher = asyncio.create_task(self._watch())
@@ -57,18 +51,21 @@ class Server:
 
     @asynccontextmanager
     async def session(self, deadline: asyncio.Timeout) -> AsyncIterator[Send]:
-        """One connection. The deadline is brought forward if the server falls silent or is replaced."""
+        """Lend one connection. The deadline is brought forward if the server is silent or is replaced."""
         self.require_answering()
         self._deadlines.add(deadline)
         try:
-            link = await self._pool.get_connection()  # type: ignore[no-untyped-call]
+            pool = self._pool
+            link = await pool.get_connection()  # type: ignore[no-untyped-call]
             try:
                 yield partial(self._send, link)
             except exceptions.ReadOnlyError:
                 await self._drop_connections()
                 raise
             finally:
-                await self._pool.release(link)
+                if pool is not self._pool:
+                    await link.disconnect(nowait=True)
+                await pool.release(link)
         finally:
             self._deadlines.discard(deadline)
 
@@ -77,12 +74,21 @@ class Server:
         self._abandon_sessions()
         await self._drop_connections()
 
+    def _new_pool(self) -> BlockingConnectionPool:
+        return BlockingConnectionPool.from_url(
+            self.url,
+            max_connections=_MAX_CONNECTIONS,
+            timeout=None,
+            redis_connect_func=self._on_connect,
+            **CLIENT_OPTIONS,
+        )
+
     async def _send(self, link: AbstractConnection, *command: Word) -> Any:
         await link.send_command(*command)
-        return await self._client.parse_response(link, command[0])  # type: ignore[arg-type]
+        return await self._reply_parser.parse_response(link, command[0])  # type: ignore[arg-type]
 
     async def _on_connect(self, link: AbstractConnection) -> None:
-        """No connection carries a command before we know whom it reaches."""
+        """Identify the server before a new connection carries any command."""
         await link.on_connect()
         await self._identify(link)
 
@@ -93,11 +99,14 @@ class Server:
         # The second part also tells of a spell as a replica, in which all data may have been replaced.
         identity = (str(info["run_id"]), str(info["master_replid"]))
         if identity != self.identity:
-            self.identity = identity
+            former, self.identity = self.identity, identity
+            self._silent_probes = 0
             self._on_change()
+            if former is not None:  # Connections to the former server may be dead without a sign.
+                await self._drop_connections()
 
     async def _watch(self) -> None:
-        """Has its own connection, so that a full pool does not pass for silence."""
+        """Probe the server on a connection of its own, so that a full pool is not taken for silence."""
         link = self._pool.make_connection()  # type: ignore[no-untyped-call]
         try:
             while True:
@@ -130,6 +139,10 @@ class Server:
                 deadline.reschedule(0)
 
     async def _drop_connections(self) -> None:
-        await self._pool.update_active_connections_for_reconnect()  # type: ignore[no-untyped-call]
+        """Start a new pool, and close the old one's connections: idle ones now, the rest after use.
+
+        Closing them within a live pool would race with the commands that are just borrowing them.
+        """
+        retired, self._pool = self._pool, self._new_pool()
         with suppress(exceptions.RedisError, OSError):
-            await self._pool.disconnect(inuse_connections=False)
+            await retired.disconnect(inuse_connections=False)
