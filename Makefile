@@ -2,8 +2,10 @@ BIN := .venv/bin
 PORT ?= 8000
 # The folder that holds locomo/ and webnlg/. docs/benchmarks.md says where to get them.
 DATA ?= data
+# Sorted by their number of tests, the slowest files would start last.
+PYTEST := $(BIN)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: install run demo test test-llm test-cluster lint format openapi clients bench lock
+.PHONY: install run demo test test-slow test-all test-llm test-cluster lint format openapi clients bench lock
 
 install: .venv/.installed
 
@@ -21,9 +23,13 @@ run: install
 demo: install
 	$(BIN)/python -m examples.vendors
 
-# Sorted by their number of tests, the slowest files would start last.
 test: .venv/.installed-dev
-	$(BIN)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder
+	$(PYTEST) -m 'not slow and not long and not llm'
+
+test-slow: .venv/.installed-dev
+	$(PYTEST) -m 'slow and not long and not llm'
+
+test-all: test test-slow
 
 test-llm: .venv/.installed-dev
 	scripts/local-llm.sh $(BIN)/python -m pytest -m llm tests/real_model

@@ -17,6 +17,27 @@ from tests.support.memory import Memory  # noqa: E402
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# `make test` leaves these folders and files to `make test-all`.
+SLOW_SUITES = (
+    "tests/api/test_generated_requests.py",
+    "tests/clients/test_generated.py",
+    "tests/cluster/",
+    "tests/console/",
+    "tests/curation/test_state_machine.py",
+    "tests/explore/test_against_networkx.py",
+    "tests/faults/",
+    "tests/portability/test_adopt.py",
+    "tests/portability/test_backup.py",
+    "tests/portability/test_reembed.py",
+)
+
+
+@pytest.hookimpl(tryfirst=True)  # Before `-m` selects.
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.nodeid.startswith(SLOW_SUITES):
+            item.add_marker("slow")
+
 
 @pytest.fixture(scope="session")
 def service(tmp_path_factory):
