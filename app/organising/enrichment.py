@@ -16,8 +16,9 @@ from app.domain.model.records import Entity, EntityRef, Episode
 from app.domain.model.scope import Actor
 from app.domain.model.tracked_fact import TrackedFact
 from app.domain.rules import erasure
-from app.domain.rules.assertion import Statement, assert_statement, resolve_entity
+from app.domain.rules.assertion import Statement, assert_statement
 from app.domain.rules.draft import Draft
+from app.domain.rules.identity import resolve_entity
 from app.organising.active_ontologies import ActiveOntologies, ActiveOntology
 from app.organising.ontology_index import OntologyIndex
 from app.store.records import entities, facts
