@@ -9,8 +9,8 @@ ENV PATH=/opt/memory-sidecar/venv/bin:$PATH \
     HF_HOME=/opt/memory-sidecar/models
 
 FROM base AS build
-# Any of tracing, anthropic and gemini, separated by commas.
-ARG EXTRAS=tracing
+# Any of pdf, tracing, anthropic and gemini, separated by commas.
+ARG EXTRAS=pdf,tracing
 WORKDIR /src
 RUN python -m venv /tmp/installer && /tmp/installer/bin/pip install --quiet --no-cache-dir uv
 COPY pyproject.toml requirements.lock ./

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from app.readers.chat import read_chat
-from app.readers.decoding import decode, without_fence
+from app.readers.decoding import text_of, without_fence
 from app.readers.delimited import has_header, read_delimited
 from app.readers.json_documents import read_json
 from app.readers.prose import read_markdown, read_text
@@ -30,7 +30,7 @@ def read_content(data: bytes, path: Path | None, choices: Choices, notes: list[s
         from app.readers.workbook import read_workbook  # openpyxl is slow to import.
 
         return read_workbook(data, choices)
-    text = decode(data, choices.encoding, notes)
+    text = text_of(data, choices.encoding, notes)
     # Spreadsheets save "Unicode text" as a table in a .txt file.
     if choices.format is None and format_ in (None, Format.TEXT) and has_header(text, choices):
         format_ = Format.TABLE

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -17,19 +18,19 @@ from app.organising.ontology_index import (
     spell_out,
 )
 from app.organising.rdf import reading
-from app.organising.rdf.decoding import decode
-from app.organising.rdf.parsing import parse
+from app.organising.rdf.parsing import parse, text_of
 from tests.support.ontologies import CARS, PREFIXES
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:rdflib")  # Of its own calls.
 
+SAMPLES = Path(__file__).parents[1] / "readers" / "samples"
 FORMATS = ["turtle", "nt", "n3", "nquads", "trig", "xml", "pretty-xml", "trix", "json-ld", "hext"]
 RDF_XML = '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:e="https://example.org/">'
 
 
 def read(document, content_type=""):
     body = document.encode() if isinstance(document, str) else document
-    return reading.ontology_of(parse(decode(body, content_type))[0])
+    return reading.ontology_of(parse(text_of(body, content_type))[0])
 
 
 def written_as(name):
@@ -114,6 +115,55 @@ def test_any_damage_is_either_read_or_refused(document, data):
         assert OntologyIndex(read(damaged)).vocabulary.names
     except InvalidRequest as error:
         assert error.detail.startswith(("The ontology", "The document"))
+
+
+def test_a_foreign_label_is_a_synonym_of_a_name_that_the_iri_spells_out():
+    ontology = read((SAMPLES / "foreign-label.ttl").read_bytes())
+    assert [link.text for link in ontology.links] == ["Minestrone is a kind of Soup."]
+    assert OntologyIndex(ontology).vocabulary.names["sopa"] == "Soup"
+
+
+@pytest.mark.parametrize(("iri", "label"), [("Q174", "São Paulo"), ("SaoPaulo", "São Paulo")])
+def test_a_foreign_label_is_the_name_when_the_iri_offers_no_other(iri, label):
+    (concept,) = read(f'{PREFIXES}:{iri} rdfs:label "{label}"@pt .').concepts
+    assert concept.name == label
+
+
+def test_entities_that_abbreviate_are_expanded():
+    (concept,) = read((SAMPLES / "entity-abbreviations.owl").read_bytes()).concepts
+    assert concept.label == "CarMaker"
+
+
+@pytest.mark.parametrize(
+    ("declarations", "uses", "cause"),
+    [
+        ('<!ENTITY b "b"><!ENTITY a "&b;&b;">', 1, "never expanded"),
+        ('<!ENTITY b "b"><!ENTITY a "&#38;b;">', 1, "never expanded"),
+        ('<!ENTITY % a "b">', 0, "never expanded"),
+        ('<!ENTITY a SYSTEM "other.xml">', 1, "never fetched"),
+        (f'<!ENTITY a "{"a" * 501}">', 1, "more than 500"),
+        (f'<!ENTITY a "{"a" * 500}">', 110_000, "too much text"),
+    ],
+    ids=range(6),
+)
+def test_no_other_entity_is_expanded(declarations, uses, cause):
+    with pytest.raises(InvalidRequest, match=cause):
+        read(f'<!DOCTYPE r [{declarations}]>{RDF_XML}<e:City rdf:about="#{"&a;" * uses}"/></rdf:RDF>')
+
+
+@pytest.mark.parametrize(
+    ("document", "name"),
+    [
+        ((SAMPLES / "owl-xml.owx").read_bytes(), "OWL/XML"),
+        ("# Cars\nPrefix(:=<urn:cars#>)\nOntology(<urn:cars>)", "functional syntax"),
+        ("Prefix: : <urn:cars#>\nClass: Car", "Manchester syntax"),
+        ("format-version: 1.2\n\n[Term]\nid: CAR:1", "OBO"),
+    ],
+    ids=range(4),
+)
+def test_an_ontology_that_is_not_rdf_is_named_with_what_to_save_it_as(document, name):
+    with pytest.raises(InvalidRequest, match=f"{name}.* Save the ontology as RDF/XML or Turtle"):
+        read(document)
 
 
 def test_a_cycle_of_subclasses_gives_each_class_once():

@@ -34,7 +34,14 @@ def test_a_file_gives_the_same_episodes_however_it_was_saved(read, name, way):
 
 
 @pytest.mark.parametrize(
-    "text", ["La décision a été créée à Orléans.", "Informação: ¿qué pasó, señor?", "« Déjà » : 20 m², 5 °C."]
+    "text",
+    [
+        "Niccolò è qui.",
+        "Noël and Zoë met Iñaki.",
+        "La décision a été créée à Orléans.",
+        "Informação: ¿qué pasó, señor?",
+        "« Déjà » : 20 m², 5 °C.",
+    ],
 )
 def test_western_text_is_read_as_windows_1252_and_the_user_is_told(read, text):
     document = read.document("a.txt", text.encode("cp1252"))
@@ -49,17 +56,49 @@ def test_western_text_is_read_as_windows_1252_and_the_user_is_told(read, text):
         ("佐藤さんは東京で働いています。", "shift_jis"),
         ("Dana 在北京工作。", "gbk"),
         ("Michał mieszka w Białymstoku.", "cp1250"),
-        ("The café is in Zürich.", "mac_roman"),
-        ("The café is in Zürich.", "cp850"),
+        ("Dvořák", "cp1250"),
+        ("Antonín Dvořák works at Acme.", "cp1250"),
+        ("Yılmaz", "cp1254"),
+        ("Ayşe Yılmaz works at Acme.", "cp1254"),
     ],
 )
-def test_another_encoding_must_be_named(read, text, encoding):
-    assert "--encoding" in read.error("a.txt", text.encode(encoding))
-    assert read.values("content", "a.txt", text.encode(encoding), encoding=encoding) == [text]
+def test_another_encoding_is_recognised_and_the_user_is_told(read, text, encoding):
+    document = read.document("a.txt", text.encode(encoding))
+    assert [episode["content"] for episode in document.episodes] == [text]
+    assert "--encoding" in document.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "shown"),
+    [
+        ("Dvořák manages the Contoso account.", "cp1250", '"Dvoøák"'),
+        ("The café is in Zürich.", "mac_roman", '"cafŽ", "ZŸrich."'),
+        ("The café is in Zürich.", "cp850", "line 1"),
+    ],
+)
+def test_too_few_accents_to_tell_give_a_message_that_shows_them_and_names_the_flag(
+    read, text, encoding, shown
+):
+    document = read.document("a.txt", text.encode(encoding))
+    message = document.error or document.notes[0]
+    assert shown in message and "--encoding" in message
+    named = read.document("a.txt", text.encode(encoding), encoding=encoding)
+    assert ([episode["content"] for episode in named.episodes], named.notes) == ([text], [])
+
+
+@pytest.mark.parametrize(
+    "text", ["BM is a firm.", "GIF89a is a format.", "a +AOk- b", "x" * 300_000 + " é"], ids=len
+)
+def test_utf_8_is_never_taken_for_something_else(read, text):
+    document = read.document("a.txt", text)
+    assert text.endswith(document.episodes[-1]["content"])
+    assert document.notes == []
 
 
 def test_a_file_in_two_encodings_is_refused_at_the_line(read):
-    assert read.error("a.txt", "Café one.\n".encode() + "Café two.\n".encode("cp1252")).startswith("line 2")
+    assert read.error("a.txt", "Café one.\n".encode() + "Café two.\n".encode("cp1252")).startswith(
+        "line 1: this is UTF-8, but"
+    )
 
 
 @pytest.mark.parametrize(

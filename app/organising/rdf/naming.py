@@ -1,5 +1,6 @@
 """What an RDF resource is called."""
 
+import unicodedata
 from urllib.parse import unquote
 
 import regex
@@ -20,14 +21,15 @@ _SYNONYMS = (
 )
 _WORD_BREAK = regex.compile(r"_+|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})")
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
+_WORDS = regex.compile(r"\p{L}[\p{L}\p{M}_ -]+")
 _UNSTORABLE = regex.compile(r"[\p{Cc}\p{Cs}]")
 _MAX_LABEL_CHARS = 100
 
 
 def texts_of(graph: Graph, resource: Node, *predicates: URIRef) -> list[str]:
-    """By predicate, with English and untagged texts before other languages."""
+    """Return the texts in the order of the predicates, with English and untagged ones first."""
     found = [
-        ((value.language or "en").split("-")[0].lower() != "en", rank, value.language or "", _clean(value))
+        (not _is_english(value), rank, value.language or "", _clean(value))
         for rank, predicate in enumerate(predicates)
         for value in graph.objects(resource, predicate)
         if isinstance(value, Literal)
@@ -36,10 +38,17 @@ def texts_of(graph: Graph, resource: Node, *predicates: URIRef) -> list[str]:
 
 
 def names_of(graph: Graph, resource: Node) -> list[str]:
-    """The preferred name first. Without a label, that is the end of its IRI."""
+    """Return a resource's names, the preferred one first.
+
+    That is an English label, or else the end of the IRI if it is made of words, or else another label.
+    """
     labels = texts_of(graph, resource, *_LABELS)
     local = _clean(unquote(regex.split(r"[#/:]", str(resource).rstrip("#/"))[-1]))
-    given = [*(labels or [_clean(local.replace("_", " ")), local]), *texts_of(graph, resource, *_SYNONYMS)]
+    values = (value for label in _LABELS for value in graph.objects(resource, label))
+    has_english = any(isinstance(value, Literal) and _is_english(value) for value in values)
+    if not labels or (not has_english and _WORDS.fullmatch(local) and not _spells(local, labels)):
+        labels = [_clean(local.replace("_", " ")), local, *labels]
+    given = [*labels, *texts_of(graph, resource, *_SYNONYMS)]
     by_key: dict[str, str] = {}
     for name in [*given, *(spaced(name) for name in given if " " not in name)]:
         by_key.setdefault(name_key(name), name)
@@ -54,6 +63,19 @@ def spaced(name: str) -> str:
 def class_label(name: str) -> str:
     """`space mission` gives `SpaceMission`, which can also be a label of the entity's node."""
     return ("".join(word[0].upper() + word[1:] for word in _WORD.findall(name)) or name)[:_MAX_LABEL_CHARS]
+
+
+def _is_english(text: Literal) -> bool:
+    return (text.language or "en").split("-")[0].lower() == "en"
+
+
+def _spells(local: str, labels: list[str]) -> bool:
+    """Tell whether the end of an IRI is only a label without its accents and spaces, as `SaoPaulo` is."""
+
+    def letters(text: str) -> str:
+        return "".join(filter(str.isalpha, unicodedata.normalize("NFKD", text))).casefold()
+
+    return letters(local) in map(letters, labels)
 
 
 def _clean(text: str) -> str:

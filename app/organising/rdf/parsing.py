@@ -3,13 +3,16 @@
 import re
 import traceback
 from bisect import bisect_left
+from email.message import Message
 
+from bs4.dammit import EncodingDetector
 from rdflib import Dataset, Graph
 from rdflib.plugins.parsers.notation3 import BadSyntax
 
 from app.domain.model.errors import InvalidRequest
 from app.organising.rdf.errors import BrokenOntology, line_at
 from app.organising.rdf.screening import screen_json_ld, screen_xml
+from app.text.decoding import Undecodable, decode
 
 _MEDIA_TYPES = {
     "turtle": "text/turtle",
@@ -28,11 +31,37 @@ _XML_DECLARATION = re.compile(r"\s*<\?xml\s[^>]*\?>")
 _TRIX = re.compile(r"<(\w+:)?TriX[\s>]", re.IGNORECASE)
 _JSON_LD = re.compile(r'\s*(\[\s*)?\{\s*["}]')
 _HEXTUPLES = re.compile(r'\s*\[\s*"')
+_OTHER_SYNTAX = re.compile(
+    r"(?:\s|#.*)*+(?:(?P<functional>(?:Prefix|Ontology)\()|(?P<manchester>(?:Prefix|Ontology): )"
+    r"|(?P<obo>format-version:))"
+)
+_OTHER_SYNTAXES: dict[str | None, str] = {
+    "functional": "OWL's functional syntax",
+    "manchester": "OWL's Manchester syntax",
+    "obo": "the OBO format",
+}
 _SAX_POSITION = re.compile(r"\S*?:(\d+):\d+: (.*)", re.DOTALL)
 
 
+def text_of(body: bytes, content_type: str) -> str:
+    """Decode a document. RDF is UTF-8 unless the document or its Content-Type says otherwise."""
+    headers = Message()
+    headers["Content-Type"] = content_type
+    declared = EncodingDetector.find_declared_encoding(body) or headers.get_content_charset()
+    try:
+        text, _ = decode(body, declared or "utf-8")
+    except Undecodable as error:
+        raise BrokenOntology.at(error.line, f"{error}. Save the file as UTF-8.") from None
+    if "\n" not in text:
+        text = text.replace("\r", "\n")
+    if unstorable := re.search(r"[\0\ud800-\udfff]", text):
+        line = line_at(text, unstorable.start())
+        raise BrokenOntology.at(line, "this is not text. Save the file as UTF-8.")
+    return text
+
+
 def parse(text: str) -> tuple[Graph, str]:
-    """The triples of all its graphs, and its media type.
+    """Return the triples of all the document's graphs, and its media type.
 
     The text itself tells the format: clients often send a wrong Content-Type, or none.
     """
@@ -42,6 +71,12 @@ def parse(text: str) -> tuple[Graph, str]:
         text = "\n" * declaration[0].count("\n") + text[declaration.end() :] if declaration else text
         screen_xml(text)
         return _first_that_reads(text, "trix" if _TRIX.search(text) else "xml")
+    if other := _OTHER_SYNTAX.match(text):
+        raise BrokenOntology.at(
+            line_at(text, other.end()),
+            f"this is {_OTHER_SYNTAXES[other.lastgroup]}, which is not a form of RDF. "
+            "Save the ontology as RDF/XML or Turtle.",
+        )
     if _HEXTUPLES.match(text):
         return _first_that_reads(text, "hext")
     if _JSON_LD.match(text):

@@ -8,9 +8,8 @@ from rdflib.term import Node
 
 from app.domain.model.errors import InvalidRequest
 from app.domain.model.ontology import Concept, Link, ObjectProperty, Ontology
-from app.organising.rdf.decoding import decode
 from app.organising.rdf.naming import class_label, names_of, spaced, texts_of
-from app.organising.rdf.parsing import parse
+from app.organising.rdf.parsing import parse, text_of
 from app.organising.rdf.sealing import seal_process
 from app.text.names import MAX_NAME_CHARS, MAX_RELATION_CHARS, relation_name
 
@@ -31,9 +30,9 @@ type _Pair = tuple[Node, Node]
 
 
 def read_sealed(body: bytes, content_type: str) -> tuple[Ontology, str, str]:
-    """The ontology, its text and its media type. Only for a child process, which it seals for good."""
+    """Return the ontology, its text and its media type. It seals the process for good, so use a child."""
+    text = text_of(body, content_type)  # Before the seal, since the decoder opens its own data files.
     seal_process()
-    text = decode(body, content_type)
     graph, media_type = parse(text)
     return ontology_of(graph), text, media_type
 
