@@ -29,6 +29,8 @@ class Submission:
     replaces: bool = False
     # Equal for two submissions of the same body.
     body_hash: str | None = None
+    # The external id is a digest of what the episode says, so any job that holds it answers for this one.
+    id_is_digest: bool = False
 
     @property
     def highest_source(self) -> Source:
@@ -127,7 +129,7 @@ def _match_retries(
     for submission in submissions:
         external_id = submission.episode.external_id
         job = None if external_id is None else latest.get(external_id)
-        if job is None or job.body_hash != submission.body_hash:
+        if job is None or (job.body_hash != submission.body_hash and not submission.id_is_digest):
             if job is not None and not submission.replaces:
                 raise Conflict(
                     f"The external_id {external_id!r} is in use with another body. "

@@ -58,6 +58,8 @@ class TrackedFact:
     pinned: bool = False
     applies_to: tuple[str, ...] = ()
     proposed: bool = False  # It was offered as a rule, and has not been approved.
+    # The statements whose ending or outdating of this fact has been undone. They may not do it again.
+    holds_despite: tuple[str, ...] = ()
     # Twins, the facts made from one passage with one text, share this. It is derived when left out.
     statement_uuid: str = ""
 
@@ -95,6 +97,11 @@ class TrackedFact:
     def reviewed(self) -> bool:
         """Return whether the fact was ever approved, dismissed or rejected."""
         return self.was_ever_approved or any(version.action in _REVIEWS for version in self.history)
+
+    @property
+    def rejected(self) -> bool:
+        """Return whether a review found that the fact never held, and that has not been undone."""
+        return self.invalid_at == self.valid_at and any(v.action is Action.REJECTED for v in self.history)
 
     @property
     def metadata(self) -> Metadata:
@@ -143,6 +150,11 @@ class TrackedFact:
     def is_state(self) -> bool:
         """Otherwise it is an event, which no timeline rule looks at of its own accord."""
         return self.change is not Change.NONE or self.state is not None
+
+    def may_displace(self, earlier: "TrackedFact") -> bool:
+        """Return whether this fact may end, outdate or dispute the other at all, authority aside."""
+        is_claimed = not (self.proposed or self.rejected or earlier.proposed)
+        return is_claimed and self.statement_uuid not in earlier.holds_despite
 
     def outlasts(self, moment: datetime) -> bool:
         return all(ending.at > moment for ending in self.endings)

@@ -45,27 +45,36 @@ class Statement:
 
 def assert_statements(
     draft: Draft, statements: Iterable[Statement], replaced: frozenset[str] = frozenset()
-) -> None:
-    """A sentence's main states come last, so that one which is already over takes its details along."""
+) -> list[str]:
+    """Assert the statements, and return the uuids of the facts that they state with enough authority."""
+    uuids = []
     for _, grouped in groupby(statements, lambda statement: (statement.place, statement.proposed.text)):
         links = list(grouped)
         objects = {link.object for link in links}
         is_main = [link.proposed.state is not None and link.subject not in objects for link in links]
+        # A sentence's main states come last, so that one which is already over takes its details along.
         for _, statement in sorted(zip(is_main, links, strict=True), key=itemgetter(0)):
-            assert_statement(draft, statement, replaced)
+            uuids.append(assert_statement(draft, statement, replaced))
+    return list(dict.fromkeys(filter(None, uuids)))
 
 
-def assert_statement(draft: Draft, statement: Statement, replaced: frozenset[str] = frozenset()) -> None:
-    """`replaced` holds the episodes that the statement's own is about to replace."""
+def assert_statement(
+    draft: Draft, statement: Statement, replaced: frozenset[str] = frozenset()
+) -> str | None:
+    """Store the statement and return its fact's uuid, or None if it only adds evidence to a higher fact.
+
+    `replaced` holds the episodes that the statement's own is about to replace.
+    """
     known = _repeated_fact(draft, statement, replaced)
     fact = _create(draft, statement) if known is None else _restate(draft, known, statement)
     if statement.source.rank < fact.authority:
-        return  # A lower authority adds evidence and nothing else.
+        return None
     timeline.settle(draft, fact.uuid)
     for uuid in statement.proposed.contradicted_uuids:
         other = draft.facts.current.get(uuid)
         if other is not None and other.uuid != fact.uuid and other.end_uuids & fact.end_uuids:
             _contradict(draft, draft.fact(fact.uuid), other)
+    return fact.uuid
 
 
 def _contradict(draft: Draft, fact: TrackedFact, other: TrackedFact) -> None:

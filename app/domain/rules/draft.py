@@ -9,6 +9,7 @@ from app.domain.model.records import Action, Entity, Episode, Version
 from app.domain.model.scope import Actor
 from app.domain.model.tracked_fact import Identity, TimelineKey, TrackedFact
 from app.text.names import name_key
+from app.text.spellings import spelling_key
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +73,7 @@ class Draft:
     _by_place: _Lookup[int] = field(default_factory=lambda: defaultdict(dict))
     _by_statement: _Lookup[str] = field(default_factory=lambda: defaultdict(dict))
     _by_name: dict[str, str] = field(default_factory=dict)
+    _by_spelling: _Lookup[str] = field(default_factory=lambda: defaultdict(dict))
     _by_short_form: _Lookup[str] = field(default_factory=lambda: defaultdict(dict))
 
     def load_facts(self, facts: Iterable[TrackedFact]) -> None:
@@ -90,8 +92,9 @@ class Draft:
         self.entities.current[entity.uuid] = entity
         for name in (entity.name, *entity.aliases):
             self._by_name[name_key(name)] = entity.uuid
+            self._by_spelling[spelling_key(name)][entity.uuid] = None
         for name in entity.short_forms:
-            self._by_short_form[name_key(name)][entity.uuid] = None
+            self._by_short_form[spelling_key(name)][entity.uuid] = None
         return entity
 
     def put_fact(self, fact: TrackedFact) -> None:
@@ -155,9 +158,13 @@ class Draft:
     def entity_named(self, name: str) -> Entity | None:
         return self.entities.current.get(self._by_name.get(name_key(name), ""))
 
+    def entities_spelled_like(self, name: str) -> list[Entity]:
+        current = self.entities.current
+        return [current[uuid] for uuid in self._by_spelling[spelling_key(name)] if uuid in current]
+
     def entities_shortened_to(self, name: str) -> list[Entity]:
         current = self.entities.current
-        return [current[uuid] for uuid in self._by_short_form[name_key(name)] if uuid in current]
+        return [current[uuid] for uuid in self._by_short_form[spelling_key(name)] if uuid in current]
 
     def take_fact_seq(self) -> int:
         self.next_fact_seq += 1

@@ -1,22 +1,27 @@
-"""Approved first: the layer that every list of facts passes through."""
+"""Every list of facts passes through here, which puts the approved ones first."""
 
 from collections.abc import Callable, Iterable
 from datetime import datetime
 
-from app.domain.model.records import Fact
+from app.domain.model.records import Fact, FactStatus
 
 # The order in which a paged list visits the values of `approved`.
 TIERS = (True, False)
+_STATUS_RANKS = {FactStatus.CURRENT: 0, FactStatus.FUTURE: 1, FactStatus.ENDED: 2}
 
 
 def approved_first[T](
     items: Iterable[T], fact_of: Callable[[T], Fact], *, ended_last_at: datetime | None = None
 ) -> list[T]:
-    """Stable, so each tier keeps its order. Searches also put a tier's ended facts last."""
+    """Put approved facts first, and otherwise keep the order.
 
-    def tier(item: T) -> tuple[int, bool]:
+    With `ended_last_at`, each tier gives the facts that are current then, the future ones, and the ended.
+    """
+
+    def tier(item: T) -> tuple[int, int]:
         fact = fact_of(item)
-        return TIERS.index(fact.approved), ended_last_at is not None and fact.has_ended(ended_last_at)
+        status = 0 if ended_last_at is None else _STATUS_RANKS[fact.status_at(ended_last_at)]
+        return TIERS.index(fact.approved), status
 
     return sorted(items, key=tier)
 

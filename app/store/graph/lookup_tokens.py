@@ -14,6 +14,7 @@ from app.domain.model.filters import TagMode
 from app.domain.model.records import ExternalRef
 from app.domain.model.tracked_fact import Identity, TimelineKey, TrackedFact
 from app.text.names import name_key
+from app.text.spellings import spelling_key
 from app.text.terms import STOP_WORDS
 
 APPROVED, UNAPPROVED = "xapproved", "xunapproved"
@@ -156,11 +157,11 @@ def external_refs(ref: ExternalRef) -> tuple[str, str]:
 
 
 def entity_name(name: str) -> str:
-    return _hashed("entity", name_key(name))
+    return _hashed("entity", spelling_key(name))
 
 
 def short_form(name: str) -> str:
-    return _hashed("short form", name_key(name))
+    return _hashed("short form", spelling_key(name))
 
 
 def kind(episode_kind: str) -> str:

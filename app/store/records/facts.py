@@ -64,6 +64,11 @@ async def tracked_in_statements(graph: GroupGraph, statement_uuids: Iterable[str
     return await _tracked_marked(graph, map(lookup_tokens.statement, statement_uuids))
 
 
+async def tracked_pinned(graph: GroupGraph) -> list[TrackedFact]:
+    """Return the approved facts that are pinned, ended ones included."""
+    return await _tracked_marked(graph, [lookup_tokens.PINNED])
+
+
 async def tracked_in_conflict(graph: GroupGraph, conflict_uuid: str) -> list[TrackedFact]:
     return await _tracked_marked(graph, [lookup_tokens.conflict(conflict_uuid)])
 
