@@ -20,6 +20,18 @@ if ! is_recent .venv/bin/python; then
   "$python" -m venv --clear .venv
 fi
 [ -x .venv/bin/uv ] || .venv/bin/python -m pip install --quiet uv
-echo "Installing. Below glibc 2.38 the database server is built from source, which takes a few minutes."
-MAKEFLAGS="-j$(getconf _NPROCESSORS_ONLN)" .venv/bin/uv pip install --quiet --compile-bytecode --python .venv/bin/python \
-  --constraint requirements.lock --editable ".${1:+[$1]}"
+
+left_out=
+if .venv/bin/python -m app.store.redis.platforms; then
+  echo "Installing. Below glibc 2.38 the database server is built from source, which takes a minute or two."
+else
+  echo "Installing without it."
+  left_out=falkordblite
+fi
+echo "$left_out" >.venv/left-out.txt
+
+# Redis keeps its -O3 and link-time optimisation, and is spared a second compilation of each file,
+# debug symbols and its test modules.
+export MAKEFLAGS="-j$(getconf _NPROCESSORS_ONLN) ENABLE_LTO=-flto=auto DEBUG= TEST_MODULES="
+.venv/bin/uv pip install --quiet --compile-bytecode --python .venv/bin/python \
+  --excludes .venv/left-out.txt --constraint requirements.lock --editable ".${1:+[$1]}"
