@@ -1,5 +1,7 @@
 """The gate in front of every route: nothing but the public paths passes without a credential."""
 
+from contextlib import nullcontext
+
 import structlog
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -11,6 +13,7 @@ from app.api.body_limit import limited
 from app.api.problems import problem_response
 from app.api.services import Services
 from app.domain.model.errors import InvalidGroupId, MemoryDisabled, ServiceError
+from app.store.redis.capacity import deleting
 
 _PUBLIC_PATHS = frozenset({"/", "/healthz", "/readyz", "/metrics", "/openapi.json", "/console"})
 _PUBLIC_FOLDER = "/console/"
@@ -41,7 +44,8 @@ class AuthMiddleware:
         except ServiceError as error:
             return await problem_response(error)(scope, receive, send)
         scope.setdefault("state", {})["caller"] = caller
-        await self._app(scope, receive, send)
+        with deleting() if scope["method"] == "DELETE" else nullcontext():
+            await self._app(scope, receive, send)
 
     async def _admit(self, headers: Headers) -> Caller:
         if Authenticator not in self._services:

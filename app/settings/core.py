@@ -25,6 +25,8 @@ class CoreSettings(BaseModel):
     falkordb_url: SecretStr | None = None
     store_read_timeout_seconds: float = Field(10, gt=0)
     store_write_timeout_seconds: float = Field(120, gt=0)
+    store_max_memory_bytes: int | None = Field(None, ge=0)
+    store_min_free_disk_bytes: int = Field(64 * 2**20, ge=0)
     log_rewrite_interval_seconds: float = Field(30, gt=0)
     index_max_bytes: int = Field(512 * 2**20, ge=1)
     index_idle_seconds: float = Field(3600, gt=0)

@@ -1,7 +1,8 @@
-"""The link to FalkorDB, be it one server, a primary that Sentinels name, or a cluster."""
+"""Sends commands to FalkorDB, be it one server, a primary that Sentinels name, or a cluster."""
 
 import asyncio
 import random
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -21,11 +22,11 @@ __all__ = ["CommandRefused", "Connection", "unavailable"]
 _REFRESH_SECONDS = 1.0
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.005, 0.1
 # A command without a key goes to slot 0's primary.
-_KEYLESS = frozenset({"INFO", "GRAPH.CONFIG", "BGREWRITEAOF"})
+_KEYLESS = frozenset({"INFO", "GRAPH.CONFIG", "BGREWRITEAOF", "CONFIG"})
 
 
 class Connection:
-    """Connects on first use and after every outage. It resends only what a server says it did not run.
+    """A connection opens on first use and after every outage. It resends only what a server did not run.
 
     Every command goes to a primary. After `BackendUnavailable`, a write may or may not have happened.
     """
@@ -41,16 +42,20 @@ class Connection:
         self._servers: dict[str, Server] = {}
         # Moves whenever a server may have restarted or taken over, and so may be building its indexes.
         self.generation = 0
+        # Is given the name of each durable write before it is sent, and may refuse it by raising.
+        self.admit_write: Callable[[str], Awaitable[None]] | None = None
 
     async def call(self, *command: Word) -> Any:
         return await self._call(command, self.read_timeout_seconds, durably=False)
 
     async def call_durably(self, *command: Word) -> Any:
-        """For writes that a caller will be told are safe: it returns once the replicas have them too."""
+        """Send a write that a caller will be told is safe, and return once the replicas have it too."""
+        if self.admit_write is not None:
+            await self.admit_write(str(command[0]))
         return await self._call(command, self.write_timeout_seconds, durably=True)
 
     async def server_of(self, key: str) -> Server:
-        """The primary that holds the key now."""
+        """Return the primary that holds the key now."""
         with translated():
             topology = self._topology or await self._discover()
             return self._server_at(topology.primary_of(key))
@@ -60,7 +65,7 @@ class Connection:
             return sorted((self._topology or await self._discover()).primaries)
 
     async def call_primary(self, address: str, *command: Word) -> Any:
-        """For what concerns one server and no key."""
+        """Send a command that concerns one server and no key."""
         with translated():
             async with (
                 asyncio.timeout(self.read_timeout_seconds) as deadline,
@@ -121,7 +126,7 @@ class Connection:
             return self._topology
 
     async def _follow(self, topology: Topology) -> None:
-        """A primary that is dead or paused cannot tell us of its successor."""
+        """Poll the topology, since a primary that is dead or paused cannot tell us of its successor."""
         while True:
             await asyncio.sleep(_REFRESH_SECONDS)
             with suppress(BackendUnavailable, CommandRefused), translated():
