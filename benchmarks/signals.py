@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import mean
 
 import numpy as np
+from app.store.common_terms import CommonTerms
 
 from app.access.scopes import service_scope
 from app.domain.model.filters import SearchFilter
@@ -18,7 +19,6 @@ from app.retrieval.gathering import gather, look_up_keywords
 from app.retrieval.pool import Pool
 from app.retrieval.ranking import EXACT_WEIGHTS, FITTED_WEIGHTS, REPETITION_PENALTY, WEIGHTS, Signal, rank
 from app.retrieval.retriever import Retriever
-from app.store.common_terms import CommonTerms
 from app.store.records import facts
 from benchmarks import recall
 from benchmarks.command import standalone

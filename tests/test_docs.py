@@ -23,7 +23,9 @@ def test_the_settings_are_exactly_those_documented():
 
 def test_the_routes_are_exactly_those_documented():
     paths = json.loads((ROOT / "openapi/openapi.json").read_text())["paths"]
-    documented = set(re.findall(r"`((?:GET|POST|PUT|DELETE) /\S+)`", (ROOT / "docs/api.md").read_text()))
+    documented = set(
+        re.findall(r"`((?:GET|POST|PUT|PATCH|DELETE) /\S+)`", (ROOT / "docs/api.md").read_text())
+    )
     assert documented == {f"{method.upper()} {path}" for path, methods in paths.items() for method in methods}
 
 

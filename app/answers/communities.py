@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from app.answers.question import content_terms
 from app.domain.rules.communities import Community
 from app.retrieval.query import Query
+from app.store.graph import lookup_tokens
 from app.store.graph.client import GroupGraph
 from app.store.records import communities
 from app.text.terms import text_terms
@@ -22,7 +23,9 @@ async def matching_communities(
     found = [
         match
         for graph in graphs
-        for match in await communities.search(graph, query.vector, query.terms, limit)
+        for match in await communities.search(
+            graph, query.vector, list(map(lookup_tokens.term, query.terms)), limit
+        )
     ]
     scored = [
         (community, cosine + _KEYWORD_WEIGHT * _shared(query, community)) for community, cosine in found

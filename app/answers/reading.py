@@ -34,7 +34,7 @@ class Reading:
     async def question(self, text: str, about: Entity | None = None) -> Question:
         query = await self.retriever.analyse(text)
         terms, folded = content_terms(text), name_key(text)
-        found = await entities.named(self.graph, query.phrases.values(), query.phrases.values())
+        found = await entities.named(self.graph, query.phrases, query.phrases)
         # An entity called "Who" is not named by every question that begins so.
         named = [entity for entity in found if content_terms(entity.name) & terms]
         named.sort(key=lambda entity: (folded.find(name_key(entity.name)), -len(entity.name)))

@@ -16,6 +16,7 @@ _ERRORS = {
     "403": ("Forbidden", "`forbidden`: the credential lacks the scope, the group or the authority."),
     "404": ("NotFound", "`not_found`. Another group's id looks exactly like an unknown one."),
     "409": ("Conflict", "`conflict`: the request contradicts what is stored."),
+    "412": ("PreconditionFailed", "`precondition_failed`: `If-Match` does not name the current `ETag`."),
     "413": ("TooLarge", "`too_large`: the body is over the limit."),
     "422": ("InvalidRequest", "`invalid_request`. `detail` names the field."),
     "429": ("RateLimited", "`rate_limited`. Wait for `Retry-After` seconds."),
@@ -71,7 +72,8 @@ def _secure(operation: dict[str, Any], guard: Guard) -> None:
     operation["x-scopes-any-of"] = [permission.value for permission in guard.permissions]
     if guard.takes_group:
         operation.setdefault("parameters", []).append(_GROUP_HEADER)
-    operation["responses"] |= {status: _error(status) for status in _ERRORS}
+    is_conditional = any(parameter["name"] == "If-Match" for parameter in operation.get("parameters", ()))
+    operation["responses"] |= {s: _error(s) for s in _ERRORS if s != "412" or is_conditional}
 
 
 def _error(status: str) -> dict[str, str]:

@@ -22,7 +22,7 @@ from app.store.graph.groups import Groups, create_state, new_state
 from app.store.graph.lookup import ENTITIES, EPISODES, FACTS, Kind
 from app.store.records import entities, episodes
 from app.store.redis.leases import lease
-from app.store.transfer import adoption, snapshot
+from app.store.transfer import adoption, migration, snapshot
 from app.store.transfer.adoption import COMMUNITIES, Element
 from app.store.transfer.bulk_writer import BulkWriter
 from app.store.write import draft_steps
@@ -45,6 +45,9 @@ class Adopter:
             graph = await self.groups.open_in_any_format(scope) or await self._begin(scope)
             if graph.state.format != schema.BEING_ADOPTED:
                 return None
+            if graph.state.commit_id is None:  # An earlier release began it.
+                await migration.migrate(graph)
+                graph = await self.groups.reopen(scope)
             await self._adopt_records(BulkWriter(graph))
             await Reembedder(self.groups, self.embedder, self.progress).replace_vectors(scope, 0)
             await self.groups.note_activity(scope)
@@ -74,7 +77,7 @@ class Adopter:
         graph = writer.graph
         record_count = max(await adoption.count(graph, FACTS), await adoption.count(graph, EPISODES))
         if record_count > schema.SMALL_GROUP_LIMIT:
-            await schema.build_indexes(graph.client, graph.group_id, schema.growth_without_vectors())
+            await schema.build_indexes(graph.client, graph.group_id, schema.GROWTH_INDEXES)
             await writer.commit([], {"grown": True})
         stages: dict[str, tuple[Kind, _Adoption]] = {
             "Adopting episodes": (EPISODES, _adopt_episodes),

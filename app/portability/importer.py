@@ -68,8 +68,6 @@ class Importer:
             async for batch in reader.batches():
                 await loader.add(batch)
             await loader.finish()
-            if state.grown:
-                await schema.build_indexes(graph.client, graph.name, schema.growth_indexes(state.dimension))
             if reader.counts.total():
                 async with self._audit.around_import(scope):
                     if not await self._groups.install(scope, graph.name):

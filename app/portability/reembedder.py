@@ -48,16 +48,13 @@ class Reembedder:
             graph = await self._groups.reopen(scope)
             if not reembedding.is_under_way(graph, self._embedder):
                 raise Conflict("Another command is moving this group.")
-        await reembedding.drop_index(graph)
         for stage, part in zip(("Embedding entities", "Embedding facts"), reembedding.PARTS, strict=True):
             await self._replace_part(graph, stage, part)
         async for rows in snapshot.scan_communities(graph):
             found = list(map(snapshot.community_of, rows))
             vectors = await self._embedder.embed(list(map(snapshot.community_text, found)))
             await reembedding.store_communities(graph, list(zip(found, vectors, strict=True)))
-        self._progress("Indexing vectors", 0, 1)
         await reembedding.finish(graph, self._embedder)
-        self._progress("Indexing vectors", 1, 1)
 
     async def _replace_part(self, graph: GroupGraph, stage: str, part: reembedding.Part) -> None:
         end = part.kind.next_seq(graph.state)

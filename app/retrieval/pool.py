@@ -1,76 +1,94 @@
-"""The candidates of one query in one group, with what is known about its terms."""
+"""A pool holds the candidates of one query in one group, as columns that the signals read."""
 
-import heapq
-import math
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
-from app.domain.candidates import Candidate, Postings
+import numpy as np
+from numpy.typing import NDArray
+
 from app.retrieval.query import Query
+from app.search.facts import FactView, Flag
+from app.search.postings import Mask, Rows
+from app.search.table import Scores
 
+type Values = NDArray[np.float64]
+
+REACH = 2  # This many turns or paragraphs on either side count as near.
 _KEYWORD_SHARE = 0.5
-_NOTHING: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class Keywords:
+    """Keywords say which facts have each of a query's terms, and how much that tells."""
+
+    postings: Sequence[Rows]
+    weights: Values  # They add up to 1 over the terms that some fact has. A rare term weighs most.
+    known_share: float  # How much of the query those terms are.
+
+    @classmethod
+    def of(cls, postings: Sequence[Rows], fact_count: int) -> Self:
+        frequency = np.array([len(rows) for rows in postings], np.float64)
+        rarity = np.log(1 + (fact_count - frequency + 0.5) / (frequency + 0.5))
+        known = rarity * (frequency > 0)
+        return cls(
+            postings, known / (known.sum() or 1), float(known.sum() / rarity.sum()) if known.any() else 0
+        )
+
+    def held_by(self, rows: Rows) -> Mask:
+        """Return a matrix that says for each term which of the rows have it."""
+        held = np.zeros((len(self.postings), len(rows)), np.bool_)
+        for term, postings in enumerate(self.postings):
+            if len(postings):
+                held[term] = postings.take(postings.searchsorted(rows), mode="clip") == rows
+        return held
+
+    def share(self, held: Mask) -> Values:
+        """Return how much of the query each column of such a matrix is."""
+        return np.asarray(np.einsum("t,tc->c", self.weights, held))
 
 
 class Pool:
-    def __init__(
-        self,
-        query: Query,
-        found: Iterable[Candidate],
-        postings: Mapping[str, Postings],
-        rarity: Mapping[str, float],
-    ) -> None:
-        self.query = query
-        self.candidates = list({candidate.traits.seq: candidate for candidate in found}.values())
-        self._rarity = rarity
-        # A term that no fact has cannot tell facts apart, so shares are of the others.
-        self._total = sum(rarity[term] for term, facts in postings.items() if facts.occurs) or 1.0
-        self.known_share = self._total / (sum(rarity.values()) or 1.0)
-        self._shares: dict[frozenset[str], float] = {}
-        self._place_terms = _terms_by_place(postings, self.candidates)
-        floor = min(sorted(candidate.similarity for candidate in self.candidates)[-100:], default=0.0)
-        # A quick measure of each match, which lends weight to what was said around it.
-        self.matches = [
-            max(c.similarity - floor, 0.0) + _KEYWORD_SHARE * self.share(c.terms) for c in self.candidates
-        ]
-        self._order = sorted(range(len(self.matches)), key=self.matches.__getitem__, reverse=True)
+    def __init__(self, query: Query, view: FactView, keywords: Keywords, rows: Rows, cosines: Scores) -> None:
+        """`cosines` has a value for every row of the view's table."""
+        self.query, self.view, self.keywords = query, view, keywords
+        rows = np.unique(rows)
+        # In the order of the seqs, sums come out the same however the table was built.
+        self.rows = rows = rows[np.argsort(view.table.seqs[rows])]
+        self.features = view.features(rows)
+        self.similarity: Values = cosines[rows].astype(np.float64)
+        self.held = keywords.held_by(rows)
+        self.share = keywords.share(self.held)
+        floor = np.sort(self.similarity)[-100:][:1].sum()
+        # This quick measure of each match lends weight to what was said around it.
+        self.matches: Values = np.maximum(self.similarity - floor, 0) + _KEYWORD_SHARE * self.share
 
-    def share(self, terms: frozenset[str]) -> float:
-        """How much of the query these terms are, with rare ones counting most."""
-        if (share := self._shares.get(terms)) is None:
-            share = self._shares[terms] = sum(self._rarity[term] for term in terms) / self._total
-        return share
+    def __len__(self) -> int:
+        return len(self.rows)
 
-    def terms_at(self, place: int) -> frozenset[str]:
-        return self._place_terms.get(place, _NOTHING)
+    def has(self, flag: Flag) -> Mask:
+        return np.asarray(self.features.flags & flag.value > 0)
 
-    def best(self, count: int) -> list[Candidate]:
-        return [self.candidates[index] for index in self._order[:count]]
+    def best(self, count: int) -> NDArray[np.intp]:
+        """Return the indexes of the best matches, best first."""
+        return np.argsort(self.matches, kind="stable")[::-1][:count]
 
-
-def rarity_of(postings: Postings, fact_count: int) -> float:
-    """Inverse document frequency."""
-    frequency = len(postings.seqs) or postings.density * fact_count
-    return math.log(1 + (max(fact_count - frequency, 0) + 0.5) / (frequency + 0.5))
-
-
-def best_by_keywords(weighted: Iterable[tuple[Sequence[int], float]], count: int) -> list[int]:
-    """The seqs with the most weight, newest first among equals."""
-    totals: defaultdict[int, float] = defaultdict(float)
-    for seqs, weight in weighted:
-        for seq in seqs:
-            totals[seq] += weight
-    return [seq for _, seq in heapq.nlargest(count, zip(totals.values(), totals, strict=True))]
-
-
-def _terms_by_place(
-    postings: Mapping[str, Postings], candidates: Iterable[Candidate]
-) -> dict[int, frozenset[str]]:
-    terms: defaultdict[int, set[str]] = defaultdict(set)
-    for term, found in postings.items():
-        for place in found.places:
-            terms[place].add(term)
-    for candidate in candidates:
-        if candidate.traits.place is not None:
-            terms[candidate.traits.place] |= candidate.terms
-    return {place: frozenset(at_place) for place, at_place in terms.items()}
+    @cached_property
+    def shares_around(self) -> tuple[Values, Values]:
+        """Return the share of the query that each fact's turn or paragraph has, and its surroundings."""
+        own, near = self.share.copy(), self.share.copy()
+        is_placed = self.features.position > 0
+        if is_placed.any():
+            placed, steps = self.features.position[is_placed], np.arange(-REACH, REACH + 1)
+            positions = np.unique(placed[:, np.newaxis] + steps)
+            rows = self.view.at_positions(positions)
+            terms, holders = np.nonzero(self.keywords.held_by(rows))
+            held = np.zeros((len(self.held), len(positions)), np.bool_)
+            held[terms, positions.searchsorted(self.view.columns.position[rows[holders]])] = True
+            at = positions.searchsorted(placed)
+            own[is_placed] = self.keywords.share(held[:, at])
+            near[is_placed] = self.keywords.share(
+                np.logical_or.reduce([held[:, at + step] for step in steps])
+            )
+        return own, near

@@ -1,13 +1,16 @@
-"""A query, analysed once for every group and lane."""
+"""This module analyses a query once, for every group that it is put to."""
 
 import re
 from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Self
 
+import numpy as np
+
 from app.domain.model.clock import to_seconds
 from app.domain.model.vectors import Vector
-from app.store.graph import lookup_tokens
+from app.search.facts import name_id
+from app.search.postings import Integers
 from app.text.dates import named_period
 from app.text.terms import query_terms
 
@@ -25,12 +28,13 @@ _IDENTIFIER = re.compile(r"(?!\d+(st|nd|rd|th|s|am|pm)$)(?=.*[a-z])(?=.*[\d+#@_]
 
 @dataclass(frozen=True, slots=True)
 class Wording:
-    """All that can be known of a query before it is embedded."""
+    """A wording holds all that can be known of a query before it is embedded."""
 
     text: str
     terms: tuple[str, ...]
     identifiers: frozenset[str]  # Those of the terms that only an exact match satisfies.
-    phrases: dict[str, str]  # Each phrase that could be an entity's name, by its name term.
+    phrases: tuple[str, ...]  # Each run of words that could be an entity's name.
+    name_ids: Integers  # Of those phrases, sorted.
     period: tuple[int, int] | None
     asks_when: bool
 
@@ -45,24 +49,25 @@ class Query(Wording):
 
 
 def wording_of(text: str, now: datetime) -> Wording:
-    words = _words(text)
+    words, phrases = _words(text), _phrases(text)
     period = named_period(text, now)
     return Wording(
         text=text,
         terms=tuple(words),
-        identifiers=frozenset(term for term, word in words.items() if _is_identifier(word)),
-        phrases={lookup_tokens.name_term(phrase): phrase for phrase in _phrases(text)},
+        identifiers=frozenset(filter(_is_identifier, words)),
+        phrases=tuple(sorted(phrases)),
+        name_ids=np.unique(np.fromiter(map(name_id, phrases), np.int64)),
         period=None if period is None else (to_seconds(period[0]), to_seconds(period[1])),
         asks_when=bool(_ASKS_WHEN.search(text)),
     )
 
 
-def _words(text: str) -> dict[str, str]:
-    """By index term. Of a very long query: the longest identifiers, and then the longest words."""
+def _words(text: str) -> list[str]:
+    """Return the query's terms. A very long query keeps its identifiers, and then its longest words."""
     words = query_terms(text)
     if len(words) > _MAX_TERMS:
         words = sorted(words, key=lambda word: (not _is_identifier(word), -len(word)))[:_MAX_TERMS]
-    return {lookup_tokens.term(word): word for word in words}
+    return words
 
 
 def _is_identifier(word: str) -> bool:

@@ -1,16 +1,17 @@
-"""Weighs the signals, drops what is irrelevant, and keeps the list varied."""
+"""This module weighs the signals, drops what is irrelevant, and keeps the list varied."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from app.domain.candidates import Candidate
 from app.retrieval import signals
 from app.retrieval.pool import Pool
+from app.search.facts import Flag
+from app.search.postings import Mask
 
-type Signal = Callable[[Pool], signals.Values]
+type Signal = Callable[[Pool], signals.Column]
 
 # In units of cosine. `python -m benchmarks.signals` fits them and shows what each adds.
 FITTED_WEIGHTS: dict[Signal, float] = {
@@ -40,63 +41,39 @@ _QUOTED_TERMS = 3
 
 
 class Scored(NamedTuple):
-    candidate: Candidate
+    row: int
+    similarity: float
     score: float
 
 
 def rank(
-    pool: Pool, weights: Mapping[Signal, float] = WEIGHTS, penalty: float = REPETITION_PENALTY
+    pool: Pool, limit: int, weights: Mapping[Signal, float] = WEIGHTS, penalty: float = REPETITION_PENALTY
 ) -> list[Scored]:
-    """Best first, newest first among equals."""
-    if not pool.candidates:
+    """Return one fact of each relevant statement, the best first, and the newest first among equals."""
+    if not len(pool):
         return []
-    values = np.array([signal(pool) for signal in weights], dtype=np.float64)
-    scores = np.einsum("s,sc->c", np.array(list(weights.values())), values).tolist()
-    relevant = (
-        Scored(*item)
-        for item, keep in zip(zip(pool.candidates, scores, strict=True), _relevant(pool), strict=True)
-        if keep
-    )
-    return _best_first(_varied(_best_first(relevant), penalty))
-
-
-def _relevant(pool: Pool) -> list[bool]:
-    """A fact must match the query itself, or follow a turn that does."""
-    keyword_weight = _KEYWORD_RELEVANCE * pool.known_share
-    own = [
-        c.similarity + keyword_weight * pool.share(c.terms) >= _RELEVANCE_FLOOR or _is_quoted(pool, c)
-        for c in pool.candidates
-    ]
-    asked = {
-        c.traits.place for c, matches in zip(pool.candidates, own, strict=True) if matches and c.traits.asks
-    }
-    return [
-        matches or (c.traits.place is not None and c.traits.place - 1 in asked)
-        for c, matches in zip(pool.candidates, own, strict=True)
-    ]
-
-
-def _is_quoted(pool: Pool, candidate: Candidate) -> bool:
-    """A long query can hold an id, or most of a fact, and still mean something else as a whole."""
-    shared = len(candidate.terms)
-    return shared >= max(_QUOTED_TERMS, candidate.term_count / 2) or not pool.query.identifiers.isdisjoint(
-        candidate.terms
-    )
-
-
-def _varied(ranked: Iterable[Scored], penalty: float) -> Iterable[Scored]:
-    """A sentence with several links is several facts, of which one stands for all."""
-    sentences: set[tuple[int, int, bool]] = set()
+    scores = np.zeros(len(pool))
+    for signal, weight in weights.items():
+        scores += weight * signal(pool)
+    order = np.argsort(scores, kind="stable")[::-1]
+    order = order[_relevant(pool)[order]]
+    order = order[np.sort(np.unique(pool.features.statement[order], return_index=True)[1])]
     taken: Counter[int] = Counter()
-    for item in ranked:
-        traits = item.candidate.traits
-        if traits.place is None:
-            yield item
-        elif (sentence := (traits.place, traits.text_digest, traits.approved)) not in sentences:
-            sentences.add(sentence)
-            yield Scored(item.candidate, item.score - penalty * min(taken[traits.place], 2))
-            taken[traits.place] += 1
+    for index, position in zip(order.tolist(), pool.features.position[order].tolist(), strict=True):
+        if position:
+            scores[index] -= penalty * min(taken[position], 2)
+            taken[position] += 1
+    order = order[np.lexsort((order, scores[order]))[::-1][:limit]]
+    return list(
+        map(Scored, pool.rows[order].tolist(), pool.similarity[order].tolist(), scores[order].tolist())
+    )
 
 
-def _best_first(items: Iterable[Scored]) -> list[Scored]:
-    return sorted(items, key=lambda item: (item.score, item.candidate.traits.seq), reverse=True)
+def _relevant(pool: Pool) -> Mask:
+    """Return which facts match the query themselves, or follow a question that does."""
+    strength = pool.similarity + _KEYWORD_RELEVANCE * pool.keywords.known_share * pool.share
+    # A long query can hold an id, or most of a fact, and still mean something else as a whole.
+    is_quoted = pool.held.sum(axis=0) >= np.maximum(_QUOTED_TERMS, pool.features.term_count / 2)
+    own: Mask = (strength >= _RELEVANCE_FLOOR) | is_quoted | (signals.identifier(pool) > 0)
+    position = pool.features.position
+    return own | signals.among(position - 1, np.unique(position[own & pool.has(Flag.ASKS)]))

@@ -1,142 +1,132 @@
-"""Ranking signals. Each is a pure function that gives one number per candidate of a pool."""
+"""Each ranking signal is a pure function that gives one number for each candidate of a pool."""
 
-import math
-from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from app.retrieval.pool import Pool
+from app.retrieval.pool import Pool, Values
+from app.search.facts import Flag
+from app.search.postings import Integers, Mask
 
-type Values = Sequence[float]
+type Column = NDArray[Any]
 
 _DAY_SECONDS = 86_400
-_DAYS_TOLD_LATER, _DAYS_TOLD_EARLIER = 7, 2
-_REACH = 2  # Places on either side that count as near.
+DAYS_TOLD_LATER, _DAYS_TOLD_EARLIER = 7, 2
 _SHORTEST, _LONGEST = 30, 200
 _LEADING_HITS = 3
 
 
-def meaning(pool: Pool) -> Values:
-    """The cosine between the query and the fact."""
-    return [candidate.similarity for candidate in pool.candidates]
+def meaning(pool: Pool) -> Column:
+    """Return the cosine between the query and the fact."""
+    return pool.similarity
 
 
-def sameness(pool: Pool) -> Values:
-    """How much the fact resembles the average candidate, and so matches for no reason of its own."""
-    size = len(pool.query.vector)
-    packed = bytes.fromhex("".join(candidate.sketch for candidate in pool.candidates))
-    rows = np.frombuffer(packed, dtype=np.uint8).reshape(len(pool.candidates), -1)
-    signs = np.unpackbits(rows, axis=1, count=size).astype(np.float32) * 2 - 1
+def sameness(pool: Pool) -> Column:
+    """Return how much the fact resembles the average candidate, and so matches for no reason of its own."""
+    signs = (pool.view.table.vectors(pool.rows) > 0).astype(np.float32) * 2 - 1
     # Each fact is compared with the others, or a small pool would mostly resemble itself.
-    others = max(len(signs) - 1, 1)
-    return list(((np.einsum("ij,j->i", signs, signs.sum(axis=0)) / size - 1) / others).tolist())
+    agreement = np.einsum("ij,j->i", signs, signs.sum(axis=0)) / signs.shape[1]
+    return np.asarray((agreement - 1) / max(len(signs) - 1, 1))
 
 
-def keywords(pool: Pool) -> Values:
-    """The share of the query's terms in the fact's turn or paragraph."""
-    return [
-        pool.share(c.terms if c.traits.place is None else pool.terms_at(c.traits.place))
-        for c in pool.candidates
-    ]
+def keywords(pool: Pool) -> Column:
+    """Return the share of the query's terms in the fact's turn or paragraph."""
+    return pool.shares_around[0]
 
 
-def keywords_nearby(pool: Pool) -> Values:
-    """The share of the query's terms within two turns or paragraphs."""
-    places = {c.traits.place for c in pool.candidates if c.traits.place is not None}
-    shares = {
-        place: pool.share(frozenset().union(*map(pool.terms_at, range(place - _REACH, place + _REACH + 1))))
-        for place in places
-    }
-    return [
-        pool.share(c.terms) if c.traits.place is None else shares[c.traits.place] for c in pool.candidates
-    ]
+def keywords_nearby(pool: Pool) -> Column:
+    """Return the share of the query's terms within two turns or paragraphs."""
+    return pool.shares_around[1]
 
 
-def every_term(pool: Pool) -> Values:
-    """Whether the fact itself has all of the query's terms, as the target of an exact look-up does."""
-    wanted = len(pool.query.terms)
-    return [0 < len(candidate.terms) == wanted for candidate in pool.candidates]
+def every_term(pool: Pool) -> Column:
+    """Return whether the fact itself has all of the query's terms, as the target of a look-up does."""
+    return np.asarray(pool.held.all(axis=0) & bool(pool.query.terms))
 
 
-def identifier(pool: Pool) -> Values:
-    """The share of the query's identifiers that the fact has. Embeddings cannot tell ids apart."""
-    wanted = pool.query.identifiers
-    if not wanted:
-        return [0.0] * len(pool.candidates)
-    return [len(wanted & candidate.terms) / len(wanted) for candidate in pool.candidates]
+def identifier(pool: Pool) -> Column:
+    """Return the share of the query's identifiers that the fact has. Embeddings cannot tell ids apart."""
+    wanted = [term in pool.query.identifiers for term in pool.query.terms]
+    return np.asarray(pool.held[wanted].sum(axis=0) / (sum(wanted) or 1))
 
 
-def named_subject(pool: Pool) -> Values:
-    """Whether the query names the entity that the fact is about."""
-    return [candidate.traits.subject in pool.query.phrases for candidate in pool.candidates]
+def named_subject(pool: Pool) -> Column:
+    """Return whether the query names the entity that the fact is about."""
+    return among(pool.features.subject, pool.query.name_ids)
 
 
-def one_hop(pool: Pool) -> Values:
-    """Whether the fact touches an entity that the best matches bring up."""
+def one_hop(pool: Pool) -> Column:
+    """Return whether the fact touches an entity that the best matches bring up."""
     bridges = bridge_names(pool)
-    return [c.traits.subject in bridges or c.traits.object in bridges for c in pool.candidates]
+    return among(pool.features.subject, bridges) | among(pool.features.object, bridges)
 
 
-def bridge_names(pool: Pool) -> set[str]:
-    """The ends of the best matches that the query does not name."""
-    ends = {name for best in pool.best(_LEADING_HITS) for name in (best.traits.subject, best.traits.object)}
-    return ends - pool.query.phrases.keys()
+def bridge_names(pool: Pool) -> Integers:
+    """Return the endpoints of the best matches that the query does not name."""
+    best = pool.best(_LEADING_HITS)
+    endpoints = np.unique(np.append(pool.features.subject[best], pool.features.object[best]))
+    return endpoints[~among(endpoints, pool.query.name_ids)]
 
 
-def answers_question(pool: Pool) -> Values:
-    """How well a question in the turn before matches."""
-    asked = _best_by(pool, (c.traits.place if c.traits.asks else None for c in pool.candidates))
-    return [0.0 if c.traits.place is None else asked.get(c.traits.place - 1, 0.0) for c in pool.candidates]
+def answers_question(pool: Pool) -> Column:
+    """Return how well a question in the turn before matches."""
+    position = pool.features.position
+    return _best_match(pool, position * pool.has(Flag.ASKS), position - 1)
 
 
-def thread_match(pool: Pool) -> Values:
-    """The best match in the fact's session or document."""
-    best = _best_by(pool, (candidate.traits.thread for candidate in pool.candidates))
-    pairs = zip(pool.candidates, pool.matches, strict=True)
-    return [own if c.traits.thread is None else best[c.traits.thread] for c, own in pairs]
+def thread_match(pool: Pool) -> Column:
+    """Return the best match in the fact's session or document."""
+    thread = pool.features.thread
+    return np.where(thread != 0, _best_match(pool, thread, thread), pool.matches)
 
 
-def said_in_period(pool: Pool) -> Values:
-    """1 if it was said in the period that the query names, fading over the days around it."""
+def said_in_period(pool: Pool) -> Column:
+    """Return 1 for a fact said in the period that the query names, and less for the days around it."""
     if pool.query.period is None:
-        return [0.0] * len(pool.candidates)
-    start, end = pool.query.period
-    days_off = (
-        max((start - c.traits.said_at) / _DAYS_TOLD_EARLIER, (c.traits.said_at - end) / _DAYS_TOLD_LATER, 0)
-        / _DAY_SECONDS
-        for c in pool.candidates
+        return np.zeros(len(pool))
+    (start, end), said_at = pool.query.period, pool.features.said_at
+    seconds_off = np.maximum((start - said_at) / _DAYS_TOLD_EARLIER, (said_at - end) / DAYS_TOLD_LATER)
+    return np.asarray(np.exp(-np.maximum(seconds_off, 0) / _DAY_SECONDS))
+
+
+def about_period(pool: Pool) -> Column:
+    """Return whether the time that the fact talks about overlaps the one that the query names."""
+    if pool.query.period is None:
+        return np.zeros(len(pool))
+    (start, end), features = pool.query.period, pool.features
+    return np.asarray((features.period_start < end) & (features.period_end > start))
+
+
+def tells_when(pool: Pool) -> Column:
+    """Return whether the query asks for a time and the fact names one."""
+    return np.asarray((pool.features.period_end != 0) & pool.query.asks_when)
+
+
+def substance(pool: Pool) -> Column:
+    """Return a measure of the fact's length, since longer facts say more, up to a point."""
+    return np.asarray(np.log(pool.features.length.clip(_SHORTEST, _LONGEST) / _LONGEST))
+
+
+def is_question(pool: Pool) -> Column:
+    """Return whether the fact is a question, which resembles a query and answers nothing."""
+    return pool.has(Flag.ASKS)
+
+
+def among(values: Integers, ordered: Integers) -> Mask:
+    """Return which values are in a sorted array. On small arrays this is far quicker than `np.isin`."""
+    if not len(ordered):
+        return np.zeros(len(values), np.bool_)
+    return np.asarray(ordered.take(ordered.searchsorted(values), mode="clip") == values)
+
+
+def _best_match(pool: Pool, keys: Integers, wanted: Integers) -> Values:
+    """Return for each wanted key the best match among the candidates with that key. The key 0 is none."""
+    if not keys.any():
+        return np.zeros(len(pool))
+    distinct, groups = np.unique(keys, return_inverse=True)
+    best = np.zeros(len(distinct))
+    np.maximum.at(best, groups, pool.matches)
+    return np.where(
+        among(wanted, distinct) & (wanted != 0), best.take(distinct.searchsorted(wanted), mode="clip"), 0
     )
-    return [math.exp(-days) for days in days_off]
-
-
-def about_period(pool: Pool) -> Values:
-    """Whether the time that the fact talks about overlaps the one that the query names."""
-    start, end = pool.query.period or (0, 0)
-    periods = (candidate.traits.period for candidate in pool.candidates)
-    return [
-        start < end and period is not None and period[0] < end and period[1] > start for period in periods
-    ]
-
-
-def tells_when(pool: Pool) -> Values:
-    """Whether the query asks for a time and the fact names one."""
-    return [pool.query.asks_when and c.traits.period is not None for c in pool.candidates]
-
-
-def substance(pool: Pool) -> Values:
-    """Longer facts say more, up to a point."""
-    lengths = np.array([candidate.traits.length for candidate in pool.candidates])
-    return list(np.log(lengths.clip(_SHORTEST, _LONGEST) / _LONGEST).tolist())
-
-
-def is_question(pool: Pool) -> Values:
-    """A question resembles a query, and answers nothing."""
-    return [candidate.traits.asks for candidate in pool.candidates]
-
-
-def _best_by(pool: Pool, keys: Iterable[int | None]) -> dict[int, float]:
-    best: dict[int, float] = {}
-    for key, match in zip(keys, pool.matches, strict=True):
-        if key is not None and match >= best.get(key, 0.0):
-            best[key] = match
-    return best

@@ -32,6 +32,16 @@ class Metrics:
         self.embedded_texts = self._counter("embedded_texts", "Texts embedded.")
         self.embedding_failures = self._counter("embedding_failures", "Calls to the embedder that failed.")
         self.embedding_seconds = self._histogram("embedding", "Time of a call to the embedder.", "lane")
+        self.index_bytes = self._gauge("index_bytes", "Memory that this process's search indexes take.")
+        self.index_tables = self._gauge("index_tables", "Loaded tables: a group's facts, or its entities.")
+        self.index_load_seconds = self._histogram("index_load", "Time to load a table from the store.")
+        self.index_evictions = self._counter("index_evictions", "Tables evicted.", "reason")
+        self.index_lag = Histogram(
+            "memory_index_lag_commits",
+            "Commits that a table was behind when it caught up.",
+            buckets=(1, 2, 4, 16, 64, 256),
+            registry=self.registry,
+        )
         self._start_at_zero()
 
     def show_backlogs(self, backlogs: Collection[Backlog]) -> None:
@@ -51,6 +61,8 @@ class Metrics:
         """`increase` misses the first count of a series that was absent before."""
         for outcome in ("done", "retried", "failed"):
             self.jobs.labels(outcome)
+        for reason in ("budget", "idle", "stale"):
+            self.index_evictions.labels(reason)
         self._model_calls.labels("ok")
         for direction in ("input", "output"):
             self._model_tokens.labels(direction)

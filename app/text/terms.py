@@ -8,16 +8,10 @@ from functools import lru_cache
 import regex
 import Stemmer
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
-_LETTERS = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+"
-_TOKEN = regex.compile(
-    rf"(?P<unspaced>[{_UNSPACED}]+)"
-    rf"|(?P<word>{_LETTERS}(?:[-_./:@']{_LETTERS})*(?:\+\+|#(?!\w))?)"
-    r"|(?P<symbol>_|\p{So})",
-    regex.V1,
-)
-_JOINER = regex.compile(r"[-_./:@']")
-_CLITIC = regex.compile(r"'(?:s|re|ve|ll|d|m)$", regex.IGNORECASE)
+from app.text.tokens import TOKEN
+
+_JOINER = regex.compile(r"[^\p{L}\p{M}\p{N}+#]+")
+_SYMBOL = regex.compile(r"_|\p{So}")
 # Marks on these scripts are accents. In Indic scripts they are vowels, and stay.
 _ACCENT = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Cyrillic}\p{Arabic}\p{Hebrew}])\p{Mn}+")
 _PLAIN_FORMS = str.maketrans(
@@ -61,10 +55,25 @@ def query_terms(query: str) -> list[str]:
     return text_terms(query) or name_terms(query.title())
 
 
+def word_sequence(text: str) -> tuple[str, ...]:
+    """Return a text's words in order, without case, accents or a possessive, to find a name in a query.
+
+    In a script without spaces, each character counts as a word.
+    """
+    words: list[str] = []
+    for token in TOKEN.finditer(_plain(text)):
+        found = token.group().casefold()
+        if token.lastgroup != "contraction":
+            words += found if token.lastgroup == "unspaced" else filter(None, _JOINER.split(found))
+    return tuple(words)
+
+
 def _terms(text: str, *, names_may_lead: bool) -> Iterator[str]:
     plain = _plain(text)
-    for token in _TOKEN.finditer(plain):
-        if token.lastgroup == "word":
+    for token in TOKEN.finditer(plain):
+        if _SYMBOL.fullmatch(token.group()):
+            yield token.group()
+        elif token.lastgroup in ("word", "abbreviation", "url"):
             word = token.group()
             terms, is_stop_word = _word_terms(word)
             if not is_stop_word or _is_name(word, plain, token.start(), names_may_lead):
@@ -73,8 +82,6 @@ def _terms(text: str, *, names_may_lead: bool) -> Iterator[str]:
             run = token.group()
             yield from (run[start : start + 2] for start in range(len(run) - 1))
             yield from (char for char in run if len(run) == 1 or "一" <= char <= "鿿")
-        else:
-            yield token.group()
 
 
 def _plain(text: str) -> str:
@@ -85,7 +92,7 @@ def _plain(text: str) -> str:
 
 
 def _is_name(word: str, text: str, start: int, names_may_lead: bool) -> bool:
-    if not word[0].isupper() or word.partition("'")[0] == "I":
+    if not word[0].isupper() or word == "I":
         return False
     if names_may_lead:
         return word not in ("The", "A", "An")
@@ -95,14 +102,14 @@ def _is_name(word: str, text: str, start: int, names_may_lead: bool) -> bool:
 
 @lru_cache(maxsize=50_000)
 def _word_terms(word: str) -> tuple[tuple[str, ...], bool]:
-    if word.casefold().endswith("n't"):
-        return (), True
-    bare = _CLITIC.sub("", word).casefold() or word.casefold()
+    bare = word.casefold().lstrip("$€£¥#@_").rstrip("._%")
+    if not bare:
+        return (), False
     parts = _JOINER.split(bare)
     if len(parts) == 1:
         return (_stem(bare),), bare in STOP_WORDS
     # The whole tells INV-2024-0042 from its neighbours; the parts match "follow up" to "follow-up".
-    return (bare, *(_stem(part) for part in parts if part not in STOP_WORDS)), False
+    return (bare, *(_stem(part) for part in parts if part and part not in STOP_WORDS)), False
 
 
 def _stem(word: str) -> str:

@@ -7,6 +7,8 @@ from contextlib import suppress
 from app.domain.model.errors import BackendUnavailable
 from app.ingest.runner import JobRunner
 from app.ingest.worker import Worker
+from app.portability.migrations import Migrations
+from app.search.tables import Tables
 from app.store.redis.aof_rewrite import LogRewriter
 from app.store.redis.connection import CommandRefused
 from app.telemetry.metrics import Metrics
@@ -17,6 +19,9 @@ def start(core: Core, *, with_worker: bool) -> None:
     settings = core.settings
     if settings.falkordb_url is None:
         repeat(core, LogRewriter(core.connection).advance, settings.log_rewrite_interval_seconds)
+    # On the same beat, so an erasure leaves every index as soon as it leaves the log.
+    repeat(core, core.services[Tables].sweep, settings.log_rewrite_interval_seconds)
+    _run_until_shutdown(core, core.services[Migrations].migrate_all())
     if not with_worker:
         return _run_until_shutdown(core, core.delivery.run(None, 0))
     metrics = core.services[Metrics]

@@ -7,6 +7,7 @@ from app.api.services import Services
 from app.curation.conflicts import Conflicts
 from app.curation.curator import Curator
 from app.curation.eraser import Eraser
+from app.curation.pins import PinLimit
 from app.domain.model.jobs import EPISODE_JOB
 from app.explore.listing import RecordReader
 from app.extraction.builtin.extractor import BuiltinExtractor
@@ -16,10 +17,13 @@ from app.ingest.episode_jobs import EpisodeJobs
 from app.ingest.intake import Intake
 from app.ingest.job_status import JobStatusService
 from app.ingest.runner import JobHandler
+from app.portability.migrations import Migrations
 from app.providers.embedder import Embedder
 from app.providers.llm.model import LanguageModel
 from app.providers.observed_embedder import ObservedEmbedder
 from app.retrieval.retriever import Retriever
+from app.search.index import SearchIndex
+from app.search.tables import Tables
 from app.settings.loading import Settings
 from app.store.graph.groups import Groups
 from app.store.keyspace.cursors import Cursors
@@ -29,6 +33,9 @@ from app.store.write.commit import Committer
 from app.telemetry.metrics import Metrics
 from app.wiring.models import open_embedder, open_model
 from app.wiring.store import open_store
+
+# A small group is migrated within the request that first meets it.
+_MIGRATION_PATIENCE_SECONDS = 5.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +48,7 @@ class Core:
     cursors: Cursors
     delivery: Delivery
     committer: Committer
+    index: SearchIndex
     retriever: Retriever
     embedder: Embedder
     model: LanguageModel | None
@@ -56,7 +64,12 @@ async def open_core(
     connection = await open_store(settings, stack, may_attach=may_attach)
     embedder = ObservedEmbedder(await open_embedder(settings), services[Metrics])
     stack.push_async_callback(embedder.close)
-    groups = Groups(connection)
+    migrations = Migrations(connection, _MIGRATION_PATIENCE_SECONDS)
+    stack.push_async_callback(migrations.close)
+    groups = Groups(connection, migrations.require)
+    tables = Tables(settings.index_max_bytes, settings.index_idle_seconds, services[Metrics])
+    index = SearchIndex(tables)
+    services.add(migrations, tables)
     core = Core(
         settings=settings,
         services=services,
@@ -66,7 +79,8 @@ async def open_core(
         cursors=Cursors(connection),
         delivery=Delivery(connection),
         committer=Committer(groups, embedder),
-        retriever=Retriever(groups, embedder),
+        index=index,
+        retriever=Retriever(groups, index, embedder),
         embedder=embedder,
         model=model,
         job_handlers={},
@@ -77,6 +91,7 @@ async def open_core(
 
 def _install_reading_and_writing(core: Core) -> None:
     groups, committer = core.groups, core.committer
+    committer.observers.append(PinLimit())
     extractor: Extractor = BuiltinExtractor()
     if core.model is not None:
         extractor = llm_extractor(core.settings.llm_mode, core.model, core.embedder, extractor)

@@ -2,6 +2,7 @@
 
 from contextlib import AsyncExitStack
 
+from app.portability.migrations import Migrations
 from app.providers.embedder import Embedder
 from app.settings.loading import Settings
 from app.store.graph.groups import Groups
@@ -16,7 +17,9 @@ async def open_for_migration(settings: Settings, stack: AsyncExitStack) -> tuple
     connection = await open_store(settings, stack, may_attach=True)
     embedder = await open_embedder(settings)
     stack.push_async_callback(embedder.close)
-    groups = Groups(connection)
+    migrations = Migrations(connection, patience_seconds=None)
+    stack.push_async_callback(migrations.close)
+    groups = Groups(connection, migrations.require)
     seconds = _LOADING_SECONDS if settings.falkordb_url is None else settings.store_write_timeout_seconds
     await groups.wait_until_loaded(seconds)
     return groups, embedder

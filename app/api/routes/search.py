@@ -20,4 +20,4 @@ async def search_facts(
     """Finds facts by meaning, keywords and the graph. Relevant approved facts come first."""
     scopes = caller.scopes(Permission.READ, body.group_ids)
     hits = await retriever.search(scopes, body.query, body.max_facts, body.to_filter())
-    return FactSearchResult.of({"facts": [hit.fact for hit in hits]})
+    return FactSearchResult.of({"facts": [hit.fact for hit in hits]}, at=body.as_of or body.known_at)

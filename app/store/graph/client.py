@@ -1,7 +1,8 @@
-"""One group's graph, opened at a known revision."""
+"""This module runs Cypher on one group's graph, which is opened at a known revision."""
 
 import asyncio
 import math
+import secrets
 import sys
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
@@ -14,7 +15,6 @@ from app.domain.model.vectors import EmbedderIdentity
 from app.store.graph.wire import Params, Row, rows_of, with_params
 from app.store.redis.connection import CommandRefused, Connection, unavailable
 from app.store.redis.errors import WarmingUp
-from app.store.vector_walks import VectorWalks
 
 # Below the official image's limit, past which it cuts results without a word.
 MAX_ROWS = 5_000
@@ -28,7 +28,7 @@ _OVER_TIMEOUT_MAX = "The query TIMEOUT parameter value cannot exceed"
 
 @dataclass(frozen=True, slots=True)
 class GroupState:
-    """The properties of the group's `MemoryGroup` node."""
+    """This is what the group's `MemoryGroup` node holds."""
 
     format: int
     epoch: str  # Random, so nothing planned or cached outlives a deleted group.
@@ -43,6 +43,12 @@ class GroupState:
     next_job_seq: int  # An episode takes its job's.
     node_labels: list[str]
     ontology: str  # A digest of the group's ontology, or empty.
+    # Random for each commit. A group has none until it has been migrated from storage format 1.
+    commit_id: str | None
+
+
+def new_commit_id() -> str:
+    return secrets.token_hex(8)
 
 
 class GraphClient:
@@ -50,12 +56,11 @@ class GraphClient:
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
-        self.vector_walks = VectorWalks()
         self._indexed_in_generation: dict[str, int] = {}
         self._timeout_max_ms = sys.maxsize
 
     async def read(self, name: str, query: str, params: Params) -> list[Any]:
-        """The raw reply, from indexes that are known to be whole. A missing graph gives no rows."""
+        """Return the raw reply, once the graph's indexes are whole. A missing graph gives no rows."""
         while True:
             generation = await self.require_indexes(name)
             reply = await self.read_unchecked(name, query, params, generation)
@@ -75,7 +80,7 @@ class GraphClient:
             raise
 
     async def write(self, name: str, query: str, params: Params) -> list[Row]:
-        """No rows, and nothing written, if the graph was deleted while the query ran."""
+        """Run a query that writes. If the graph is deleted meanwhile, it writes and returns nothing."""
         try:
             command = ("GRAPH.QUERY", name, with_params(query, params))
             return rows_of(
@@ -89,7 +94,7 @@ class GraphClient:
     async def _run(
         self, call: Callable[..., Awaitable[list[Any]]], command: tuple[str, ...], seconds: float
     ) -> list[Any]:
-        """Our timeout replaces the server's default, which is too short for a large commit."""
+        """Send the command with our timeout, since the server's is too short for a large commit."""
         while True:
             timeout_ms = min(math.ceil(seconds * 1000), self._timeout_max_ms)
             try:
@@ -103,7 +108,10 @@ class GraphClient:
                 self._timeout_max_ms = allowed_ms
 
     async def require_indexes(self, name: str) -> int:
-        """After a restart the server answers while it rebuilds indexes, and full-text finds nothing."""
+        """Raise unless the graph's indexes are whole, and return the connection's generation.
+
+        After a restart the server answers while it rebuilds them, and a full-text query finds nothing.
+        """
         generation = self.connection.generation
         if self._indexed_in_generation.get(name) != generation:
             if await self.wait_for_indexes(name, _INDEX_WAIT_SECONDS):
@@ -113,7 +121,7 @@ class GraphClient:
         return generation
 
     async def wait_for_indexes(self, name: str, seconds: float) -> bool:
-        """False if the graph has none."""
+        """Wait until the graph's indexes are whole, and return whether it has any."""
         deadline = asyncio.get_running_loop().time() + seconds
         while True:
             rows = rows_of(
@@ -128,7 +136,7 @@ class GraphClient:
 
 @dataclass(frozen=True, slots=True)
 class GroupGraph:
-    """Reads are not a snapshot: a record seen by one may be gone by the next."""
+    """A group's graph as one caller opened it. A record that one read sees may be gone by the next."""
 
     scope: Scope
     state: GroupState
@@ -140,9 +148,9 @@ class GroupGraph:
         return self.scope.group_id
 
     @property
-    def version(self) -> tuple[str, str, int]:
-        """Changes with every commit, and so keys caches."""
-        return self.group_id, self.state.epoch, self.state.revision
+    def version(self) -> tuple[str, str, str | None]:
+        """Return a value that changes with every commit, as a key for caches."""
+        return self.group_id, self.state.epoch, self.state.commit_id
 
     def require_embedder(self, embedder: EmbedderIdentity) -> None:
         if (self.state.embedder, self.state.dimension) != (embedder.name, embedder.dimension):

@@ -1,27 +1,24 @@
-"""Records to graph properties and back.
+"""This module turns records into graph properties, and back.
 
-Each element carries Graphiti's own properties, taken from Graphiti's record for it, and ours: its
-record as JSON, and flat integers and tokens for the indexes. A fact has two: `record` with all that
-is behind it, and `card`, the bounded part that readers see.
+Each element carries Graphiti's own properties and ours: its record as JSON, and flat integers and tokens for
+the indexes. A fact has two records: `record` with all that is behind it, and `card`, the bounded part that
+readers see.
 """
 
 from dataclasses import replace
 from datetime import datetime
-from enum import Enum
 
-from graphiti_core.edges import EntityEdge
-from graphiti_core.nodes import EntityNode, EpisodeType, EpisodicNode
-from pydantic import BaseModel, TypeAdapter
+from pydantic import TypeAdapter
 
-from app.domain.model.clock import to_micros, to_seconds
+from app.domain.model.clock import to_micros
 from app.domain.model.jobs import Job, JobInput
 from app.domain.model.proposal import Proposal, Rejection
 from app.domain.model.records import Change, Entity, Episode, Fact, conflict_uuid
 from app.domain.model.tracked_fact import TrackedFact
 from app.store.graph import lookup_tokens
+from app.store.graph.rank_features import FEATURES_PROPERTY, binding_token, dump_features
 from app.store.graph.wire import Row
-from app.store.traits import dump_traits
-from app.text.terms import name_terms, text_terms
+from app.text.terms import name_terms, text_terms, word_sequence
 
 type Properties = dict[str, object]
 
@@ -43,55 +40,41 @@ JOB, JOB_INPUT, PROPOSAL = Json(Job), Json(JobInput), Json(Proposal)
 REJECTIONS = Json(tuple[Rejection, ...])
 
 EPISODE_COLUMNS = "n.record, n.content, n.entity_edges, n.seq"
-_NOT_STORED = {"attributes", "labels", "fact_embedding", "name_embedding", "episode_metadata"}
 
 
-def _graphiti_properties(record: BaseModel) -> Properties:
-    return {name: _primitive(value) for name, value in record.__dict__.items() if name not in _NOT_STORED}
-
-
-def _primitive(value: object) -> object:
-    if isinstance(value, datetime):
-        return value.isoformat()
-    return value.value if isinstance(value, Enum) else value
+def _written(moment: datetime | None) -> str | None:
+    return None if moment is None else moment.isoformat()
 
 
 def stamp(group_id: str, created_at: datetime) -> Properties:
-    """What Graphiti wants on every element, also on those that have no record."""
+    """Return the properties that Graphiti wants on every element, even one that has no record."""
     return {"group_id": group_id, "created_at": created_at.isoformat()}
 
 
 def fact_properties(fact: TrackedFact) -> Properties:
-    """All but the vectors. A null removes a property."""
-    card = fact.view()
-    stock = EntityEdge(
-        uuid=fact.uuid,
-        group_id=fact.group_id,
-        source_node_uuid=fact.subject.uuid,
-        target_node_uuid=fact.object.uuid,
-        created_at=fact.created_at,
-        name=fact.relation,
-        fact=fact.text,
-        episodes=list(fact.episode_uuids),
-        expired_at=fact.expired_at,
-        valid_at=fact.valid_at,
-        invalid_at=card.invalid_at,
-        reference_time=card.reference_time,
-    )
-    return _graphiti_properties(stock) | {
+    """Return all of a fact's properties but its vectors. A null removes a property."""
+    card, terms = fact.view(), _fact_terms(fact)
+    return stamp(fact.group_id, fact.created_at) | {
+        "uuid": fact.uuid,
+        "source_node_uuid": fact.subject.uuid,
+        "target_node_uuid": fact.object.uuid,
+        "name": fact.relation,
+        "fact": fact.text,
+        "episodes": list(fact.episode_uuids),
+        "expired_at": _written(fact.expired_at),
+        "valid_at": _written(fact.valid_at),
+        "invalid_at": _written(card.invalid_at),
+        "reference_time": _written(card.reference_time),
         "seq": fact.seq,
         "approved": fact.approved,
         "card": CARD.dump(card),
         "record": TRACKED_FACT.dump(fact),
-        "terms": " ".join(_fact_terms(fact)),
-        "once_approved": fact.was_ever_approved or None,
-        "marks": " ".join(_fact_marks(fact)),
+        "terms": " ".join(terms),
+        "marks": " ".join(dict.fromkeys(_fact_tokens(fact))),
         "place": fact.place,
-        "valid_us": to_micros(fact.valid_at),
-        "invalid_us": None if card.invalid_at is None else to_micros(card.invalid_at),
         "created_us": to_micros(fact.created_at),
-        "changed_us": to_micros(fact.history[-1].at if fact.history else fact.created_at),
-        "traits": dump_traits(fact),
+        "invalid_us": None if card.invalid_at is None else to_micros(card.invalid_at),
+        FEATURES_PROPERTY: dump_features(fact, len(terms)),
     }
 
 
@@ -101,9 +84,8 @@ def _fact_terms(fact: TrackedFact) -> dict[str, None]:
     return dict.fromkeys([*map(lookup_tokens.term, words), *map(lookup_tokens.name_term, names)])
 
 
-def _fact_marks(fact: TrackedFact) -> list[str]:
+def _fact_tokens(fact: TrackedFact) -> list[str]:
     flags = {
-        lookup_tokens.ONCE_APPROVED: fact.was_ever_approved,
         lookup_tokens.DISPUTED: bool(fact.disputes),
         lookup_tokens.CHANGES_STATE: fact.change is not Change.NONE,
     }
@@ -112,7 +94,6 @@ def _fact_marks(fact: TrackedFact) -> list[str]:
         lookup_tokens.bucket(fact.seq // lookup_tokens.BUCKET_SIZE),
         lookup_tokens.tier(fact.approved),
         lookup_tokens.authority(fact.authority),
-        lookup_tokens.day(to_seconds(fact.evidence[0].reference_time) // lookup_tokens.DAY_SECONDS),
         lookup_tokens.identity(fact.identity),
         lookup_tokens.subject(fact.subject.uuid),
         lookup_tokens.relation(fact.relation),
@@ -125,58 +106,52 @@ def _fact_marks(fact: TrackedFact) -> list[str]:
         *(lookup_tokens.ended_by(ending.by_fact) for ending in fact.endings if ending.by_fact),
         *(lookup_tokens.conflict(conflict_uuid(fact.uuid, rival)) for rival in fact.rival_uuids),
         *(mark for mark, applies in flags.items() if applies),
+        *lookup_tokens.for_curation(fact),
+        *(binding_token(word_sequence(name)) for name in fact.applies_to),
     ]
 
 
 def entity_properties(entity: Entity) -> Properties:
-    stock = EntityNode(
-        uuid=entity.uuid,
-        group_id=entity.group_id,
-        name=entity.name,
-        summary=entity.summary,
-        created_at=entity.created_at,
-    )
     names = (entity.name, *entity.aliases)
     terms = [
         *(lookup_tokens.term(word) for name in names for word in name_terms(name)),
         *map(lookup_tokens.name_term, names),
     ]
-    entity_marks = [
+    tokens = [
         lookup_tokens.bucket(entity.seq // lookup_tokens.BUCKET_SIZE),
         *map(lookup_tokens.entity_name, names),
         *map(lookup_tokens.short_form, entity.short_forms),
         *map(lookup_tokens.tag, entity.tags),
     ]
-    return _graphiti_properties(stock) | {
+    return stamp(entity.group_id, entity.created_at) | {
+        "uuid": entity.uuid,
+        "name": entity.name,
+        "summary": entity.summary,
         "seq": entity.seq,
         "labels": entity.labels,
         "record": ENTITY.dump(entity),
         "terms": " ".join(dict.fromkeys(terms)),
-        "marks": " ".join(entity_marks),
+        "marks": " ".join(dict.fromkeys(tokens)),
     }
 
 
 def episode_properties(episode: Episode) -> Properties:
-    """Without `seq` and the bucket mark, which the statement that stores it assigns."""
-    stock = EpisodicNode(
-        uuid=episode.uuid,
-        group_id=episode.group_id,
-        name=episode.name or "",
-        source=EpisodeType(episode.kind.value),
-        source_description=episode.source_description or "",
-        content=episode.content,
-        valid_at=episode.reference_time,
-        created_at=episode.created_at,
-        entity_edges=list(episode.fact_uuids),
-    )
-    episode_marks = [lookup_tokens.kind(episode.kind), *map(lookup_tokens.tag, episode.tags)]
+    """Return an episode's properties but `seq` and its bucket, which the storing statement assigns."""
+    tokens = [lookup_tokens.kind(episode.kind), *map(lookup_tokens.tag, episode.tags)]
     if episode.session_id is not None:
-        episode_marks.append(lookup_tokens.session(episode.session_id))
+        tokens.append(lookup_tokens.session(episode.session_id))
     if episode.external_id is not None:
-        episode_marks.append(lookup_tokens.external_id(episode.external_id))
-    return _graphiti_properties(stock) | {
+        tokens.append(lookup_tokens.external_id(episode.external_id))
+    return stamp(episode.group_id, episode.created_at) | {
+        "uuid": episode.uuid,
+        "name": episode.name or "",
+        "source": episode.kind.value,
+        "source_description": episode.source_description or "",
+        "content": episode.content,
+        "valid_at": _written(episode.reference_time),
+        "entity_edges": list(episode.fact_uuids),
         "record": EPISODE.dump(replace(episode, content="", fact_uuids=(), seq=0)),
-        "marks": " ".join(episode_marks),
+        "marks": " ".join(tokens),
     }
 
 
@@ -187,12 +162,12 @@ def numbered_episode_properties(episode: Episode) -> Properties:
 
 
 def episode_numbering(properties: str) -> str:
-    """Cypher that does the same to `p`, for a statement that binds `seq` itself."""
+    """Return Cypher that numbers the episode `p`, for a statement that binds `seq` itself."""
     bucket = f"' {lookup_tokens.BUCKET_PREFIX}' + toString(seq / {lookup_tokens.BUCKET_SIZE})"
     return f"SET p = {properties}, p.seq = seq, p.marks = {properties}.marks + {bucket}"
 
 
 def episode_of(row: Row) -> Episode:
-    """From `EPISODE_COLUMNS`."""
+    """Return the episode that a row of `EPISODE_COLUMNS` holds."""
     record, content, fact_uuids, seq = row
     return replace(EPISODE.load(record), content=content, fact_uuids=tuple(fact_uuids), seq=seq)

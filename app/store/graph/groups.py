@@ -1,9 +1,9 @@
-"""Opening, creating, growing and deleting groups, and the registry that lists them."""
+"""This module opens, creates, grows and deletes groups, and keeps the registry that lists them."""
 
 import asyncio
 import secrets
 import time
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import asdict, fields
 from functools import partial
@@ -12,15 +12,15 @@ from app.domain.model.errors import BackendUnavailable, Conflict
 from app.domain.model.scope import Scope
 from app.domain.model.vectors import EmbedderIdentity
 from app.store.graph import schema
-from app.store.graph.client import GraphClient, GroupGraph, GroupState
+from app.store.graph.client import GraphClient, GroupGraph, GroupState, new_commit_id
 from app.store.graph.wire import rows_of
 from app.store.redis.connection import CommandRefused, Connection
 from app.store.redis.leases import lease
 
 # Group ids by the time they last had work. `list_graphs` fails on a cluster.
 _REGISTRY = "memory:groups"
-_STATE_COLUMNS = ", ".join(f"g.{field.name}" for field in fields(GroupState))
-_READ_STATE = f"MATCH (g:MemoryGroup) RETURN {_STATE_COLUMNS}"
+STATE_COLUMNS = ", ".join(f"g.{field.name}" for field in fields(GroupState))
+_READ_STATE = f"MATCH (g:MemoryGroup) RETURN {STATE_COLUMNS}"
 _IF_VACANT = (
     "MATCH (g:MemoryGroup) WHERE g.entity_count = 0 AND g.ontology = ''"
     " CALL { MATCH (p:Episodic) RETURN count(p) AS episodes } WITH episodes WHERE episodes = 0"
@@ -44,6 +44,7 @@ def new_state(embedder: EmbedderIdentity) -> GroupState:
         next_job_seq=schema.FIRST_SEQ,
         node_labels=[],
         ontology="",
+        commit_id=new_commit_id(),
     )
 
 
@@ -52,18 +53,23 @@ async def create_state(client: GraphClient, name: str, state: GroupState) -> Non
 
 
 async def delete_query_copies(connection: Connection, name: str) -> None:
-    """With CMD_INFO on, the server copies a graph's queries, and the text in them, to a stream."""
+    """Delete the stream to which a server with CMD_INFO on copies a graph's queries, text included."""
     await connection.call_durably("DEL", f"telemetry{{{name}}}")
 
 
 class Groups:
-    def __init__(self, connection: Connection) -> None:
+    """`migrate` brings a group of an earlier storage format up to date, or raises while that is under way."""
+
+    def __init__(
+        self, connection: Connection, migrate: Callable[[Scope], Awaitable[None]] | None = None
+    ) -> None:
         self.connection = connection
         self.client = GraphClient(connection)
+        self._migrate = migrate
         self._all_indexed_in_generation = -1
 
     async def open(self, scope: Scope) -> GroupGraph | None:
-        """None for a group that holds nothing. Never creates anything."""
+        """Return the group's graph, or None if it holds nothing. This never creates a group."""
         graph = await self.open_in_any_format(scope)
         if graph is None:
             if await self._is_foreign(scope):
@@ -78,23 +84,29 @@ class Groups:
             )
         elif graph.state.format > schema.FORMAT_VERSION:
             raise Conflict(f"This group is in storage format {graph.state.format}. Upgrade memory-sidecar.")
+        elif graph.state.commit_id is None:
+            if self._migrate is None:
+                raise Conflict("This group is in storage format 1. The service migrates it when it starts.")
+            await self._migrate(scope)
+            return await self.open(scope)
         return graph
 
     async def open_in_any_format(self, scope: Scope) -> GroupGraph | None:
-        rows = rows_of(await self.client.read(scope.group_id, _READ_STATE, {}))
+        # The state needs no index, so a migration can drop one that the server is still building.
+        rows = rows_of(await self.client.read_unchecked(scope.group_id, _READ_STATE, {}))
         if not rows:
             return None
         return GroupGraph(scope, GroupState(*rows[0]), self.client, partial(self._drop_if_stray, scope))
 
     async def reopen(self, scope: Scope) -> GroupGraph:
-        """For a migration, whose group must still be there."""
+        """Open a group that is being rewritten, and raise if it has been deleted."""
         graph = await self.open_in_any_format(scope)
         if graph is None:
             raise Conflict("The group was deleted meanwhile.")
         return graph
 
     async def is_current(self, graph: GroupGraph) -> bool:
-        """Whether the revision that it was opened at still stands."""
+        """Return whether the group has had no commit since the graph was opened."""
         current = await self.open(graph.scope)
         return current is not None and current.version == graph.version
 
@@ -116,7 +128,7 @@ class Groups:
         async with self._lifecycle(graph.scope):
             current = await self.open(graph.scope)
             if current is not None and not current.state.grown:
-                await self._build_indexes(graph.scope, schema.growth_indexes(current.state.dimension))
+                await self._build_indexes(graph.scope, schema.GROWTH_INDEXES)
                 await self.client.write(graph.group_id, "MATCH (g:MemoryGroup) SET g.grown = true", {})
 
     async def install(self, scope: Scope, staged_name: str) -> bool:
@@ -142,7 +154,7 @@ class Groups:
             await self.connection.call("ZREM", _REGISTRY, scope.group_id)
 
     async def note_activity(self, scope: Scope) -> None:
-        """Call before storing a job, so that the sweep finds it if its wake-up is lost."""
+        """Register the group as busy before a job is stored, so that the sweep finds a lost wake-up."""
         await self.connection.call_durably("ZADD", _REGISTRY, time.time(), scope.group_id)
 
     async def group_ids(self, *, active_within_seconds: float | None = None) -> list[str]:
@@ -159,7 +171,7 @@ class Groups:
             self._all_indexed_in_generation = generation
 
     async def wait_until_loaded(self, seconds: float) -> None:
-        """A server that has just started answers nothing until it has read its data."""
+        """Wait until a server that has just started has read its data."""
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
             with suppress(BackendUnavailable):
@@ -169,16 +181,16 @@ class Groups:
         await self.connection.call("EXISTS", _REGISTRY)
 
     async def wait_for_indexes(self, scope: Scope) -> None:
-        """However long they take. Requests wait only briefly, and then get a 503."""
+        """Wait for the group's indexes however long they take. A request waits only briefly."""
         await schema.build_indexes(self.client, scope.group_id, ())
 
     async def _is_foreign(self, scope: Scope) -> bool:
-        """Whether the graph has nodes, but not ours. One query: the group may be created meanwhile."""
+        """Return whether the graph has nodes but not ours, in one query, as it may be created meanwhile."""
         query = "MATCH (n) WITH n LIMIT 1 OPTIONAL MATCH (g:MemoryGroup) RETURN g IS NULL"
         return rows_of(await self.client.read_unchecked(scope.group_id, query, {})) == [[True]]
 
     async def _initialise(self, scope: Scope, embedder: EmbedderIdentity) -> None:
-        """The group's node comes last: an existing key does not mean an initialised group."""
+        """Create the group. Its node comes last, so an existing key does not mean a finished group."""
         await self.note_activity(scope)
         await self._build_indexes(scope, schema.BASE_INDEXES)
         await create_state(self.client, scope.group_id, new_state(embedder))
@@ -192,7 +204,7 @@ class Groups:
         return lease(self.connection, f"lifecycle:{scope.group_id}")
 
     async def _drop_if_stray(self, scope: Scope) -> None:
-        """Any write creates the graph, so one that came after a deletion leaves an empty key."""
+        """Remove the empty graph that a write creates when it comes after the group's deletion."""
         if await self._is_empty(scope):
             async with self._lifecycle(scope):
                 if await self._is_empty(scope):

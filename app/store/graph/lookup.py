@@ -8,7 +8,7 @@ import orjson
 
 from app.store.graph import lookup_tokens
 from app.store.graph.client import MAX_ROWS, GroupGraph, GroupState
-from app.store.graph.wire import Row
+from app.store.graph.wire import Params, Row
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,40 +93,57 @@ def branches(kind: Kind, name: str, count: int, rest: str) -> str:
     )
 
 
+def _remaining(graph: GroupGraph, kind: Kind, after: int, newest_first: bool) -> range:
+    """Return the seqs that follow `after` in a list's order. Below 0, `after` is the start of the list."""
+    if newest_first:
+        return range(kind.next_seq(graph.state) if after < 0 else after)
+    return range(after + 1, kind.next_seq(graph.state))
+
+
 async def page_seqs(
-    graph: GroupGraph, kind: Kind, query: str, after: int, limit: int, **params: object
+    graph: GroupGraph,
+    kind: Kind,
+    query: str,
+    after: int,
+    limit: int,
+    *,
+    newest_first: bool = False,
+    where: str = "true",
+    **params: object,
 ) -> list[int]:
-    """The first `limit` matches with a `seq` above `after`. An empty query matches all."""
+    """Return the first `limit` matches that follow `after`, and meet the Cypher condition `where` on `n`.
+
+    An empty query matches all.
+    """
+    remaining = _remaining(graph, kind, after, newest_first)
     if query:
-        few = await _first_seqs(graph, kind, [query], -1, _FEW, **params)
+        few = await _first_seqs(graph, kind, [query], remaining, _FEW, where, params)
         if len(few) < _FEW:
-            return [seq for seq in few if seq > after][:limit]
+            return sorted(few, reverse=newest_first)[:limit]
     found: list[int] = []
-    buckets = range(
-        (after + 1) // lookup_tokens.BUCKET_SIZE, kind.next_seq(graph.state) // lookup_tokens.BUCKET_SIZE + 1
-    )
-    for numbers in batched(buckets, _BUCKETS_PER_QUERY):
+    size = lookup_tokens.BUCKET_SIZE
+    buckets = range(remaining.start // size, remaining.stop // size + 1)
+    for numbers in batched(reversed(buckets) if newest_first else buckets, _BUCKETS_PER_QUERY):
         queries = [
             lookup_tokens.both(lookup_tokens.has(lookup_tokens.bucket(number)), query) for number in numbers
         ]
         # Matches come bucket by bucket but unordered within one, so the last bucket may be incomplete.
-        found += await _first_seqs(
-            graph, kind, queries, after, limit - len(found) + lookup_tokens.BUCKET_SIZE, **params
-        )
+        seqs = await _first_seqs(graph, kind, queries, remaining, limit - len(found) + size, where, params)
+        found += sorted(seqs, reverse=newest_first)
         if len(found) >= limit:
             break
     return found[:limit]
 
 
 async def _first_seqs(
-    graph: GroupGraph, kind: Kind, queries: list[str], after: int, limit: int, **params: object
+    graph: GroupGraph, kind: Kind, queries: list[str], among: range, limit: int, where: str, params: Params
 ) -> list[int]:
     query = (
-        f"UNWIND $queries AS q {kind.search} WITH n.seq AS seq WHERE seq > $after"
-        " WITH seq LIMIT $limit RETURN toJSON(collect(seq))"
+        f"UNWIND $queries AS q {kind.search} WITH n WHERE n.seq >= $start AND n.seq < $stop AND {where}"
+        " WITH n.seq AS seq LIMIT $limit RETURN toJSON(collect(seq))"
     )
-    rows = await graph.read(query, queries=queries, after=after, limit=limit, **params)
-    return sorted(orjson.loads(rows[0][0])) if rows else []
+    rows = await graph.read(query, queries=queries, start=among.start, stop=among.stop, limit=limit, **params)
+    return list(orjson.loads(rows[0][0])) if rows else []
 
 
 async def scan(
@@ -140,12 +157,21 @@ async def scan(
 
 
 async def page_reached(
-    graph: GroupGraph, kind: Kind, reached: str, start_query: str, own_query: str, after: int, limit: int
+    graph: GroupGraph,
+    kind: Kind,
+    reached: str,
+    start_query: str,
+    own_query: str,
+    after: int,
+    limit: int,
+    *,
+    newest_first: bool = False,
 ) -> list[int]:
     """A page of the records whose `seq` the Cypher in `reached` binds, and that match `own_query`."""
-    query = f"WITH $start AS q {reached} WITH seq WHERE seq > $after RETURN toJSON(collect(DISTINCT seq))"
-    rows = await graph.read(query, start=start_query, after=after)
-    seqs = set(orjson.loads(rows[0][0])) if rows else set()
+    query = f"WITH $start AS q {reached} RETURN toJSON(collect(DISTINCT seq))"
+    rows = await graph.read(query, start=start_query)
+    remaining = _remaining(graph, kind, after, newest_first)
+    seqs = {seq for seq in orjson.loads(rows[0][0]) if seq in remaining} if rows else set()
     if own_query:
         seqs.intersection_update(await matching_seqs(graph, kind, [own_query]))
-    return sorted(seqs)[:limit]
+    return sorted(seqs, reverse=newest_first)[:limit]

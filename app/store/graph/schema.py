@@ -1,4 +1,4 @@
-"""The stored format: its version, labels and indexes. docs/architecture.md describes it."""
+"""This module defines the storage format's version, labels and indexes (see docs/architecture.md)."""
 
 import re
 from collections.abc import Iterable
@@ -7,13 +7,13 @@ from app.store.graph.client import GraphClient
 from app.store.graph.wire import rows_of
 from app.store.redis.connection import CommandRefused
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BEING_ADOPTED = 0  # The format of a stock graph until `adopt` has finished with it.
 # When FalkorDB loads a saved graph, it leaves the value 0 out of its range indexes.
 FIRST_SEQ = 1
 
-# An index costs about 0.13 MB and a vector index 1.7 MB, so a small group has only these, and is
-# scored exactly. Each label that stock Graphiti indexes has a full-text index with `group_id` among
+# An index costs about 0.13 MB, so a small group has only these.
+# Each label that stock Graphiti indexes has a full-text index with `group_id` among
 # its fields: stock then leaves it alone, and never adds the stop words that crash the server.
 BASE_INDEXES = (
     "CREATE INDEX FOR ()-[e:RELATES_TO]-() ON (e.uuid, e.seq, e.place)",
@@ -24,27 +24,18 @@ BASE_INDEXES = (
 )
 # A group gets the rest before it has held more facts, or more jobs, than this.
 SMALL_GROUP_LIMIT = 400
-# With a lower `efConstruction`, some searches end in the wrong cluster of near-duplicates.
-_HNSW = "M: 20, efConstruction: 200, efRuntime: 320"
-
-
-def growth_indexes(dimension: int) -> tuple[str, ...]:
-    options = f"{{dimension: {dimension}, similarityFunction: 'cosine', {_HNSW}}}"
-    return (
-        # One at a time, because stock Graphiti may have indexed `uuid` already.
-        *(
-            f"CREATE INDEX FOR (n:{label}) ON (n.{key})"
-            for label in ("Entity", "Episodic")
-            for key in ("uuid", "seq")
-        ),
-        "CREATE INDEX FOR (j:MemoryJob) ON (j.uuid, j.seq, j.status, j.episode_uuid, j.external_key)",
-        "CREATE INDEX FOR (t:MemoryTally) ON (t.uuid, t.relation_count, t.distinct_neighbors,"
-        " t.distinct_episode_count, t.relation_type_count)",
-        "CREATE INDEX FOR (s:NodeSet) ON (s.key)",
-        "CREATE VECTOR INDEX FOR ()-[e:RELATES_TO]-() ON (e.fact_embedding, e.approved_embedding)"
-        f" OPTIONS {options}",
-    )
-
+GROWTH_INDEXES = (
+    # One at a time, because stock Graphiti may have indexed `uuid` already.
+    *(
+        f"CREATE INDEX FOR (n:{label}) ON (n.{key})"
+        for label in ("Entity", "Episodic")
+        for key in ("uuid", "seq")
+    ),
+    "CREATE INDEX FOR (j:MemoryJob) ON (j.uuid, j.seq, j.status, j.episode_uuid, j.external_key)",
+    "CREATE INDEX FOR (t:MemoryTally) ON (t.uuid, t.relation_count, t.distinct_neighbors,"
+    " t.distinct_episode_count, t.relation_type_count)",
+    "CREATE INDEX FOR (s:NodeSet) ON (s.key)",
+)
 
 _NODE_LABEL = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,63}")
 _RESERVED_LABEL = re.compile(r"Entity|Episodic|Community|Saga|NodeSet|Memory[A-Z].*")
@@ -53,11 +44,11 @@ MAX_NODE_LABELS = 200
 
 
 def is_node_label(label: str) -> bool:
-    """Whether an entity's label is also safe as a label of its node. All are in its record."""
+    """Return whether an entity's label is safe as a label of its node too. Its record holds them all."""
     return bool(_NODE_LABEL.fullmatch(label)) and not _RESERVED_LABEL.fullmatch(label)
 
 
-# A vector index over millions of facts takes far longer than any one write may.
+# An index over millions of facts takes far longer than any one write may.
 _LONGEST_BUILD_SECONDS = 6 * 3600.0
 _DROP = {"RANGE": "DROP INDEX", "FULLTEXT": "DROP FULLTEXT INDEX", "VECTOR": "DROP VECTOR INDEX"}
 
@@ -72,11 +63,6 @@ async def build_indexes(
             if "already indexed" not in str(error):
                 raise
     await client.wait_for_indexes(name, seconds)
-
-
-def growth_without_vectors() -> list[str]:
-    """For filling a graph. Its vectors are indexed once, at the end."""
-    return [statement for statement in growth_indexes(0) if "VECTOR" not in statement]
 
 
 async def drop_indexes(

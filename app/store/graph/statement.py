@@ -1,16 +1,17 @@
-"""Steps that run as one atomic Cypher statement."""
+"""This module runs steps as one atomic Cypher statement."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from app.store.graph.client import GroupGraph
+from app.store.graph import commit_log
+from app.store.graph.client import GroupGraph, new_commit_id
 from app.store.graph.wire import Params
 from app.store.redis.connection import CommandRefused
 
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """Cypher that runs once per item of `rows`, bound to `row`.
+    """A step is Cypher that runs once per item of `rows`, bound to `row`.
 
     A MATCH that misses would drop its row silently, so an exact step must end with as many rows as it
     began with, or the whole statement is rolled back.
@@ -25,12 +26,18 @@ class StepMissed(Exception):
     """A step did not find what the plan had read. Nothing was written."""
 
 
-async def run_steps(graph: GroupGraph, steps: Iterable[Step], group_update: Params) -> bool:
-    """False, with nothing written, if the revision that `graph` was opened at no longer stands."""
-    parts = ["SET g += $group"]
+async def run_steps(
+    graph: GroupGraph, steps: Iterable[Step], group_update: Params, touched: commit_log.Touched | None = None
+) -> bool:
+    """Run the steps as one commit. Return False, with nothing written, if another commit came first.
+
+    Without `touched`, search indexes cannot follow the commit, and load the group again.
+    """
+    parts, state, commit_id = ["SET g += $group"], graph.state, new_commit_id()
+    logged = commit_log.entry(state, commit_id, touched)
     params: dict[str, object] = {
-        "revision": graph.state.revision,
-        "group": {**group_update, "revision": graph.state.revision + 1},
+        "revision": state.revision,
+        "group": {**group_update, **logged, "revision": state.revision + 1, "commit_id": commit_id},
     }
     for number, step in enumerate(step for step in steps if step.rows):
         rows = f"rows{number}"

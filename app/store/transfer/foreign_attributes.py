@@ -5,15 +5,14 @@ from collections.abc import Iterable
 
 from app.domain.export_format import Attributes
 from app.store.graph.lookup import Kind
+from app.store.graph.rank_features import VECTOR_PROPERTY
 from app.store.graph.statement import Step
 
 # Lists an element's attributes. Every adopted element has it.
 NAMES = "adopted_attributes"
 COLUMN = f"[name IN coalesce(n.{NAMES}, []) WHERE n[name] IS NOT NULL | [name, n[name]]]"
 # What we store beside the properties that the codec gives.
-UNCODED = frozenset(
-    {NAMES, "seq", "next_place", "name_embedding", "fact_embedding", "approved_embedding", "sketch"}
-)
+UNCODED = frozenset({NAMES, "seq", "next_place", "name_embedding", "fact_embedding", VECTOR_PROPERTY})
 _MAX_NAME_CHARS = 200
 
 

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from app.domain.export_format import StoredCommunity
 from app.domain.model.errors import Conflict
 from app.domain.model.vectors import EmbedderIdentity, Vector
-from app.store.graph import schema
-from app.store.graph.client import GroupGraph
+from app.store.graph.client import GroupGraph, new_commit_id
 from app.store.graph.lookup import ENTITIES, FACTS, Kind
-from app.store.traits import sketch_of
+from app.store.graph.rank_features import VECTOR_PROPERTY, packed
 
 # Stands in the group's `embedder` meanwhile. No service has that one, so none searches or adds vectors.
 _UNFINISHED = " in part: a move to it has not finished"
@@ -21,19 +20,13 @@ class Part:
 
     kind: Kind
     text: str
-    assignment: str
+    vector: str
     cursor: str
 
 
 PARTS = (
-    Part(ENTITIES, "n.name", "n.name_embedding = vector", "next_entity_to_embed"),
-    Part(
-        FACTS,
-        "n.fact",
-        "n.fact_embedding = vector, n.sketch = sketch,"
-        " n.approved_embedding = CASE WHEN n.once_approved THEN vector END",
-        "next_fact_to_embed",
-    ),
+    Part(ENTITIES, "n.name", "name_embedding", "next_entity_to_embed"),
+    Part(FACTS, "n.fact", "fact_embedding", "next_fact_to_embed"),
 )
 
 
@@ -44,10 +37,6 @@ def is_under_way(graph: GroupGraph, embedder: EmbedderIdentity) -> bool:
 async def begin(graph: GroupGraph, embedder: EmbedderIdentity) -> None:
     update = {"embedder": embedder.name + _UNFINISHED, "dimension": embedder.dimension}
     await _switch(graph, update | {part.cursor: 0 for part in PARTS})
-
-
-async def drop_index(graph: GroupGraph) -> None:
-    await schema.drop_indexes(graph.client, graph.group_id, ["RELATES_TO"], only="VECTOR")
 
 
 async def position(graph: GroupGraph, part: Part) -> int:
@@ -64,11 +53,11 @@ async def store(graph: GroupGraph, part: Part, vectors: Mapping[int, Vector], st
     """With the position that it reaches, in one statement. A record may have been deleted meanwhile."""
     query = (
         f"SET g.{part.cursor} = $stop WITH g CALL {{ UNWIND $rows AS row"
-        f" WITH row[0] AS seq, vecf32(row[1]) AS vector, row[2] AS sketch"
+        f" WITH row[0] AS seq, vecf32(row[1]) AS vector, row[2] AS packed"
         f" MATCH {part.kind.pattern} WHERE n.seq = seq"
-        f" SET {part.assignment} RETURN count(*) AS stored }}"
+        f" SET n.{part.vector} = vector, n.{VECTOR_PROPERTY} = packed RETURN count(*) AS stored }}"
     )
-    rows = [(seq, vector, sketch_of(vector)) for seq, vector in vectors.items()]
+    rows = [(seq, vector, packed(vector)) for seq, vector in vectors.items()]
     await _write(graph, query, {"rows": rows, "stop": stop})
 
 
@@ -81,14 +70,13 @@ async def store_communities(graph: GroupGraph, vectors: Sequence[tuple[StoredCom
 
 
 async def finish(graph: GroupGraph, embedder: EmbedderIdentity) -> None:
-    if graph.state.grown:
-        await schema.build_indexes(graph.client, graph.group_id, schema.growth_indexes(embedder.dimension))
     await _switch(graph, {"embedder": embedder.name} | {part.cursor: None for part in PARTS})
 
 
 async def _switch(graph: GroupGraph, update: Mapping[str, object]) -> None:
-    """Moves the revision, so that nothing planned or cached with the other vectors is used."""
-    await _write(graph, "SET g += $update, g.revision = g.revision + 1", {"update": dict(update)})
+    """Update the group as a commit that is not logged, so that no plan, cache or index outlives it."""
+    update = {**update, "commit_id": new_commit_id()}
+    await _write(graph, "SET g += $update, g.revision = g.revision + 1", {"update": update})
 
 
 async def _write(graph: GroupGraph, query: str, params: Mapping[str, object]) -> None:

@@ -39,7 +39,7 @@ async def staged(connection: Connection, scope: Scope, state: GroupState) -> Asy
     async with lease(connection, name):
         await connection.call_durably("SADD", _REGISTRY, name)
         try:
-            growth = schema.growth_without_vectors() if state.grown else ()
+            growth = schema.GROWTH_INDEXES if state.grown else ()
             await schema.build_indexes(client, name, [*schema.BASE_INDEXES, *growth])
             await create_state(client, name, state)
             yield StagedGraph(scope, state, client, _nothing, name)

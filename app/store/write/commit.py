@@ -1,4 +1,4 @@
-"""The one path by which a group's graph changes: plan on a revision, and commit if it still stands."""
+"""This module changes a group's graph: it plans on a revision, and commits if that still stands."""
 
 import asyncio
 import random
@@ -9,12 +9,15 @@ from weakref import WeakValueDictionary
 
 from app.domain.model.clock import utc_now
 from app.domain.model.errors import NotFound
+from app.domain.model.records import Entity
 from app.domain.model.scope import Scope
+from app.domain.model.tracked_fact import TrackedFact
 from app.domain.model.vectors import EmbedderIdentity, Vector
 from app.domain.rules import erasure
 from app.domain.rules.draft import Draft, Edit
 from app.domain.rules.entity_stats import EntityStats, Pair
 from app.store.graph.client import GroupGraph
+from app.store.graph.commit_log import Touched
 from app.store.graph.groups import Groups
 from app.store.graph.statement import Step, StepMissed, run_steps
 from app.store.records import entities, entity_stats, jobs, tags
@@ -33,13 +36,15 @@ class VectorSource(EmbedderIdentity, Protocol):
 
 @dataclass(slots=True)
 class Plan:
-    """What a planner reads from and fills in."""
+    """A plan holds the graph that a planner reads, and the changes that it fills in."""
 
     graph: GroupGraph
     draft: Draft
     # Further steps and properties of the group's node, committed with the draft.
     steps: list[Step] = field(default_factory=list)
     group_update: dict[str, object] = field(default_factory=dict)
+    # These run before the draft's own steps, to store an episode that its facts cite.
+    first_steps: list[Step] = field(default_factory=list)
 
     @classmethod
     def on(cls, graph: GroupGraph) -> Self:
@@ -54,10 +59,10 @@ class Plan:
 
 
 class Observer(Protocol):
-    """Keeps something derived, such as communities or answer history, in line with every change."""
+    """An observer keeps something derived, such as communities or answer history, up to date."""
 
     async def before_commit(self, plan: Plan) -> None:
-        """May edit the draft and add steps. Runs again on each replanning."""
+        """Edit the draft or add steps. This runs again each time that the change is planned."""
 
     async def after_commit(self, plan: Plan) -> None: ...
 
@@ -68,7 +73,7 @@ class Committer:
         self._embedder = embedder
         self.observers: list[Observer] = []
         # Spares this process's writers from racing each other. Other processes meet the guard.
-        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def change[T](
         self,
@@ -84,7 +89,7 @@ class Committer:
         """
         vectors = {} if vectors is None else vectors
         misses = 0
-        async with self._turns.setdefault(scope.group_id, asyncio.Lock()):
+        async with self._locks.setdefault(scope.group_id, asyncio.Lock()):
             for attempt in range(_MAX_REPLANS):
                 plan = await self.begin(scope, about)
                 try:
@@ -103,7 +108,7 @@ class Committer:
         raise unavailable("is busy with other changes to this group")
 
     async def begin(self, scope: Scope, about: str = "record") -> Plan:
-        """A plan that is not committed is a dry run."""
+        """Start a plan on the current revision. One that is never committed is a dry run."""
         graph = await self._groups.open(scope)
         if graph is None:
             raise NotFound.of(about)
@@ -127,16 +132,16 @@ class Committer:
         await self._groups.grow_for(graph, draft.next_fact_seq)
         erases = bool(draft.removed_episodes or erasure.withdrawn_facts(draft))
         async with aof_rewrite.noted(self._groups.connection, when=erases):
-            committed = await run_steps(graph, steps, update)
+            committed = await run_steps(graph, steps, update, _touched(draft))
         if committed:
             for observer in self.observers:
                 await observer.after_commit(plan)
         return committed
 
     async def _new_vectors(self, plan: Plan, by_text: dict[str, Vector]) -> tuple[Vectors, Vectors]:
-        """Of the new entities and of the new facts. `by_text` keeps them for the next attempt."""
-        names = {e.latest.uuid: e.latest.name for e in plan.draft.entities.edits() if e.before is None}
-        texts = {e.latest.uuid: e.latest.text for e in plan.draft.facts.edits() if e.before is None}
+        """Return the vectors of new or reworded entities and facts. `by_text` keeps them for a retry."""
+        names = _reworded(plan.draft.entities.edits(), lambda entity: entity.name)
+        texts = _reworded(plan.draft.facts.edits(), lambda fact: fact.text)
         if texts or names:
             plan.graph.require_embedder(self._embedder)
             unknown = [
@@ -147,6 +152,23 @@ class Committer:
             {uuid: by_text[name] for uuid, name in names.items()},
             {uuid: by_text[text] for uuid, text in texts.items()},
         )
+
+
+def _reworded[T: (Entity, TrackedFact)](
+    edits: Sequence[Edit[T]], text_of: Callable[[T], str]
+) -> dict[str, str]:
+    return {
+        edit.after.uuid: text_of(edit.after)
+        for edit in edits
+        if edit.after and (edit.before is None or text_of(edit.before) != text_of(edit.after))
+    }
+
+
+def _touched(draft: Draft) -> Touched:
+    return Touched(
+        facts=[edit.before.seq for edit in draft.facts.edits() if edit.before],
+        entities=[edit.before.seq for edit in draft.entities.edits() if edit.before],
+    )
 
 
 def _node_labels(plan: Plan) -> list[str]:
@@ -162,6 +184,7 @@ def _steps(
 ) -> list[Step]:
     draft = plan.draft
     return [
+        *plan.first_steps,
         *draft_steps.entity_steps(draft.entities.edits(), entity_vectors, _node_labels(plan)),
         *draft_steps.fact_steps(draft.facts.edits(), fact_vectors),
         *draft_steps.episode_link_steps(draft, mentions),

@@ -1,4 +1,4 @@
-"""The steps that store a draft's entities and facts, and their links to episodes."""
+"""This module builds the steps that store a draft's entities and facts, and their links to episodes."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -9,13 +9,13 @@ from app.domain.model.vectors import Vector
 from app.domain.rules.draft import Draft, Edit
 from app.domain.rules.entity_stats import Pair
 from app.store.graph import schema
-from app.store.graph.codec import entity_properties, fact_properties, stamp
+from app.store.graph.codec import Properties, entity_properties, fact_properties, stamp
+from app.store.graph.lookup import ENTITIES, FACTS, Kind
+from app.store.graph.rank_features import VECTOR_PROPERTY, packed
 from app.store.graph.statement import Step
-from app.store.traits import sketch_of
 
-type Vectors = Mapping[str, Vector]  # Of the new records, by uuid.
+type Vectors = Mapping[str, Vector]  # Of the new and the reworded records, by uuid.
 
-_SET_LANE = "e.approved_embedding = CASE WHEN row.lane THEN vector END"
 _FACT = "MATCH ()-[e:RELATES_TO]->() WHERE e.uuid = row.properties.uuid"
 _ENTITY = "MATCH (n:Entity) WHERE n.uuid = row.uuid"
 
@@ -28,7 +28,7 @@ def entity_steps(edits: Sequence[Edit[Entity]], vectors: Vectors, node_labels: S
             continue
         properties = entity_properties(edit.after)
         if edit.before is None:
-            created.append({"properties": properties, "vector": vectors[edit.after.uuid]})
+            created.append(_new_row(properties, vectors[edit.after.uuid]))
         else:
             updated.append(properties)
         gained, lost = edit.gained_and_lost(lambda entity: entity.labels)
@@ -39,6 +39,7 @@ def entity_steps(edits: Sequence[Edit[Entity]], vectors: Vectors, node_labels: S
     return [
         Step("CREATE (n:Entity) SET n = row.properties, n.name_embedding = vecf32(row.vector)", created),
         Step(f"{_ENTITY} SET n += row", updated),
+        _reembedding_step(ENTITIES, "name_embedding", edits, vectors),
         *(Step(f"{_ENTITY} {change}", rows) for change, rows in sorted(relabelled.items())),
     ]
 
@@ -56,34 +57,41 @@ def fact_steps(edits: Sequence[Edit[TrackedFact]], vectors: Vectors) -> list[Ste
         if edit.after is None:
             removed.append(edit.latest.uuid)
             continue
-        row = {"properties": fact_properties(edit.after), "lane": edit.after.was_ever_approved}
+        properties = fact_properties(edit.after)
+        row = {"properties": properties}
         if edit.before is None:
-            vector = vectors[edit.after.uuid]
-            created.append(row | {"vector": vector, "sketch": sketch_of(vector)})
+            created.append(_new_row(properties, vectors[edit.after.uuid]))
         elif (edit.before.subject, edit.before.object) == (edit.after.subject, edit.after.object):
             updated.append(row)
         else:
             moved.append(row)
     return [
         Step("MATCH ()-[e:RELATES_TO]->() WHERE e.uuid = row DELETE e", removed),
+        Step(f"{_FACT} SET e += row.properties", updated),
+        # An edge cannot change its endpoints. The new one starts as a copy, which keeps adopted attributes.
         Step(
-            f"{_FACT} SET e += row.properties,"
-            " e.approved_embedding = CASE WHEN row.lane THEN e.fact_embedding END",
-            updated,
-        ),
-        # An edge cannot change its ends. The new one starts as a copy, which keeps adopted attributes.
-        Step(
-            f"{_FACT} WITH row, e AS old, e.fact_embedding AS vector, properties(e) AS kept DELETE old"
-            f" WITH row, vector, kept {_create_edge('row, vector, kept')}"
-            f" SET e = kept, e += row.properties, {_SET_LANE}",
+            f"{_FACT} WITH row, e AS old, properties(e) AS kept DELETE old"
+            f" WITH row, kept {_create_edge('row, kept')} SET e = kept, e += row.properties",
             moved,
         ),
-        Step(
-            f"WITH row, vecf32(row.vector) AS vector {_create_edge('row, vector')}"
-            f" SET e = row.properties, e.fact_embedding = vector, e.sketch = row.sketch, {_SET_LANE}",
-            created,
-        ),
+        Step(f"{_create_edge('row')} SET e = row.properties, e.fact_embedding = vecf32(row.vector)", created),
+        _reembedding_step(FACTS, "fact_embedding", edits, vectors),
     ]
+
+
+def _reembedding_step(
+    kind: Kind, name: str, edits: Sequence[Edit[Entity] | Edit[TrackedFact]], vectors: Vectors
+) -> Step:
+    uuids = (edit.before.uuid for edit in edits if edit.before and edit.before.uuid in vectors)
+    return Step(
+        f"MATCH {kind.pattern} WHERE n.uuid = row[0]"
+        f" SET n.{name} = vecf32(row[1]), n.{VECTOR_PROPERTY} = row[2]",
+        [(uuid, vectors[uuid], packed(vectors[uuid])) for uuid in uuids],
+    )
+
+
+def _new_row(properties: Properties, vector: Vector) -> Properties:
+    return {"properties": properties | {VECTOR_PROPERTY: packed(vector)}, "vector": vector}
 
 
 def _create_edge(carried: str) -> str:

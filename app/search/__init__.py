@@ -1,0 +1,1 @@
+"""This package keeps an exact search index of each group in the process. It holds no text."""

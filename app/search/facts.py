@@ -1,0 +1,136 @@
+"""This module looks up a group's facts by words, by a vector and by what else the index keeps of them."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from app.domain.model.clock import to_micros
+from app.domain.model.filters import SearchFilter, TagMode
+from app.domain.model.vectors import Vector
+from app.search.postings import Integers, Mask, Rows, keys_of
+from app.search.table import Scores, Table
+from app.store.graph import lookup_tokens
+from app.store.graph.rank_features import Flag, RankFeatures, binding_token, name_id, name_token
+
+__all__ = ["FactView", "Features", "Flag", "name_id", "tagged"]
+
+type Features = RankFeatures[Integers]
+
+# A smaller scan takes less time than handing it to a thread.
+_ROWS_FOR_A_THREAD = 20_000
+_LONGEST_SUCCESSION = 256
+
+
+@dataclass(frozen=True)
+class FactView:
+    """A view holds the facts of one table that a filter admits. A fact is named by its row in the table."""
+
+    table: Table
+    admitted: Mask
+
+    @classmethod
+    def of(cls, table: Table, wanted: SearchFilter) -> Self:
+        admitted = table.alive & tagged(table, wanted.tags, wanted.tag_mode) if wanted.tags else table.alive
+        if wanted.session_ids:
+            admitted = admitted & _with_any(
+                table, [*map(lookup_tokens.session, wanted.session_ids), lookup_tokens.APPROVED]
+            )
+        if wanted.entity_uuids:
+            admitted = admitted & _with_any(table, map(lookup_tokens.end, wanted.entity_uuids))
+        columns: Features = RankFeatures(*table.features)
+        if wanted.known_at is not None:
+            admitted = admitted & (columns.created_us <= to_micros(wanted.known_at))
+        if wanted.as_of is not None:
+            moment = to_micros(wanted.as_of)
+            holds = (columns.valid_us <= moment) & (columns.invalid_us > moment)
+            if wanted.known_at is not None:  # A fact that changed since is judged later, from its history.
+                holds |= columns.changed_us > to_micros(wanted.known_at)
+            admitted = admitted & holds
+        return cls(table, admitted)
+
+    @cached_property
+    def count(self) -> int:
+        return int(np.count_nonzero(self.admitted))
+
+    @cached_property
+    def columns(self) -> Features:
+        """Return the features of every row of the table, admitted or not."""
+        return RankFeatures(*self.table.features)
+
+    def features(self, rows: Rows) -> Features:
+        return RankFeatures(*self.table.features[:, rows])
+
+    def approved(self, *, ever: bool) -> Rows:
+        """Return the approved facts, or with `ever` all that were approved at some time."""
+        if ever:
+            return np.flatnonzero(self.admitted & (self.columns.flags & Flag.ONCE_APPROVED > 0)).astype(
+                np.int32
+            )
+        return self._admit(self.table.tokens.each(keys_of([lookup_tokens.APPROVED]))[0])
+
+    def without(self, rows: Rows) -> Self:
+        admitted = self.admitted.copy()
+        admitted[rows] = False
+        return replace(self, admitted=admitted)
+
+    def with_each_word(self, words: Iterable[str]) -> list[Rows]:
+        """Return for each word, as `app.text.terms` gives it, the facts that have it, in rising order."""
+        return list(map(self._admit, self.table.terms.each(keys_of(map(lookup_tokens.term, words)))))
+
+    def with_each_endpoint(self, name_ids: Iterable[int]) -> list[Rows]:
+        return list(map(self._admit, self.table.terms.each(keys_of(map(name_token, name_ids)))))
+
+    def bound_to_any(self, names: Iterable[Sequence[str]]) -> Rows:
+        """Return the rules that may be bound to one of the names, each given as its `word_sequence`."""
+        return self._admit(np.unique(self.table.tokens.together(keys_of(map(binding_token, names)))))
+
+    def at_positions(self, positions: Integers) -> Rows:
+        return self._admit(self.table.tokens.together(positions))
+
+    def told_of(self, start: int, stop: int, days_later: int) -> Rows:
+        """Return the facts that were said in a period or soon after, or that talk about it."""
+        columns = self.columns
+        said = (columns.said_at >= start) & (columns.said_at < stop + days_later * 86_400)
+        about = (columns.period_start < stop) & (columns.period_end > start)
+        return np.flatnonzero((said | about) & self.admitted).astype(np.int32)
+
+    def newest_successor(self, row: int) -> int | None:
+        """Return the last admitted fact in the chain of those that ended or outdated this one."""
+        newest, seen = None, {row}
+        while (successor := self.columns.successor[row : row + 1]).any() and len(seen) < _LONGEST_SUCCESSION:
+            (rows,) = self.table.tokens.each(successor)
+            rows = rows[self.table.alive[rows]]
+            if not len(rows) or (row := int(rows[0])) in seen:
+                break
+            seen.add(row)
+            newest = row if self.admitted[row] else newest
+        return newest
+
+    async def scan(self, vector: Vector) -> Scores:
+        """Return the vector's cosine with every row, and minus infinity for a row that is not admitted."""
+        if self.count < _ROWS_FOR_A_THREAD:
+            return self.table.scan(vector, self.admitted)
+        return await asyncio.to_thread(self.table.scan, vector, self.admitted)
+
+    def _admit(self, rows: Rows) -> Rows:
+        return rows if self.count == len(self.table) else rows[self.admitted.take(rows)]
+
+
+def tagged(table: Table, tags: Sequence[str], mode: TagMode) -> Mask:
+    """Return which rows of a table of facts or entities pass a tag filter."""
+    tokens = set(map(lookup_tokens.tag, tags))
+    if mode == "any" or len(tokens) == 1:
+        return _with_any(table, tokens)
+    return np.asarray(
+        np.bincount(table.tokens.together(keys_of(tokens)), minlength=len(table)) == len(tokens)
+    )
+
+
+def _with_any(table: Table, tokens: Iterable[str]) -> Mask:
+    mask = np.zeros(len(table), np.bool_)
+    mask[table.tokens.together(keys_of(tokens))] = True
+    return mask

@@ -1,0 +1,103 @@
+"""The search index is the one way to find facts and entities by their words and their meaning."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from app.domain.model.filters import SearchFilter
+from app.domain.model.vectors import Vector
+from app.search.facts import FactView, tagged
+from app.search.postings import NO_ROWS, Rows, keys_of
+from app.search.table import Table
+from app.search.tables import Tables
+from app.store.graph import lookup_tokens
+from app.store.graph.client import GroupGraph
+from app.store.graph.lookup import ENTITIES, FACTS
+from app.store.graph.rank_features import Flag, name_token
+
+# A probe compares at most this many facts for each of its words, so a hub costs it no more than that.
+_LATEST_PER_WORD = 1_000
+
+
+class Neighbour(NamedTuple):
+    seq: int
+    similarity: float
+
+
+class Probe(NamedTuple):
+    """A probe asks for the facts nearest to a vector among those that have one of the words."""
+
+    words: Sequence[str]  # As `app.text.terms` gives them.
+    vector: Vector
+
+
+class SearchIndex:
+    """The index covers every commit up to the one that a graph was opened at, and is the same everywhere.
+
+    It names records by their seq. They are loaded from the store, so an erased one cannot be served.
+    """
+
+    def __init__(self, tables: Tables) -> None:
+        self._tables = tables
+
+    async def facts(self, graph: GroupGraph, wanted: SearchFilter) -> FactView:
+        return FactView.of(await self._tables.get(graph, FACTS), wanted)
+
+    async def entities(
+        self,
+        graph: GroupGraph,
+        vector: Vector,
+        wanted: SearchFilter,
+        *,
+        words: Iterable[str],
+        name_ids: Iterable[int],
+        count: int,
+    ) -> list[Neighbour]:
+        """Return the nearest entities with one of the whole names, and the nearest with one of the words."""
+        table = await self._tables.get(graph, ENTITIES)
+        admitted = table.alive & tagged(table, wanted.tags, wanted.tag_mode) if wanted.tags else table.alive
+        found: dict[Neighbour, None] = {}
+        for tokens in (map(name_token, name_ids), map(lookup_tokens.term, words)):
+            rows = np.unique(table.terms.together(keys_of(tokens)))
+            found |= dict.fromkeys(_nearest(table, vector, rows[admitted[rows]], count))
+        return list(found)
+
+    async def rivals(
+        self, graph: GroupGraph, probes: Sequence[Probe], standing: int, replaced: int
+    ) -> list[list[Neighbour]]:
+        """Return for each probe its nearest statements, one fact of each, nearest first.
+
+        Up to `standing` of them have no successor and no end, and up to `replaced` have one. So the old
+        values of a slot cannot crowd out its current one.
+        """
+        if not probes:
+            return []
+        view = await self.facts(graph, SearchFilter())
+        return await asyncio.to_thread(lambda: [_rivals(view, probe, standing, replaced) for probe in probes])
+
+
+def _rivals(view: FactView, probe: Probe, standing: int, replaced: int) -> list[Neighbour]:
+    table, seqs = view.table, view.table.seqs
+    latest = (
+        rows
+        if len(rows) <= _LATEST_PER_WORD
+        else rows[np.argpartition(-seqs[rows], _LATEST_PER_WORD)[:_LATEST_PER_WORD]]
+        for rows in view.with_each_word(probe.words)
+    )
+    rows = np.unique(np.concatenate([NO_ROWS, *latest]))
+    rows = rows[np.argsort(seqs[rows])]
+    rows = rows[np.unique(view.columns.statement[rows], return_index=True)[1]]
+    is_replaced = view.columns.flags[rows] & Flag.REPLACED > 0
+    found = _nearest(table, probe.vector, rows[~is_replaced], standing)
+    found += _nearest(table, probe.vector, rows[is_replaced], replaced)
+    return sorted(found, key=lambda neighbour: (-neighbour.similarity, -neighbour.seq))
+
+
+def _nearest(table: Table, vector: Vector, rows: Rows, count: int) -> list[Neighbour]:
+    if not (count and len(rows)):
+        return []
+    if len(rows) > count:
+        rows = table.best_of(rows, table.cosines(vector, rows), count)
+    return sorted(map(Neighbour, table.seqs[rows].tolist(), table.cosines(vector, rows).tolist()))
