@@ -1,4 +1,8 @@
-"""The times that English text names, as UTC periods with the end excluded."""
+"""Finds the times that English text names.
+
+A time is a period of whole calendar days in UTC, with its end excluded. The reference time's own UTC offset
+decides which day "today" is.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -45,6 +49,7 @@ _NO_AMOUNT = r"(?![.,/-]\d|%| (?!(?:was|is|has|as|its|his)\b)(?-i:[a-z]{2,}s)\b)
 _WORD = re.compile(r"[a-z]+|\d{4}")
 _ANY_YEAR = "0000"  # The cue word that every four digits count as.
 _FUTURE = re.compile(r"\b(?:will|going to|due|until|till|plans?|planning|scheduled|expires)\b|['’]ll\b", re.I)
+_PRESENT = re.compile(r"\b(?:is|are|am|do|does)\b|\b(?:what|who)['’]s\b", re.I)
 _PAST = re.compile(r"\b(?:since|was|were|did|had|went|[a-z]{2,20}[^e\W]ed)\b", re.I)
 
 
@@ -64,9 +69,9 @@ class _Now:
     leaning: int  # Which way "on Friday" points: -1 back, 1 ahead, 0 unknown.
 
 
-def named_period(text: str, reference_time: datetime) -> Period | None:
-    """The period that a text talks about: the first that it names, or all of "from X to Y"."""
-    times = named_times(text, reference_time)
+def named_period(text: str, reference_time: datetime, *, asked: bool = False) -> Period | None:
+    """Return the period that a text talks about: the first that it names, or all of "from X to Y"."""
+    times = named_times(text, reference_time, asked=asked)
     if not times:
         return None
     first = times[0]
@@ -75,12 +80,15 @@ def named_period(text: str, reference_time: datetime) -> Period | None:
     return first.period
 
 
-def named_times(text: str, reference_time: datetime) -> list[NamedTime]:
-    """Every time that the text names, in order and without overlap."""
+def named_times(text: str, reference_time: datetime, *, asked: bool = False) -> list[NamedTime]:
+    """Return every time that the text names, in order and without overlap.
+
+    A question to memory (`asked`) is about the past unless its verb says otherwise.
+    """
     words = {_ANY_YEAR if word.isdigit() else word for word in _WORD.findall(text.lower())}
     if words.isdisjoint(_ALL_CUES):
         return []
-    leaning = 1 if _FUTURE.search(text) else -1 if _PAST.search(text) else 0
+    leaning = _leaning(text, asked)
     times: list[NamedTime] = []
     candidates = _candidates(text, words, reference_time, leaning)
     for time in sorted(candidates, key=lambda time: (time.start, -time.end)):
@@ -89,14 +97,19 @@ def named_times(text: str, reference_time: datetime) -> list[NamedTime]:
     return times
 
 
+def _leaning(text: str, asked: bool) -> int:
+    if _FUTURE.search(text):
+        return 1
+    return -1 if _PAST.search(text) or (asked and not _PRESENT.search(text)) else 0
+
+
 def _candidates(text: str, words: set[str], reference: datetime, leaning: int) -> Iterator[NamedTime]:
+    today = datetime(reference.year, reference.month, reference.day, tzinfo=UTC)
     for cues, pattern, resolve in _FORMS:
         if words.isdisjoint(cues):
             continue
         for match in pattern.finditer(text):
             try:
-                moment = reference.astimezone(UTC)
-                today = datetime(moment.year, moment.month, moment.day, tzinfo=UTC)
                 period = resolve(match, _Now(today, leaning))
             except (ValueError, OverflowError, KeyError):
                 continue  # 31 February, a year beyond the calendar, or a look-alike such as "ſ" for "s".
@@ -109,7 +122,7 @@ def _days(first: datetime, count: int = 1) -> Period:
 
 
 def _months(year: int, month: int, count: int = 1) -> Period:
-    """`month` may lie outside 1–12 and carries into the year."""
+    """Return a run of months. `month` may lie outside 1–12, and then carries into the year."""
     first = year * 12 + month - 1
     start, end = (datetime(index // 12, index % 12 + 1, 1, tzinfo=UTC) for index in (first, first + count))
     return start, end
@@ -125,7 +138,7 @@ def _shifted(unit: str, shift: int, today: datetime) -> Period:
 
 
 def _recurring(periods: list[Period], shift: str | None, now: _Now) -> Period:
-    """Picks among the consecutive occurrences of a weekday, month or season."""
+    """Pick among the consecutive occurrences of a weekday, month or season."""
     direction = _SHIFTS[shift.lower()] if shift else 0
     if direction < 0:
         return [period for period in periods if period[1] <= now.day][-1]
@@ -139,7 +152,7 @@ def _recurring(periods: list[Period], shift: str | None, now: _Now) -> Period:
 
 
 def _may_be_verb(match: re.Match[str]) -> bool:
-    """True in "option 2 may fail", false in "on 2 may" and "2nd may"."""
+    """Return true for "option 2 may fail", and false for "on 2 may" and "2nd may"."""
     if match["month"] not in ("may", "march", "mar") or re.search(r"\d(?:st|nd|rd|th)", match[0]):
         return False
     lead = match.string[max(0, match.start() - 7) : match.start()].lower().split()

@@ -75,3 +75,17 @@ def test_finds_nothing_where_no_time_is_certain(text):
 def test_never_raises_and_periods_run_forward(words, reference):
     period = named_period(" ".join(words), reference)
     assert period is None or period[0] < period[1]
+
+
+@pytest.mark.parametrize("said_at", ["2026-04-22T22:30-04:00", "2026-04-22T01:30+09:00"])
+def test_yesterday_follows_the_senders_offset(said_at):
+    start, _ = named_period("I moved yesterday.", datetime.fromisoformat(said_at))
+    assert start == datetime(2026, 4, 21, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("question", "year"), [("Any news from March 18?", 2026), ("What is on March 18?", 2027)]
+)
+def test_a_question_looks_back_unless_its_verb_says_otherwise(question, year):
+    start, _ = named_period(question, datetime(2026, 12, 20, tzinfo=UTC), asked=True)
+    assert start == datetime(year, 3, 18, tzinfo=UTC)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 
 from app.domain.model.records import Change
 from app.extraction.builtin.links import Link
@@ -68,7 +68,8 @@ class Timelines:
     def __init__(self, sentence: Sentence, links: Sequence[Link], reference_time: datetime) -> None:
         self._words = {token.lower for token in sentence.tokens}
         self._links = links
-        self._now = reference_time
+        self._said_at = reference_time.astimezone(UTC)
+        self._now = reference_time.replace(tzinfo=UTC)  # The sender's clock, comparable with calendar days.
         self._doubtful = sentence.is_question or not self._words.isdisjoint(_DOUBTS)
 
     def timing(self, link: Link, relation: str, times: Sequence[tuple[str, NamedTime]]) -> Timing:
@@ -94,12 +95,15 @@ class Timelines:
             start, end = time.period
             closes_range = preposition == "to" and valid_at is not None and verb.past
             if closes_range or preposition in ("until", "till", "through"):
-                is_inclusive = preposition == "through" or start <= self._now < end
+                # "From 2019 to 2021" stopped during 2021, and "until Friday" still holds on Friday.
+                is_inclusive = (
+                    not closes_range or end - start == timedelta(days=1) or start <= self._now < end
+                )
                 invalid_at = None if verb.negated else end if is_inclusive else start
             elif valid_at is None and not verb.modal and start <= self._now:
                 # "Today" began before things that were said earlier today, so it keeps the episode's time.
                 happened = verb.past and end <= self._now and preposition in ("", "in", "on", "at", "during")
-                valid_at = start if happened or preposition in ("since", "from") else None
+                valid_at = min(start, self._said_at) if happened or preposition in ("since", "from") else None
         if valid_at and invalid_at and invalid_at <= valid_at:
             return valid_at, None
         return valid_at, invalid_at

@@ -62,7 +62,9 @@ def test_ends_nothing_when_unsure(facts_of, text):
         ("Yesterday Dana moved to Oslo.", day(2024, 6, 11), None),
         ("Dana moved to Oslo today.", None, None),
         ("Dana worked at Acme from 2019 to 2021.", day(2019, 1), day(2021, 1)),
-        ("Dana works at Acme until December 2025.", None, day(2025, 12)),
+        ("Dana works at Acme until December 2025.", None, day(2026, 1)),
+        ("Dana works at Acme until 31 December 2026.", None, day(2027, 1)),
+        ("Dana worked at Acme from 3 May 2021 to 9 May 2021.", day(2021, 5, 3), day(2021, 5, 10)),
         ("Dana will visit Oslo next week.", None, None),
     ],
 )
