@@ -1,10 +1,10 @@
 """A proposal is what an extractor suggests. It has no say over approval, tags or what is stored."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from app.domain.model.authority import Source
-from app.domain.model.records import Change, ExternalRef
+from app.domain.model.records import Change, ExternalRef, Metadata
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +16,8 @@ class ProposedEntity:
     short_forms: tuple[str, ...] = ()
     # Whether it may be joined to the one stored entity that has this name as a short form.
     may_be_short: bool = False
+    # Whether it was read from text, and so may join another spelling. A name that a caller gives is exact.
+    may_vary: bool = False
     # A stored entity that the extractor takes it to be.
     same_as_uuid: str | None = None
 
@@ -48,6 +50,9 @@ class ProposedFact:
     # Only a caller's external facts carry these.
     source: Source | None = None
     external_refs: tuple[ExternalRef, ...] = ()
+    pinned: bool = False
+    applies_to: tuple[str, ...] = ()
+    metadata: Metadata = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True, slots=True)

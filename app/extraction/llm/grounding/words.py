@@ -4,22 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-import regex
 import Stemmer
 
 from app.extraction.llm.grounding.lexicon import FUNCTION_WORDS, NEGATIONS
 from app.text.names import collapse_spacing, name_key
+from app.text.tokens import piece_spans
 
-_TOKEN = regex.compile(
-    r"""
-    (?(DEFINE)(?P<letter>[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]))
-    (?i: \p{Latin}{1,9}(?=n['’]t\b) | n['’]t\b | (?<=\w)['’](?:s|m|re|ve|ll|d)\b )
-    # "INV-2024-0042", "3.5", "5,000" and "C++" stay whole, so that a part never passes for them.
-    | (?&letter)++ (?: (?: \. | (?<=\d)[-/] | -(?=\d) | (?<=\d)[,:](?=\d) ) (?&letter)++ )*+ [+\#]*+
-    | [^\s_\p{Cc}\p{Cf}"“”]
-    """,
-    regex.VERBOSE | regex.VERSION1,
-)
+_QUOTES = '"“”'
 _SPELLED_OUT = {
     "n't": "not",
     "'m": "is",
@@ -58,7 +49,8 @@ class Word:
 
 
 def words_of(text: str) -> list[Word]:
-    return [Word(token[0], _key(token[0]), *token.span()) for token in _TOKEN.finditer(text)]
+    pieces = ((text[start:end], start, end) for start, end in piece_spans(text))
+    return [Word(piece, _key(piece), start, end) for piece, start, end in pieces if piece not in _QUOTES]
 
 
 @lru_cache(maxsize=8192)
