@@ -2,12 +2,12 @@
 
 from typing import Annotated, Any
 
-from fastapi import Depends, Path, Query, Request
+from fastapi import Depends, Header, Path, Query, Request
 
 from app.access.keys import Keys
 from app.api.schemas.common import Paging, Uuid
 from app.api.schemas.curation import DeletionQuery
-from app.api.schemas.records import RecordQuery
+from app.api.schemas.records import EpisodeQuery, FactQuery, RecordQuery
 from app.api.services import Services
 from app.curation.curator import Curator
 from app.curation.eraser import Eraser
@@ -38,4 +38,12 @@ UsesKeys = Annotated[Keys, service(Keys)]
 PathUuid = Annotated[Uuid, Path()]
 PageParameters = Annotated[Paging, Query()]
 RecordParameters = Annotated[RecordQuery, Query()]
+FactParameters = Annotated[FactQuery, Query()]
+EpisodeParameters = Annotated[EpisodeQuery, Query()]
+IfMatch = Annotated[
+    str | None,
+    Header(
+        alias="If-Match", description="The fact's `ETag`. If the fact has changed since, the reply is 412."
+    ),
+]
 DeletionParameters = Annotated[DeletionQuery, Query()]

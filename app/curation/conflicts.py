@@ -1,9 +1,10 @@
-"""Open conflicts. Each is a pair of facts that name each other as rivals."""
+"""This service lists and resolves conflicts. Each is a pair of facts that name each other as rivals."""
 
 from dataclasses import dataclass
 from datetime import datetime
 
-from app.curation.loading import load_facts
+from app.curation.loading import load_statements
+from app.curation.preconditions import require_match
 from app.domain.model.errors import InvalidRequest, NotFound
 from app.domain.model.records import Fact, Page, conflict_uuid
 from app.domain.model.scope import Scope
@@ -38,7 +39,7 @@ class Conflicts:
         self._cursors = cursors
 
     async def open(self, scope: Scope, limit: int, cursor: str | None) -> Page[FactConflict]:
-        """Ordered by the seqs of the newer fact and then the older."""
+        """List the open conflicts, ordered by the seqs of the newer fact and then the older."""
         graph = await self._groups.open(scope)
         request = ["conflicts", scope.group_id, graph and graph.state.epoch]
         newer, older = await self._cursors.position(request, cursor, [0, START])
@@ -46,17 +47,20 @@ class Conflicts:
         page = await self._cursors.cut(request, found, limit, lambda placed: placed[0])
         return Page(items=[conflict for _, conflict in page.items], next_cursor=page.next_cursor)
 
-    async def resolve(self, scope: Scope, uuid: str, keep: str, reason: str | None) -> FactConflict:
-        """The conflict as it was settled: one of its facts has ended."""
+    async def resolve(
+        self, scope: Scope, uuid: str, keep: str, reason: str | None, if_match: str | None
+    ) -> FactConflict:
+        """Return the conflict as it was settled: one of its facts has ended."""
 
         async def planner(plan: Plan) -> FactConflict:
             draft = plan.draft
             draft.reason = reason
-            pair = await load_facts(plan, await facts.tracked_in_conflict(plan.graph, uuid))
+            pair = await load_statements(plan, await facts.tracked_in_conflict(plan.graph, uuid))
             if len(pair) != 2:
                 raise NotFound.of("open conflict")
             if keep not in pair:
                 raise InvalidRequest(f"keep must be one of the conflict's facts: {pair[0]} or {pair[1]}.")
+            require_match(draft, [keep], if_match)
             (dropped,) = set(pair) - {keep}
             since = next(
                 dispute.since for dispute in draft.fact(keep).disputes if dispute.rival_uuid == dropped

@@ -1,14 +1,22 @@
-"""Deleting facts, entities, episodes and whole groups."""
+"""The eraser deletes facts, entities, episodes and whole groups."""
 
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 
-from app.curation.loading import load_entity, load_fact, load_facts, load_for_removal, load_for_reopening
+from app.curation.loading import (
+    load_effects,
+    load_entity,
+    load_for_removal,
+    load_named_statements,
+    load_statements,
+    statement_members,
+)
+from app.curation.preconditions import require_match
 from app.domain.model.errors import NotFound
 from app.domain.model.scope import Scope
 from app.domain.rules import erasure
 from app.store.graph.groups import Groups
-from app.store.records import episodes, facts
+from app.store.records import episodes, facts, jobs
 from app.store.redis import aof_rewrite
 from app.store.write.commit import Committer, Plan
 
@@ -22,18 +30,23 @@ class Eraser:
         # Called when a group is deleted, for what is kept outside its graph.
         self.group_cleaners: list[Callable[[Scope], Awaitable[None]]] = []
 
-    async def delete_fact(self, scope: Scope, uuid: str, reason: str | None, *, reopen: bool) -> None:
-        async def planner(plan: Plan) -> None:
-            await load_fact(plan, uuid)
-            await _remove_facts(plan, [uuid], reason, reopen)
+    async def delete_fact(
+        self, scope: Scope, uuid: str, reason: str | None, *, reopen: bool, if_match: str | None = None
+    ) -> list[str]:
+        """Delete a fact with its twins, and return their uuids."""
 
-        await self._committer.change(scope, planner, about="fact")
+        async def planner(plan: Plan) -> list[str]:
+            await load_named_statements(plan, [uuid])
+            require_match(plan.draft, [uuid], if_match)
+            return await _remove_statements(plan, [uuid], reason, reopen)
+
+        return await self._committer.change(scope, planner, about="fact")
 
     async def delete_entity(self, scope: Scope, uuid: str, reason: str | None, *, reopen: bool) -> None:
         async def planner(plan: Plan) -> None:
             await load_entity(plan, uuid)
-            touching = await load_facts(plan, await facts.tracked_touching(plan.graph, [uuid]))
-            await _remove_facts(plan, touching, reason, reopen)
+            touching = await load_statements(plan, await facts.tracked_touching(plan.graph, [uuid]))
+            await _remove_statements(plan, touching, reason, reopen)
 
         await self._committer.change(scope, planner, about="entity")
 
@@ -47,6 +60,7 @@ class Eraser:
     async def delete_group(self, scope: Scope) -> None:
         if graph := await self._groups.open(scope):
             highest = await facts.highest_authority(graph, above=scope.credential.actor.max_source.rank)
+            highest = max(highest, await jobs.highest_waiting_rank(graph))
             scope.credential.actor.require_authority(highest, "Deleting this group's facts")
         async with AsyncExitStack() as witnessed, aof_rewrite.noted(self._groups.connection):
             for witness in self.group_witnesses:
@@ -65,14 +79,16 @@ async def remove_episode(plan: Plan, uuid: str, *, reopen: bool) -> None:
     found = await episodes.by_uuid(plan.graph, [uuid])
     if not found:
         raise NotFound.of("episode")
-    if not found[0].fact_uuids:  # It may still be waiting to assert its source.
-        plan.draft.actor.require_authority(found[0].source.rank, "Removing this episode")
+    if not found[
+        0
+    ].fact_uuids:  # It may still be waiting to assert its source, or those of its external facts.
+        rank = max(found[0].source.rank, await jobs.highest_waiting_rank(plan.graph, uuid))
+        plan.draft.actor.require_authority(rank, "Removing this episode")
     await load_for_removal(plan, found[0], reopen=reopen)
     erasure.remove_episode(plan.draft, found[0], reopen=reopen)
 
 
-async def _remove_facts(plan: Plan, uuids: list[str], reason: str | None, reopen: bool) -> None:
+async def _remove_statements(plan: Plan, uuids: list[str], reason: str | None, reopen: bool) -> list[str]:
     plan.draft.reason = reason
-    if reopen:
-        await load_for_reopening(plan, uuids)
-    erasure.remove_facts(plan.draft, uuids, reopen=reopen)
+    await load_effects(plan, statement_members(plan, uuids), reopen=reopen)
+    return erasure.remove_statements(plan.draft, uuids, reopen=reopen)

@@ -1,4 +1,4 @@
-"""Loads into a draft what the rules need around the facts that they change."""
+"""These functions load into a draft what the rules need around the facts that they change."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -11,7 +11,7 @@ from app.store.write.commit import Plan
 
 
 async def load_facts(plan: Plan, found: Sequence[TrackedFact]) -> list[str]:
-    """With their rivals, whose conflicts close when a fact ends or goes. Returns their uuids."""
+    """Load the facts with their rivals, whose conflicts close when a fact ends. Return the facts' uuids."""
     uuids = [fact.uuid for fact in found]
     draft = plan.draft
     draft.load_facts(found)
@@ -28,9 +28,19 @@ async def load_statements(plan: Plan, found: Sequence[TrackedFact]) -> list[str]
     return [fact.uuid for fact in found]
 
 
-async def load_fact(plan: Plan, uuid: str) -> None:
-    if not await load_facts(plan, await facts.tracked_by_uuid(plan.graph, [uuid])):
-        raise NotFound.of("fact")
+async def load_named_statements(plan: Plan, uuids: Sequence[str]) -> list[TrackedFact]:
+    """Load the facts that a caller named, and return them with their twins."""
+    found = await load_statements(plan, await facts.tracked_by_uuid(plan.graph, uuids))
+    if missing := sorted(set(uuids).difference(found)):
+        if len(uuids) == 1:
+            raise NotFound.of("fact")
+        raise NotFound(f"This group has no fact with the uuid at uuids[{uuids.index(missing[0])}].")
+    return statement_members(plan, uuids)
+
+
+def statement_members(plan: Plan, uuids: Iterable[str]) -> list[TrackedFact]:
+    draft = plan.draft
+    return list({m.uuid: m for uuid in uuids for m in draft.statement_of(draft.fact(uuid))}.values())
 
 
 async def load_entity(plan: Plan, uuid: str) -> Entity:
@@ -53,13 +63,25 @@ async def load_timelines(
     await load_facts(plan, await facts.tracked_at_places(plan.graph, places))
 
 
-async def load_for_reopening(plan: Plan, removed_uuids: Iterable[str]) -> None:
-    ended = await facts.tracked_ended_by(plan.graph, removed_uuids)
-    await load_facts(plan, ended)
-    await load_timelines(plan, ((fact.timeline, fact.valid_at) for fact in ended), changes_only=True)
+async def load_followers(plan: Plan, of_facts: Iterable[TrackedFact]) -> None:
+    """Load the facts that ended or outdated these."""
+    linked = (uuid for fact in of_facts for uuid in (fact.outdated_by, *(e.by_fact for e in fact.endings)))
+    unknown = {uuid for uuid in linked if uuid and not plan.draft.facts.knows(uuid)}
+    await load_facts(plan, await facts.tracked_by_uuid(plan.graph, unknown))
+
+
+async def load_effects(plan: Plan, of_facts: Sequence[TrackedFact], *, reopen: bool) -> None:
+    """Load what `erasure.undo_effects` needs to undo what these facts did to others."""
+    affected = await facts.tracked_displaced_by(plan.graph, (fact.uuid for fact in of_facts))
+    if not affected:
+        return
+    await load_facts(plan, affected)
+    await load_followers(plan, of_facts)
+    if reopen:
+        await load_timelines(plan, ((fact.timeline, fact.valid_at) for fact in affected), changes_only=True)
 
 
 async def load_for_removal(plan: Plan, episode: Episode, *, reopen: bool) -> None:
-    await load_facts(plan, await facts.tracked_by_uuid(plan.graph, episode.fact_uuids))
-    if reopen:
-        await load_for_reopening(plan, episode.fact_uuids)
+    supported = await facts.tracked_by_uuid(plan.graph, episode.fact_uuids)
+    await load_facts(plan, supported)
+    await load_effects(plan, supported, reopen=reopen)

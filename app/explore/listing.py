@@ -1,4 +1,4 @@
-"""Reading a group's records one by one or page by page."""
+"""The record reader reads a group's records, one by one or page by page."""
 
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
@@ -73,7 +73,7 @@ class RecordReader:
 
         async def fetch(approved: bool, after: int, limit: int) -> list[int]:
             return (
-                await facts.page(graph, query, approved, after, limit)
+                await facts.page(graph, wanted, query, approved, after, limit)
                 if wanted.approved in (None, approved)
                 else []
             )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from app.domain.model.authority import Source
 from app.domain.model.jobs import ExternalFact
 from app.domain.model.proposal import Proposal, ProposedEntity, ProposedFact
 from app.domain.model.records import Change, Episode
@@ -17,10 +18,11 @@ def propose_verbatim(episode: Episode, external_facts: Sequence[ExternalFact]) -
     """Without external facts, the episode's content is the one fact."""
     passages = _Passages(episode.content)
     stated = external_facts or [ExternalFact(content=episode.content)]
-    return Proposal(tuple(_proposed(fact, passages.supporting(fact.content)) for fact in stated))
+    return Proposal(tuple(_proposed(episode, fact, passages.supporting(fact.content)) for fact in stated))
 
 
-def _proposed(fact: ExternalFact, passage: tuple[int, int]) -> ProposedFact:
+def _proposed(episode: Episode, fact: ExternalFact, passage: tuple[int, int]) -> ProposedFact:
+    is_rule = episode.propose or (fact.source or episode.source) is Source.APPROVED_RULE
     subject, relation, object_ = _ends(fact)
     return ProposedFact(
         text=fact.content,
@@ -35,6 +37,9 @@ def _proposed(fact: ExternalFact, passage: tuple[int, int]) -> ProposedFact:
         confidence=fact.confidence,
         source=fact.source,
         external_refs=fact.external_refs,
+        pinned=is_rule and (episode.pinned if fact.pinned is None else fact.pinned),
+        applies_to=(episode.applies_to if is_rule else ()) if fact.applies_to is None else fact.applies_to,
+        metadata=fact.metadata,
     )
 
 

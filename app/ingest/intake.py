@@ -1,10 +1,11 @@
-"""Accepts episodes: each is stored with its job before the caller hears that it is safe."""
+"""The intake accepts episodes. Each is stored with its job before the caller hears that it is safe."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from app.curation.eraser import remove_episode
+from app.curation.pins import require_room_for_pins
 from app.domain.model.authority import Source
 from app.domain.model.clock import utc_now
 from app.domain.model.errors import Conflict, NotFound, RateLimited
@@ -31,6 +32,7 @@ class Submission:
     body_hash: str | None = None
     # The external id is a digest of what the episode says, so any job that holds it answers for this one.
     id_is_digest: bool = False
+    warnings: tuple[str, ...] = ()
 
     @property
     def highest_source(self) -> Source:
@@ -54,7 +56,7 @@ class Intake:
         self._max_pending = max_pending
 
     async def submit(self, scope: Scope, submissions: Sequence[Submission]) -> list[Job]:
-        """One job for each, in order. All are accepted or none."""
+        """Return one job for each submission, in order. All are accepted or none."""
         for source in {submission.highest_source for submission in submissions}:
             scope.credential.actor.require_authority(source.rank, f"Asserting the source {source}")
         external_ids = [
@@ -65,12 +67,13 @@ class Intake:
             holders = await jobs.holding(graph, external_ids)
             answers, tasks = _match_retries(scope, submissions, holders)
             await self._check_replacements(scope, tasks, holders)
+            await require_room_for_pins(graph, _texts_to_pin(tasks), utc_now())
             if await self._store(graph, tasks, holders):
                 return answers
         raise unavailable("is busy with other writes of these external ids")
 
     async def enqueue(self, scope: Scope, kind: str) -> Job:
-        """A job of another kind, which has no episode."""
+        """Queue a job of another kind, which has no episode."""
         job = Job(
             uuid=new_uuid(),
             group_id=scope.group_id,
@@ -92,7 +95,7 @@ class Intake:
     async def _check_replacements(
         self, scope: Scope, tasks: Sequence[Task], holders: dict[str, list[Job]]
     ) -> None:
-        """A dry run of the removals, so that too little authority is a 403 and not a failed job."""
+        """Try the removals out, so that too little authority is a 403 and not a failed job."""
         replaced_ids = {task.episode.external_id for task in tasks if task.episode and task.order.replaces}
         replaced = [
             job for external_id, held in holders.items() if external_id in replaced_ids for job in held
@@ -120,10 +123,24 @@ class Intake:
         return stored
 
 
+def _texts_to_pin(tasks: Sequence[Task]) -> set[str]:
+    """Return the rules that the tasks will add to the pinned ones. The commit counts them again, exactly."""
+    now = utc_now()
+    return {
+        fact.content
+        for task in tasks
+        if (episode := task.episode) and not task.order.replaces
+        for fact in task.order.external_facts or [ExternalFact(content=episode.content)]
+        if (episode.pinned if fact.pinned is None else fact.pinned)
+        and (fact.source or episode.source) is Source.APPROVED_RULE
+        and (fact.invalid_at is None or fact.invalid_at > now)
+    }
+
+
 def _match_retries(
     scope: Scope, submissions: Sequence[Submission], holders: dict[str, list[Job]]
 ) -> tuple[list[Job], list[Task]]:
-    """Each submission's job, and the tasks of those that are new."""
+    """Return each submission's job, and the tasks of those that are new."""
     latest = {external_id: held[-1] for external_id, held in holders.items() if held}
     answers, tasks = [], []
     for submission in submissions:
@@ -153,6 +170,7 @@ def _task(scope: Scope, submission: Submission) -> Task:
         episode_uuid=episode.uuid,
         highest_source=submission.highest_source,
         body_hash=submission.body_hash,
+        warnings=submission.warnings,
     )
     order = JobInput(
         actor=scope.credential.actor, external_facts=submission.external_facts, replaces=submission.replaces

@@ -1,4 +1,4 @@
-"""Jobs as their callers see them: reading, waiting, retrying and deleting."""
+"""This service lets callers read, wait for, retry and delete jobs."""
 
 import asyncio
 import math
@@ -7,8 +7,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from app.curation.eraser import remove_episode
-from app.domain.model.errors import BackendUnavailable, Conflict, NotFound
+from app.domain.model.errors import BackendUnavailable, Conflict, Forbidden, NotFound
 from app.domain.model.jobs import Job, JobReport, JobStatus
+from app.domain.model.ontology import ONTOLOGY_JOB
 from app.domain.model.records import Page
 from app.domain.model.scope import Permission, Scope
 from app.domain.rules.ordering import approved_facts_first
@@ -32,11 +33,11 @@ class JobStatusService:
         self._waits_end_at = math.inf
 
     def end_waits_within(self, seconds: float) -> None:
-        """For shutdown: those who wait get their 202 before their connection is cut."""
+        """Shorten the waits at shutdown, so that callers get their 202 before their connection is cut."""
         self._waits_end_at = asyncio.get_running_loop().time() + seconds
 
     async def follow(self, scope: Scope, accepted: Sequence[Job], *, wait: bool) -> list[JobReport]:
-        """Reports on jobs that were just accepted. They are safe, so an outage here is no error."""
+        """Report on jobs that were just accepted. They are safe, so an outage here is no error."""
         if wait:
             accepted = await self._wait(scope, accepted)
         with suppress(BackendUnavailable):
@@ -54,15 +55,15 @@ class JobStatusService:
         return (await _reports(graph, [job]))[0]
 
     async def page(
-        self, scope: Scope, status: JobStatus | None, limit: int, cursor: str | None
+        self, scope: Scope, status: JobStatus | None, limit: int, cursor: str | None, *, newest_first: bool
     ) -> Page[JobReport]:
         graph = await self._groups.open(scope)
         only_of = None if _may_read(scope) else scope.credential.agent_id
-        request = ["jobs", scope.group_id, graph and graph.state.epoch, status, only_of]
+        request = ["jobs", scope.group_id, graph and graph.state.epoch, status, only_of, newest_first]
         (after,) = await self._cursors.position(request, cursor, [START])
         if graph is None:
             return Page()
-        found = await jobs.page(graph, status, only_of, after, limit + 1)
+        found = await jobs.page(graph, status, only_of, after, limit + 1, newest_first=newest_first)
         page = await self._cursors.cut(request, found, limit, lambda job: [job.seq])
         return Page(items=await _reports(graph, page.items), next_cursor=page.next_cursor)
 
@@ -77,10 +78,13 @@ class JobStatusService:
         return replace(job, status=JobStatus.QUEUED, error=None)
 
     async def delete(self, scope: Scope, uuid: str) -> None:
-        """A job that is not done takes its episode along."""
+        """Delete a job. One that is not done takes its episode along."""
 
         async def planner(plan: Plan) -> None:
             job = await _visible_job(plan.graph, uuid)
+            plan.draft.actor.require_authority(job.highest_source.rank, "Deleting this job")
+            if job.kind == ONTOLOGY_JOB and Permission.ADMIN not in scope.credential.scopes:
+                raise Forbidden("Deleting an ontology's job needs the `admin` scope.")
             if job.status is JobStatus.DONE:
                 if job.body_hash and await episodes.by_uuid(plan.graph, [job.episode_uuid or ""]):
                     raise Conflict("This job holds its episode's external_id. Delete the episode first.")

@@ -6,7 +6,7 @@ from fastapi import APIRouter
 
 from app.api.guards import ApproveScope, ReadScope
 from app.api.schemas.curation import ConflictPage, FactConflict, ResolutionInput
-from app.api.uses import PageParameters, PathUuid, service
+from app.api.uses import IfMatch, PageParameters, PathUuid, service
 from app.curation.conflicts import Conflicts
 
 router = APIRouter(prefix="/v1", tags=["conflicts"])
@@ -21,7 +21,14 @@ async def list_conflicts(query: PageParameters, scope: ReadScope, conflicts: Use
 
 @router.post("/conflicts/{uuid}/resolve")
 async def resolve_conflict(
-    uuid: PathUuid, body: ResolutionInput, scope: ApproveScope, conflicts: UsesConflicts
+    uuid: PathUuid,
+    body: ResolutionInput,
+    scope: ApproveScope,
+    conflicts: UsesConflicts,
+    if_match: IfMatch = None,
 ) -> FactConflict:
-    """Keeps one fact, and ends the other where the two began to overlap."""
-    return FactConflict.of(await conflicts.resolve(scope, uuid, body.keep, body.reason))
+    """Keeps one fact, and ends the other's statement where the two began to overlap.
+
+    `If-Match` takes the `ETag` of the fact that is kept.
+    """
+    return FactConflict.of(await conflicts.resolve(scope, uuid, body.keep, body.reason, if_match))

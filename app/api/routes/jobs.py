@@ -17,7 +17,9 @@ async def list_jobs(
     query: Annotated[JobQuery, Query()], scope: WriteOrReadScope, board: UsesJobBoard
 ) -> JobPage:
     """Without the `read` scope, a caller sees only its own jobs."""
-    page = await board.page(scope, query.status, query.limit, query.cursor)
+    page = await board.page(
+        scope, query.status, query.limit, query.cursor, newest_first=query.order == "newest"
+    )
     return JobPage(items=list(map(Job.of_report, page.items)), next_cursor=page.next_cursor)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from datetime import UTC, datetime
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 import orjson
 from pydantic import (
@@ -137,6 +137,7 @@ GroupIds = Annotated[
         min_length=1, max_length=20, description="Groups to read together, in place of the X-Group-Id header."
     ),
 ]
+Order = Literal["oldest", "newest"]
 Cursor = Annotated[str, StringConstraints(max_length=4_000)]
 
 

@@ -24,6 +24,7 @@ from app.domain.model.authority import Source
 from app.domain.model.clock import TICK, utc_now
 from app.domain.model.records import EpisodeKind, Role
 from app.domain.model.scope import Scope
+from app.extraction.blocks.warnings import warnings_about
 from app.ingest.intake import Submission
 
 _CONVERTED = {"reference_time", "tags", "replace", "external_facts", "user_id", "applies_to", "metadata"}
@@ -88,7 +89,10 @@ class EpisodeInput(Input):
         facts = self.external_facts or ()
         is_rule = [(fact.source or self.source) is Source.APPROVED_RULE for fact in facts]
         has_rule = any(is_rule) if facts else self.propose or self.source is Source.APPROVED_RULE
-        bound = [(self, has_rule), *zip(facts, is_rule, strict=True)]
+        bound: list[tuple[Self | ExternalFactInput, bool]] = [
+            (self, has_rule),
+            *zip(facts, is_rule, strict=True),
+        ]
         if any((item.pinned or item.applies_to) and not allowed for item, allowed in bound):
             raise ValueError("pinned and applies_to need the source approved_rule, or propose")
         return self
@@ -113,6 +117,7 @@ class EpisodeInput(Input):
             external_facts=tuple(fact.to_fact() for fact in self.external_facts or ()),
             replaces=self.replace,
             body_hash=None if self.external_id is None else self._hash(),
+            warnings=warnings_about(episode),
         )
 
     def _hash(self) -> str:

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Self
 
-from app.api.schemas.common import PageOf, Paging, Reply
+from app.api.schemas.common import Order, PageOf, Paging, Reply
 from app.api.schemas.records import Entity, Fact
 from app.domain.model.jobs import JobReport, JobStatus
 
@@ -53,8 +53,9 @@ class JobList(Reply):
 
 
 class JobPage(PageOf[Job]):
-    """In the order they were accepted."""
+    """In the order they were accepted, or its reverse."""
 
 
 class JobQuery(Paging):
     status: JobStatus | None = None
+    order: Order = "oldest"

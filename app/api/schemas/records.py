@@ -4,7 +4,7 @@ from datetime import datetime
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from app.api.schemas.common import Identifier, PageOf, Paging, Reply, Tags, Uuid
+from app.api.schemas.common import Identifier, Moment, Order, PageOf, Paging, Reply, Tags, Uuid
 from app.domain.model.authority import Source
 from app.domain.model.filters import ListFilter, TagMode
 from app.domain.model.records import EpisodeKind, FactStatus, Role, status_of
@@ -58,9 +58,9 @@ class Fact(Reply):
     expired_at: datetime | None
     """When memory retired it."""
     reference_time: datetime
-    """When its first episode happened."""
+    """When its first episode happened. For a rule, that is the first which stated it as one."""
     episode_uuids: list[str]
-    """The first 20."""
+    """The first 20, which always include the earliest of the highest authority."""
     episode_count: int
     tags: list[str]
     external_refs: list[ExternalRef]
@@ -129,7 +129,7 @@ class EntityPage(PageOf[Entity]):
 
 
 class EpisodePage(PageOf[Episode]):
-    """In the order they were accepted."""
+    """In the order they were accepted, or its reverse."""
 
 
 class RecordQuery(Paging):
@@ -144,4 +144,24 @@ class RecordQuery(Paging):
     external_id: Identifier | None = None
 
     def to_filter(self) -> ListFilter:
-        return ListFilter(**self.model_dump(exclude={"limit", "cursor", "tags"}), tags=tuple(self.tags))
+        given = self.model_dump(exclude={"limit", "cursor", "tags"})
+        newest_first = given.pop("order", None) == "newest"
+        return ListFilter(**given, tags=tuple(self.tags), newest_first=newest_first)
+
+
+class EpisodeQuery(RecordQuery):
+    order: Order = "oldest"
+
+
+class FactQuery(RecordQuery):
+    order: Order = "oldest"
+    """By when memory learned them, within the approved facts and within the rest."""
+    source: Source | None = None
+    reviewed: bool | None = None
+    """False gives the review queue: the facts that were never approved, dismissed or rejected."""
+    proposed: bool | None = None
+    pinned: bool | None = None
+    created_after: Moment | None = None
+    created_before: Moment | None = None
+    one_per_statement: bool = False
+    """Lists one fact of each statement."""

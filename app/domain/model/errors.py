@@ -1,4 +1,4 @@
-"""Every failure that a caller can be told about. `detail` says what to change."""
+"""These are the failures that a caller can be told about. `detail` says what to change."""
 
 from typing import ClassVar
 
@@ -44,6 +44,14 @@ class NotFound(ServiceError):
 
 class Conflict(ServiceError):
     status, code = 409, "conflict"
+
+
+class EmbedderMismatch(Conflict):
+    """The group's vectors come from another embedder than this process uses."""
+
+
+class PreconditionFailed(ServiceError):
+    status, code = 412, "precondition_failed"
 
 
 class TooLarge(ServiceError):

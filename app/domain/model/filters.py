@@ -1,9 +1,10 @@
-"""What narrows a search or a list."""
+"""Filters narrow a search or a list."""
 
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from app.domain.model.authority import Source
 from app.domain.model.records import Fact
 
 TagMode = Literal["all", "any"]
@@ -21,6 +22,7 @@ class SearchFilter:
     known_at: datetime | None = None
     # No approximate index, cut list or remembered count narrows it, so the same facts give the same results.
     exact: bool = False
+    max_rules: int | None = None  # The most rules that are chosen by relevance. None leaves it to the search.
 
     def admits_tags(self, tags: tuple[str, ...]) -> bool:
         quantifier = all if self.tag_mode == "all" else any
@@ -41,3 +43,18 @@ class ListFilter:
     entity_uuid: str | None = None
     external_ref: str | None = None  # "system:id", or a bare id.
     external_id: str | None = None
+    source: Source | None = None
+    reviewed: bool | None = None
+    proposed: bool | None = None
+    pinned: bool | None = None
+    created_after: datetime | None = None
+    created_before: datetime | None = None
+    one_per_statement: bool = False
+    newest_first: bool = False
+
+    def admits_tier_and_creation(self, fact: Fact) -> bool:
+        return (
+            self.approved in (None, fact.approved)
+            and (self.created_after is None or fact.created_at > self.created_after)
+            and (self.created_before is None or fact.created_at < self.created_before)
+        )

@@ -66,6 +66,8 @@ class Job:
     episode_uuid: str | None = None
     attempts: int = 0
     attempts_at_retry: int = 0  # A retry by hand earns a fresh set of attempts.
+    postponements: int = 0  # Attempts that met a provider's rate limit or outage.
+    embedder_mismatch: bool = False  # It failed because its worker's embedder is not the group's.
     error: str | None = None
     rejected: tuple[Rejection, ...] = ()
     warnings: tuple[str, ...] = ()  # They quote nothing of the episode, so erasure need not touch them.

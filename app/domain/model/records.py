@@ -146,6 +146,25 @@ class Evidence:
     user_id: str | None = None
     metadata: Metadata = field(default_factory=dict, hash=False)
 
+    @classmethod
+    def of(cls, episode: Episode, start: int, end: int, recorded_at: datetime) -> "Evidence":
+        """Return the evidence of a passage that says no more of itself than its episode does."""
+        return cls(
+            episode_uuid=episode.uuid,
+            start=start,
+            end=end,
+            source=episode.source,
+            confidence=1.0,
+            reference_time=episode.reference_time,
+            recorded_at=recorded_at,
+            tags=episode.tags,
+            session_id=episode.session_id,
+            speaker=episode.speaker,
+            role=episode.role,
+            user_id=episode.user_id,
+            metadata=episode.metadata,
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class Ending:
@@ -153,6 +172,8 @@ class Ending:
 
     at: datetime
     by_fact: str | None = None
+    # The rank of whoever decided on it. Undoing it takes as much.
+    authority: int = field(default=0, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -194,6 +215,11 @@ class Version:
     expired_at: datetime | None
     rival_uuids: tuple[str, ...]
     former_ends: tuple[EntityRef, EntityRef] | None = None  # Set by a merge.
+    former_valid_at: datetime | None = None  # Set when the start moved.
+    edited_fields: tuple[str, ...] = ()
+    proposed: bool = False
+    pinned: bool = False
+    applies_to: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

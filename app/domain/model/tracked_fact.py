@@ -23,11 +23,11 @@ from app.text.names import name_key
 type Identity = tuple[str, str, str, str]
 type TimelineKey = tuple[str, str]
 
-_REVIEWS = (Action.DISMISSED, Action.REJECTED)
+_REVIEWS = (Action.APPROVED, Action.REVOKED, Action.DISMISSED, Action.REJECTED)
 
 
 def identity_of(subject_uuid: str, relation: str, object_uuid: str, text: str) -> Identity:
-    """Equal for two statements of the same fact."""
+    """Return a key that is equal whenever the same fact is stated."""
     return subject_uuid, relation, object_uuid, name_key(text)
 
 
@@ -54,6 +54,7 @@ class TrackedFact:
     period: tuple[datetime, datetime] | None = None
     place: int | None = None  # See `app.domain.model.positions`.
     outdated_by: str | None = None  # A later fact that probably replaces it.
+    outdated_at: datetime | None = None  # When memory made that link.
     in_superseded_document: bool = False
     pinned: bool = False
     applies_to: tuple[str, ...] = ()
@@ -90,13 +91,18 @@ class TrackedFact:
 
     @property
     def was_ever_approved(self) -> bool:
-        """A revoked fact still counts as approved for a reader who asks what was known before."""
+        """Return True also for a revoked fact, which a reader who asks about the past sees as approved."""
         return self.approved or any(version.approved for version in self.history)
 
     @property
+    def approved_on_review_at(self) -> datetime | None:
+        """Return when someone last approved the stored fact, as opposed to writing it as a rule."""
+        return max((v.at for v in self.history if v.action is Action.APPROVED), default=None)
+
+    @property
     def reviewed(self) -> bool:
-        """Return whether the fact was ever approved, dismissed or rejected."""
-        return self.was_ever_approved or any(version.action in _REVIEWS for version in self.history)
+        """Return whether the fact is approved, or a reviewer has ever decided on it."""
+        return self.approved or any(version.action in _REVIEWS for version in self.history)
 
     @property
     def rejected(self) -> bool:
@@ -148,7 +154,7 @@ class TrackedFact:
 
     @property
     def is_state(self) -> bool:
-        """Otherwise it is an event, which no timeline rule looks at of its own accord."""
+        """Return False for an event, which no timeline rule looks at of its own accord."""
         return self.change is not Change.NONE or self.state is not None
 
     def may_displace(self, earlier: "TrackedFact") -> bool:
@@ -161,6 +167,10 @@ class TrackedFact:
 
     def view(self) -> Fact:
         episode_uuids, main = self.episode_uuids, self.main_evidence
+        shown = episode_uuids[:SHOWN_EPISODES]
+        if main.episode_uuid not in shown:
+            shown = (*shown[:-1], main.episode_uuid)
+        dated_by = main if main.source is Source.APPROVED_RULE else self.evidence[0]
         return Fact(
             uuid=self.uuid,
             group_id=self.group_id,
@@ -175,8 +185,8 @@ class TrackedFact:
             invalid_at=self.invalid_at,
             created_at=self.created_at,
             expired_at=self.expired_at,
-            reference_time=self.evidence[0].reference_time,
-            episode_uuids=episode_uuids[:SHOWN_EPISODES],
+            reference_time=dated_by.reference_time,
+            episode_uuids=shown,
             episode_count=len(episode_uuids),
             tags=self.tags,
             external_refs=self.external_refs,
@@ -195,22 +205,29 @@ class TrackedFact:
         )
 
     def as_known_at(self, moment: datetime) -> "TrackedFact | None":
-        """The fact as memory held it then. None if it was unknown, or that evidence is deleted."""
+        """Return the fact as memory held it then, or None if it was unknown or that evidence is deleted."""
         evidence = tuple(item for item in self.evidence if item.recorded_at <= moment)
         past = tuple(version for version in self.history if version.at <= moment)
         if not evidence or not past:
             return None
         later_merges = (v.former_ends for v in self.history if v.at > moment and v.former_ends)
         subject, object_ = next(later_merges, (self.subject, self.object))
+        later_starts = (v.former_valid_at for v in self.history if v.at > moment and v.former_valid_at)
         then = past[-1]
+        ended_by = self.superseded_by if self.invalid_at == then.invalid_at else None
         return replace(
             self,
             subject=subject,
             object=object_,
             approved=then.approved,
+            proposed=then.proposed,
+            pinned=then.pinned,
+            applies_to=then.applies_to,
+            outdated_by=None if self.outdated_at and self.outdated_at > moment else self.outdated_by,
+            valid_at=next(later_starts, self.valid_at),
             evidence=evidence,
             expired_at=then.expired_at,
-            endings=() if then.invalid_at is None else (Ending(then.invalid_at),),
+            endings=() if then.invalid_at is None else (Ending(then.invalid_at, ended_by),),
             disputes=tuple(Dispute(rival, then.at) for rival in then.rival_uuids),
             history=past,
         )

@@ -1,4 +1,4 @@
-"""How a proposed fact enters memory: as a new fact, or as evidence for one that is there."""
+"""These rules decide whether a proposed fact enters memory as a new fact, or as evidence for a stored one."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ from app.domain.rules.draft import Draft
 
 @dataclass(frozen=True, slots=True)
 class Statement:
-    """A proposed fact whose ends are settled."""
+    """This is a proposed fact whose entities have been resolved."""
 
     episode: Episode
     proposed: ProposedFact
@@ -53,9 +53,20 @@ def assert_statements(
         objects = {link.object for link in links}
         is_main = [link.proposed.state is not None and link.subject not in objects for link in links]
         # A sentence's main states come last, so that one which is already over takes its details along.
-        for _, statement in sorted(zip(is_main, links, strict=True), key=itemgetter(0)):
-            uuids.append(assert_statement(draft, statement, replaced))
-    return list(dict.fromkeys(filter(None, uuids)))
+        ordered = sorted(zip(is_main, links, strict=True), key=itemgetter(0))
+        stated = [uuid for _, link in ordered if (uuid := assert_statement(draft, link, replaced))]
+        _join_twins(draft, stated, links[0].episode)
+        uuids += stated
+    return list(dict.fromkeys(uuids))
+
+
+def _join_twins(draft: Draft, uuids: list[str], episode: Episode) -> None:
+    """Put the new facts of a sentence that was extracted before into the statement that it made then."""
+    extracted = [fact for fact in map(draft.fact, uuids) if fact.place is not None]
+    known = next((fact for fact in extracted if fact.evidence[0].episode_uuid != episode.uuid), None)
+    for fact in extracted:
+        if known and fact.evidence[0].episode_uuid == episode.uuid and fact.text == known.text:
+            draft.put_fact(replace(fact, statement_uuid=known.statement_uuid))
 
 
 def assert_statement(
@@ -91,6 +102,8 @@ def _repeated_fact(draft: Draft, statement: Statement, replaced: frozenset[str])
         fact
         for fact in candidates
         if _repeats(statement, fact)
+        and _is_same_kind(statement, fact)
+        and (statement.source.rank <= fact.authority or _may_take_over(draft, statement, fact))
         and (not replaced.issuperset(fact.episode_uuids) or _is_unrevised(statement, fact))
     )
     return max(repeated, key=lambda fact: (fact.valid_at, fact.seq), default=None)
@@ -108,13 +121,59 @@ def _repeats(statement: Statement, fact: TrackedFact) -> bool:
     return fact.outlasts(said_at) or _stated_end(fact) == Ending(proposed.invalid_at or said_at)
 
 
+def _is_same_kind(statement: Statement, fact: TrackedFact) -> bool:
+    """Keep proposals apart from plain facts, since a proposal waits for a decision and claims nothing."""
+    if statement.episode.propose:
+        return (fact.proposed or fact.approved) and _is_bound_alike(statement, fact)
+    return not fact.proposed or statement.source is Source.APPROVED_RULE
+
+
+def _is_bound_alike(statement: Statement, fact: TrackedFact) -> bool:
+    return statement.proposed.pinned is fact.pinned and statement.proposed.applies_to == fact.applies_to
+
+
+def _may_take_over(draft: Draft, statement: Statement, fact: TrackedFact) -> bool:
+    """Return whether a higher authority can raise this fact without vouching for more than it said.
+
+    Otherwise it gets a fact of its own, so that nobody can shape a fact by stating its words first.
+    """
+    proposed = statement.proposed
+    says_the_same = (
+        fact.text == proposed.text
+        and fact.valid_at <= statement.starts_at
+        and fact.change in (Change.NONE, proposed.change)
+        and set(fact.external_refs) == set(proposed.external_refs)
+        and fact.outdated_by is None
+        and all(_binds(draft, ending, statement) for ending in fact.endings)
+    )
+    if statement.source is not Source.APPROVED_RULE or not says_the_same:
+        return says_the_same
+    own = _evidence(draft, statement)
+    return fact.place is None and all(
+        set(item.tags) <= set(own.tags)
+        and all(own.metadata.get(key) == value for key, value in item.metadata.items())
+        and item.confidence <= own.confidence
+        for item in fact.evidence
+    )
+
+
+def _binds(draft: Draft, ending: Ending, statement: Statement) -> bool:
+    """Return whether an ending holds for the statement too: it names it, or does not outrank its author."""
+    later = draft.facts.current.get(ending.by_fact or "")
+    rank = max(ending.authority, 0 if later is None else later.authority)
+    return rank >= statement.source.rank or ending.at == statement.proposed.invalid_at
+
+
 def _is_unrevised(statement: Statement, fact: TrackedFact) -> bool:
     """A replacement keeps a fact, with its uuid and approval, only if it says just the same of it."""
     proposed = statement.proposed
     stated_end = None if proposed.invalid_at is None else Ending(proposed.invalid_at)
     same_refs = set(proposed.external_refs) == set(fact.external_refs)
     same_kind = proposed.change is fact.change and statement.source is fact.source
-    return same_refs and same_kind and stated_end == _stated_end(fact)
+    same_words = proposed.text == fact.text or statement.place is not None
+    # An extracted fact may have been pinned on review, which its document knows nothing of.
+    same_bindings = _is_bound_alike(statement, fact) or statement.source is not Source.APPROVED_RULE
+    return same_refs and same_kind and same_words and same_bindings and stated_end == _stated_end(fact)
 
 
 def _stated_end(fact: TrackedFact) -> Ending | None:
@@ -123,19 +182,11 @@ def _stated_end(fact: TrackedFact) -> Ending | None:
 
 def _evidence(draft: Draft, statement: Statement) -> Evidence:
     episode, proposed = statement.episode, statement.proposed
-    return Evidence(
-        episode_uuid=episode.uuid,
-        start=proposed.start,
-        end=proposed.end,
+    return replace(
+        Evidence.of(episode, proposed.start, proposed.end, draft.now),
         source=statement.source,
         confidence=proposed.confidence,
-        reference_time=episode.reference_time,
-        recorded_at=draft.now,
-        tags=episode.tags,
-        session_id=episode.session_id,
-        speaker=episode.speaker,
-        role=episode.role,
-        user_id=episode.user_id,
+        metadata=episode.metadata | proposed.metadata,
     )
 
 
@@ -162,6 +213,9 @@ def _create(draft: Draft, statement: Statement) -> TrackedFact:
         period=proposed.period,
         place=statement.place,
         in_superseded_document=proposed.in_superseded_document,
+        pinned=proposed.pinned,
+        applies_to=proposed.applies_to,
+        proposed=statement.episode.propose,
     )
     return draft.record(fact, Action.CREATED)
 
@@ -170,17 +224,27 @@ def _restate(draft: Draft, fact: TrackedFact, statement: Statement) -> TrackedFa
     evidence, proposed = _evidence(draft, statement), statement.proposed
     if statement.source.rank < fact.authority:
         confidence = min(evidence.confidence, max(item.confidence for item in fact.evidence))
-        return _with_evidence(draft, fact, replace(evidence, tags=(), confidence=confidence))
-    raised = replace(
-        fact,
-        approved=fact.approved or statement.source is Source.APPROVED_RULE,
-        change=fact.change if proposed.change is Change.NONE else proposed.change,
-    )
+        return _with_evidence(draft, fact, replace(evidence, tags=(), metadata={}, confidence=confidence))
+    raised = replace(fact, change=fact.change if proposed.change is Change.NONE else proposed.change)
+    if statement.source is Source.APPROVED_RULE:
+        raised = _as_rule(raised, statement)
     restated = _with_evidence(draft, raised, evidence)
     if proposed.invalid_at is not None and restated.outlasts(proposed.invalid_at):
-        ending = Ending(max(proposed.invalid_at, fact.valid_at))
+        ending = Ending(max(proposed.invalid_at, restated.valid_at))
         timeline.end(draft, fact.uuid, ending, Action.INVALIDATED)
     return draft.fact(fact.uuid)
+
+
+def _as_rule(fact: TrackedFact, statement: Statement) -> TrackedFact:
+    """Add a rule's bindings to an approved fact. On any other, they and the rule's start replace its own."""
+    pinned, applies_to = statement.proposed.pinned, statement.proposed.applies_to
+    if fact.approved:
+        names = dict.fromkeys((*fact.applies_to, *applies_to))
+        return replace(fact, pinned=fact.pinned or pinned, applies_to=tuple(names))
+    valid_at = min(statement.starts_at, fact.invalid_at or statement.starts_at)
+    return replace(
+        fact, approved=True, proposed=False, valid_at=valid_at, pinned=pinned, applies_to=applies_to
+    )
 
 
 def _with_evidence(draft: Draft, fact: TrackedFact, evidence: Evidence) -> TrackedFact:

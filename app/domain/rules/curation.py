@@ -1,40 +1,139 @@
-"""What people do to stored facts: approve, revoke, end, resolve and merge."""
+"""These rules carry out what people decide about stored facts: approve, review, end, resolve and merge.
+
+A decision about one fact reaches its twins, which the draft must hold.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from enum import StrEnum
 
-from app.domain.model.errors import InvalidRequest
+from app.domain.model.authority import Source
+from app.domain.model.errors import Conflict, InvalidRequest
 from app.domain.model.records import Action, Ending, Entity
-from app.domain.rules import timeline
+from app.domain.model.tracked_fact import TrackedFact
+from app.domain.rules import erasure, timeline
 from app.domain.rules.draft import Draft
 
 
-def set_approval(draft: Draft, uuid: str, approved: bool) -> None:
+class Decision(StrEnum):
+    """What a reviewer decides about a fact."""
+
+    APPROVE = "approve"
+    DISMISS = "dismiss"
+    REJECT = "reject"
+
+
+def review(draft: Draft, uuids: Sequence[str], decision: Decision) -> None:
+    members = {fact.uuid: fact for uuid in uuids for fact in draft.changeable_statement(uuid)}
+    match decision:
+        case Decision.APPROVE:
+            for uuid in members:
+                _approve(draft, uuid)
+        case Decision.DISMISS:
+            for fact in members.values():
+                if not fact.reviewed:
+                    draft.record(fact, Action.DISMISSED)
+        case Decision.REJECT:
+            for fact in members.values():
+                if not fact.rejected:
+                    timeline.end(draft, fact.uuid, _decided_end(draft, fact.valid_at), Action.REJECTED)
+            erasure.undo_effects(draft, members, reopen=True)
+
+
+def _approve(draft: Draft, uuid: str) -> None:
+    if draft.fact(uuid).rejected:
+        _prolong(draft, draft.fact(uuid), None)
     fact = draft.fact(uuid)
-    if fact.approved is not approved:
-        draft.record(replace(fact, approved=approved), Action.APPROVED if approved else Action.REVOKED)
+    if fact.proposed:
+        main = fact.main_evidence
+        evidence = (replace(e, source=Source.APPROVED_RULE) if e is main else e for e in fact.evidence)
+        fact = replace(fact, proposed=False, evidence=tuple(evidence))
+    if not fact.approved:
+        # Only an approved fact may outdate an approved one, and a conflict says so.
+        draft.record(replace(fact, approved=True, outdated_by=None), Action.APPROVED)
+
+
+def revoke(draft: Draft, uuid: str) -> None:
+    for fact in draft.changeable_statement(uuid):
+        if fact.approved:
+            draft.record(replace(fact, approved=False), Action.REVOKED)
 
 
 def invalidate(draft: Draft, uuid: str, invalid_at: datetime | None) -> None:
-    """Ends a fact. One that already ends by then stays as it is."""
-    fact = draft.fact(uuid)
-    draft.actor.require_authority(fact.authority, f"Ending fact {uuid}")
-    if invalid_at is not None and invalid_at < fact.valid_at:
-        raise InvalidRequest(f"invalid_at is before the fact's valid_at ({fact.valid_at.isoformat()}).")
-    moment = invalid_at or max(draft.now, fact.valid_at)
+    """End a statement now, or move its end to `invalid_at`, though not past a fact that has ended it."""
+    members = draft.changeable_statement(uuid)
+    if invalid_at is None:
+        for fact in members:
+            _end_by(draft, fact, draft.now)
+        return
+    for ending in draft.fact(uuid).endings:
+        if ending.by_fact is not None and ending.at < invalid_at:
+            raise Conflict(
+                f"Fact {ending.by_fact} ended this one at {ending.at.isoformat()}. "
+                "To overrule that, send invalid_at with PATCH."
+            )
+    set_end(draft, uuid, invalid_at)
+
+
+def set_end(draft: Draft, uuid: str, invalid_at: datetime | None) -> None:
+    """Make a statement end at `invalid_at`, or not at all, whatever has ended it.
+
+    A twin that ended earlier for a reason of its own stays as it is.
+    """
+    named = draft.fact(uuid)
+    if invalid_at is not None and invalid_at < named.valid_at:
+        raise InvalidRequest(f"invalid_at is before the fact's valid_at ({named.valid_at.isoformat()}).")
+    for fact in draft.changeable_statement(uuid):
+        if invalid_at is not None and fact.outlasts(invalid_at):
+            _end_by(draft, fact, invalid_at)
+        elif fact.invalid_at == named.invalid_at != invalid_at:
+            _prolong(draft, draft.fact(fact.uuid), invalid_at)
+
+
+def _end_by(draft: Draft, fact: TrackedFact, moment: datetime) -> None:
+    moment = max(moment, fact.valid_at)
     if fact.outlasts(moment):
-        timeline.end(draft, uuid, Ending(moment), Action.INVALIDATED)
+        timeline.end(draft, fact.uuid, _decided_end(draft, moment), Action.INVALIDATED)
+
+
+def _decided_end(draft: Draft, moment: datetime, by_fact: str | None = None) -> Ending:
+    return Ending(moment, by_fact, draft.actor.max_source.rank)
+
+
+def _prolong(draft: Draft, fact: TrackedFact, invalid_at: datetime | None) -> None:
+    undone = [ending for ending in fact.endings if invalid_at is None or ending.at < invalid_at]
+    endings = tuple(ending for ending in fact.endings if ending not in undone)
+    for ending in undone:
+        draft.actor.require_authority(ending.authority, f"Undoing the end of fact {fact.uuid}")
+        fact = holding_despite(draft, fact, ending.by_fact)
+    if invalid_at is None:
+        draft.record(replace(fact, endings=(), expired_at=None), Action.REOPENED)
+    else:
+        draft.record(replace(fact, endings=(*endings, _decided_end(draft, invalid_at))), Action.INVALIDATED)
+
+
+def holding_despite(draft: Draft, fact: TrackedFact, later_uuid: str | None) -> TrackedFact:
+    """Return the fact shielded from a later one, which the actor must have the authority to overrule."""
+    later = draft.facts.current.get(later_uuid or "")
+    if later is None or later.statement_uuid in fact.holds_despite:
+        return fact
+    draft.actor.require_authority(later.authority, f"Overruling fact {later.uuid}")
+    return replace(fact, holds_despite=(*fact.holds_despite, later.statement_uuid))
 
 
 def resolve_conflict(draft: Draft, kept_uuid: str, dropped_uuid: str) -> None:
-    """The dropped fact ends where the two began to overlap."""
-    overlap_start = max(draft.fact(kept_uuid).valid_at, draft.fact(dropped_uuid).valid_at)
-    timeline.end(draft, dropped_uuid, Ending(overlap_start, kept_uuid), Action.SUPERSEDED)
+    """End the dropped fact and its twins where they began to overlap with the kept one."""
+    kept, dropped = draft.fact(kept_uuid), draft.fact(dropped_uuid)
+    are_twins = kept.statement_uuid == dropped.statement_uuid
+    for fact in [dropped] if are_twins else draft.changeable_statement(dropped_uuid):
+        overlap_start = max(kept.valid_at, fact.valid_at)
+        if fact.uuid == dropped_uuid or fact.outlasts(overlap_start):
+            timeline.end(draft, fact.uuid, _decided_end(draft, overlap_start, kept_uuid), Action.SUPERSEDED)
 
 
 def merge_entities(draft: Draft, merged: Entity, into: Entity, fact_uuids: Sequence[str]) -> None:
-    """Moves the facts to `into`, which answers to both names from now on."""
+    """Move the facts to `into`, which answers to both names from now on."""
     own_labels = {
         label for each in (into, merged) for label in each.labels if label not in each.ontology_labels
     }

@@ -1,4 +1,4 @@
-"""A change in the making: the loaded part of a group, and what the rules have done to it."""
+"""A draft is a change in the making: the loaded part of a group, and what the rules have done to it."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -29,7 +29,7 @@ class Edit[T]:
 
     @property
     def signed_sides(self) -> list[tuple[T, int]]:
-        """What leaves a count, with -1, and what enters it, with +1."""
+        """Return what leaves a count, with -1, and what enters it, with +1."""
         return [(record, sign) for record, sign in ((self.before, -1), (self.after, 1)) if record is not None]
 
     def gained_and_lost(self, values_of: Callable[[T], Iterable[str]]) -> tuple[set[str], set[str]]:
@@ -38,7 +38,7 @@ class Edit[T]:
 
 
 class Workset[T]:
-    """Records by uuid, as stored and as they will be."""
+    """A workset holds records by uuid, as they are stored and as they will be."""
 
     def __init__(self) -> None:
         self.stored: dict[str, T] = {}
@@ -98,7 +98,9 @@ class Draft:
         return entity
 
     def put_fact(self, fact: TrackedFact) -> None:
-        """Keeps the fact as it is. The rules use `record`, which checks authority and writes history."""
+        """Keep the fact without an entry in its history. `record` writes one, and checks authority."""
+        if self.facts.current.get(fact.uuid, fact).outdated_by != fact.outdated_by:
+            fact = replace(fact, outdated_at=self.now if fact.outdated_by else None)
         self.facts.current[fact.uuid] = fact
         self._by_identity[fact.identity][fact.uuid] = None
         self._by_timeline[fact.timeline][fact.uuid] = None
@@ -122,11 +124,15 @@ class Draft:
             invalid_at=fact.invalid_at,
             expired_at=fact.expired_at,
             rival_uuids=fact.rival_uuids,
+            proposed=fact.proposed,
+            pinned=fact.pinned,
+            applies_to=fact.applies_to,
             former_ends=(before.subject, before.object) if before and action is Action.MERGED else None,
+            former_valid_at=before.valid_at if before and before.valid_at != fact.valid_at else None,
+            edited_fields=_edited_fields(before, fact) if before and action is Action.EDITED else (),
         )
-        recorded = replace(fact, history=(*fact.history, version))
-        self.put_fact(recorded)
-        return recorded
+        self.put_fact(replace(fact, history=(*fact.history, version)))
+        return self.fact(fact.uuid)
 
     def remove_fact(self, uuid: str) -> None:
         self.actor.require_authority(self.fact(uuid).authority, f"Removing fact {uuid}")
@@ -145,6 +151,12 @@ class Draft:
         """Return the loaded facts of this fact's statement as they now are, itself included."""
         members = self._present(self._by_statement[fact.statement_uuid])
         return [member for member in members if member.statement_uuid == fact.statement_uuid]
+
+    def changeable_statement(self, uuid: str) -> list[TrackedFact]:
+        """Return a fact and the twins that the actor may change. Raise if the fact itself is above them."""
+        fact = self.fact(uuid)
+        self.actor.require_authority(fact.authority, f"Changing fact {uuid}")
+        return [fact, *(twin for twin in self.twins(fact) if twin.authority <= self.actor.max_source.rank)]
 
     def twins(self, fact: TrackedFact) -> list[TrackedFact]:
         """Return the other loaded facts of this fact's statement."""
@@ -179,5 +191,11 @@ class Draft:
 
 
 def _substance(fact: TrackedFact) -> tuple[object, ...]:
-    """What only enough authority may change. Anyone may add evidence or raise a conflict."""
-    return fact.subject, fact.object, fact.approved, fact.authority, fact.invalid_at
+    """Return what only enough authority may change. Anyone may add evidence or raise a conflict."""
+    standing = fact.approved, fact.authority, fact.pinned, fact.applies_to
+    return fact.subject, fact.object, fact.valid_at, fact.invalid_at, *standing
+
+
+def _edited_fields(before: TrackedFact, after: TrackedFact) -> tuple[str, ...]:
+    names = ("valid_at", "tags", "metadata", "pinned", "applies_to", "outdated_by")
+    return tuple(name for name in names if getattr(before, name) != getattr(after, name))

@@ -1,4 +1,4 @@
-"""Tokens for the full-text indexes, and queries over them.
+"""This module makes the tokens of the full-text indexes, and the queries over them.
 
 `terms` holds words. `marks` holds a token for each thing that a record can be looked up by, so one
 index serves every filter. Both use only lower-case letters and digits: no text can be query syntax.
@@ -18,17 +18,15 @@ from app.text.spellings import spelling_key
 from app.text.terms import STOP_WORDS
 
 APPROVED, UNAPPROVED = "xapproved", "xunapproved"
-ONCE_APPROVED = "xonceapproved"
 DISPUTED = "xdisputed"
 CHANGES_STATE = "xchangesstate"
-PINNED = "xpinned"
+PINNED, NOT_PINNED = "xpinned", "xnotpinned"
 PROPOSED, NOT_PROPOSED = "xproposed", "xnotproposed"
 REVIEWED, UNREVIEWED = "xreviewed", "xunreviewed"
 NOTHING = "xnothing"  # No record has it.
 # Records are marked with `seq // BUCKET_SIZE`, which lets a page skip to its cursor.
 BUCKET_SIZE = 256
 BUCKET_PREFIX = "xbucket"
-DAY_SECONDS = 86_400
 
 _PLAIN_TERM = re.compile(r"[a-z0-9]{1,40}")
 
@@ -39,12 +37,12 @@ def _hashed(*parts: str, size: int = 10) -> str:
 
 @lru_cache(maxsize=50_000)
 def term(word: str) -> str:
-    """Plain words stay readable, so stock Graphiti's keyword search works on them too."""
+    """Return a word's token. Plain words stay readable for stock Graphiti's keyword search."""
     return word if _PLAIN_TERM.fullmatch(word) and word not in STOP_WORDS else _hashed("term", word, size=6)
 
 
 def name_term(name: str) -> str:
-    """Stands for a whole name among a fact's terms."""
+    """Return the token that stands for a whole name among a fact's terms."""
     return _hashed("name", name_key(name), size=6)
 
 
@@ -61,18 +59,13 @@ def bucket(number: int) -> str:
 
 
 def seq(number: int) -> str:
-    """Finds a fact four times as quickly as the range index on `seq` does in a large group."""
+    """Return a token that finds a fact in a large group four times as quickly as the range index does."""
     return f"xseq{number}"
 
 
 def at_seqs(numbers: Iterable[int]) -> list[str]:
-    """A query for each."""
+    """Return a query for each seq."""
     return [has(seq(number)) for number in dict.fromkeys(numbers)]
-
-
-def day(number: int) -> str:
-    """Days since 1970."""
-    return f"xday{number}".replace("-", "b")
 
 
 def subject(entity_uuid: str) -> str:
@@ -88,7 +81,7 @@ def relation(name: str) -> str:
 
 
 def timeline(key: TimelineKey) -> str:
-    """A query, not a token."""
+    """Return the query for a timeline, which takes two tokens."""
     return all_of([subject(key[0]), line(key[1])])
 
 
@@ -112,6 +105,10 @@ def outdated_by(fact_uuid: str) -> str:
     return _hashed("outdated by", fact_uuid)
 
 
+def applies_to(name: str) -> str:
+    return _hashed("applies to", spelling_key(name))
+
+
 def statement(uuid: str) -> str:
     return _hashed("statement", uuid)
 
@@ -127,7 +124,8 @@ def for_curation(fact: TrackedFact) -> list[str]:
         source(fact.source),
         PROPOSED if fact.proposed else NOT_PROPOSED,
         REVIEWED if fact.reviewed else UNREVIEWED,
-        *([PINNED] if fact.pinned and fact.approved else []),
+        PINNED if fact.pinned else NOT_PINNED,
+        *(applies_to(name) for name in fact.applies_to if fact.approved),
         *([outdated_by(fact.outdated_by)] if fact.outdated_by else []),
     ]
 
@@ -177,7 +175,7 @@ def all_of(tokens: Iterable[str], field: str = "marks") -> str:
 
 
 def any_of(tokens: Iterable[str], field: str = "marks") -> str:
-    """Empty, which `both` ignores, when there are no tokens."""
+    """Return a query for any of the tokens. Without tokens it is empty, which `both` ignores."""
     alternatives = "|".join(f"({has(token, field)})" for token in tokens)
     return f"({alternatives})" if alternatives else ""
 

@@ -1,4 +1,4 @@
-"""Reading episodes, and their sessions' places."""
+"""These functions read episodes, and the positions at which their sessions go on."""
 
 from collections.abc import Iterable
 
@@ -21,7 +21,7 @@ async def by_seq(graph: GroupGraph, seqs: Iterable[int]) -> list[Episode]:
 
 
 async def with_external_id(graph: GroupGraph, external_ids: Iterable[str]) -> list[Episode]:
-    """Oldest first. An id has several only while a replacement waits for its job."""
+    """Return the episodes, oldest first. An id has several only while a replacement waits for its job."""
     queries = (lookup_tokens.has(lookup_tokens.external_id(value)) for value in external_ids)
     return await by_seq(graph, await lookup.matching_seqs(graph, EPISODES, queries))
 
@@ -49,7 +49,7 @@ async def latest_in_session(
     before_seq: int | None = None,
     kind: EpisodeKind | None = None,
 ) -> list[Episode]:
-    """Oldest first."""
+    """Return a session's last episodes, oldest first."""
     tokens = [lookup_tokens.session(session_id), *([lookup_tokens.kind(kind)] if kind else [])]
     seqs = await lookup.matching_seqs(graph, EPISODES, [lookup_tokens.all_of(tokens)])
     return await by_seq(graph, [seq for seq in seqs if before_seq is None or seq < before_seq][-limit:])
@@ -65,12 +65,12 @@ async def next_places(graph: GroupGraph, session_ids: Iterable[str]) -> dict[str
 
 
 def next_place_step(next_places: Iterable[tuple[str, int]]) -> Step:
-    """Notes on each episode where its session goes on."""
+    """Return the step that notes on each episode where its session goes on."""
     return Step("MATCH (p:Episodic) WHERE p.uuid = row[0] SET p.next_place = row[1]", list(next_places))
 
 
 async def page(graph: GroupGraph, wanted: ListFilter, after: int, limit: int) -> list[int]:
-    """Filters that describe facts select the episodes behind such facts."""
+    """Return the next episodes' seqs. Filters that describe facts select the episodes behind them."""
     own = lookup_tokens.both(
         lookup_tokens.tagged(wanted.tags, wanted.tag_mode),
         "" if wanted.session_id is None else lookup_tokens.has(lookup_tokens.session(wanted.session_id)),
@@ -83,9 +83,11 @@ async def page(graph: GroupGraph, wanted: ListFilter, after: int, limit: int) ->
     )
     through_facts = await facts.filter_query_with_approval(graph, of_facts)
     if not through_facts:
-        return await lookup.page_seqs(graph, EPISODES, own, after, limit)
+        return await lookup.page_seqs(graph, EPISODES, own, after, limit, newest_first=wanted.newest_first)
     reached = (
         f"{FACTS.search} UNWIND n.episodes AS uuid WITH DISTINCT uuid"
         " MATCH (e:Episodic) WHERE e.uuid = uuid WITH e.seq AS seq"
     )
-    return await lookup.page_reached(graph, EPISODES, reached, through_facts, own, after, limit)
+    return await lookup.page_reached(
+        graph, EPISODES, reached, through_facts, own, after, limit, newest_first=wanted.newest_first
+    )

@@ -1,4 +1,4 @@
-"""Reading facts."""
+"""These functions read facts, as readers see them or tracked with all that is behind them."""
 
 from collections.abc import Iterable, Mapping
 from datetime import datetime
@@ -12,6 +12,7 @@ from app.domain.model.filters import ListFilter
 from app.domain.model.records import Fact
 from app.domain.model.tracked_fact import Identity, TimelineKey, TrackedFact
 from app.domain.model.vectors import Vector
+from app.domain.rules.ordering import approved_facts_first
 from app.store.graph import lookup, lookup_tokens
 from app.store.graph.client import GroupGraph
 from app.store.graph.codec import CARD, TRACKED_FACT
@@ -52,12 +53,15 @@ async def tracked_touching(graph: GroupGraph, entity_uuids: Iterable[str]) -> li
     return await _tracked_marked(graph, map(lookup_tokens.end, entity_uuids))
 
 
-async def tracked_ended_by(graph: GroupGraph, fact_uuids: Iterable[str]) -> list[TrackedFact]:
-    return await _tracked_marked(graph, map(lookup_tokens.ended_by, fact_uuids))
+async def tracked_displaced_by(graph: GroupGraph, fact_uuids: Iterable[str]) -> list[TrackedFact]:
+    """Return the facts that these have ended or outdated."""
+    kinds = (lookup_tokens.ended_by, lookup_tokens.outdated_by)
+    return await _tracked_marked(graph, (token(uuid) for uuid in fact_uuids for token in kinds))
 
 
-async def tracked_outdated_by(graph: GroupGraph, fact_uuids: Iterable[str]) -> list[TrackedFact]:
-    return await _tracked_marked(graph, map(lookup_tokens.outdated_by, fact_uuids))
+async def any_rule_applies_to(graph: GroupGraph, names: Iterable[str]) -> bool:
+    queries = (lookup_tokens.has(lookup_tokens.applies_to(name)) for name in names)
+    return bool(await lookup.matching_seqs(graph, FACTS, queries))
 
 
 async def tracked_in_statements(graph: GroupGraph, statement_uuids: Iterable[str]) -> list[TrackedFact]:
@@ -66,7 +70,8 @@ async def tracked_in_statements(graph: GroupGraph, statement_uuids: Iterable[str
 
 async def tracked_pinned(graph: GroupGraph) -> list[TrackedFact]:
     """Return the approved facts that are pinned, ended ones included."""
-    return await _tracked_marked(graph, [lookup_tokens.PINNED])
+    query = lookup_tokens.all_of([lookup_tokens.PINNED, lookup_tokens.APPROVED])
+    return _tracked(await lookup.matching(graph, FACTS, [query], "n.record"))
 
 
 async def tracked_in_conflict(graph: GroupGraph, conflict_uuid: str) -> list[TrackedFact]:
@@ -76,7 +81,7 @@ async def tracked_in_conflict(graph: GroupGraph, conflict_uuid: str) -> list[Tra
 async def tracked_on_timelines(
     graph: GroupGraph, since: Mapping[TimelineKey, datetime], *, changes_only: bool = False
 ) -> list[TrackedFact]:
-    """The facts on each timeline that had not ended before its time."""
+    """Return the facts on each timeline that had not ended before its time."""
     condition = lookup_tokens.has(lookup_tokens.CHANGES_STATE) if changes_only else ""
     keys = [
         [lookup_tokens.both(lookup_tokens.timeline(key), condition), to_micros(moment)]
@@ -91,7 +96,7 @@ async def tracked_on_timelines(
 
 
 async def filter_query(graph: GroupGraph, wanted: ListFilter) -> str:
-    """The full-text query for a list's filters, approval aside."""
+    """Return the full-text query for a list's filters, but for approval and the time of creation."""
     tokens = [
         mark(value)
         for mark, value in (
@@ -101,6 +106,14 @@ async def filter_query(graph: GroupGraph, wanted: ListFilter) -> str:
         )
         if value is not None
     ]
+    if wanted.source is not None:
+        tokens.append(lookup_tokens.source(wanted.source))
+    if wanted.reviewed is not None:
+        tokens.append(lookup_tokens.REVIEWED if wanted.reviewed else lookup_tokens.UNREVIEWED)
+    if wanted.proposed is not None:
+        tokens.append(lookup_tokens.PROPOSED if wanted.proposed else lookup_tokens.NOT_PROPOSED)
+    if wanted.pinned is not None:
+        tokens.append(lookup_tokens.PINNED if wanted.pinned else lookup_tokens.NOT_PINNED)
     episodes = ""
     if wanted.external_id is not None:
         rows = await lookup.matching(
@@ -119,11 +132,37 @@ async def filter_query_with_approval(graph: GroupGraph, wanted: ListFilter) -> s
     return lookup_tokens.both(await filter_query(graph, wanted), tier)
 
 
-async def page(graph: GroupGraph, query: str, approved: bool, after: int, limit: int) -> list[int]:
-    """The seqs of one tier's next facts."""
-    return await lookup.page_seqs(
-        graph, FACTS, lookup_tokens.both(query, lookup_tokens.has(lookup_tokens.tier(approved))), after, limit
-    )
+async def page(
+    graph: GroupGraph, wanted: ListFilter, query: str, approved: bool, after: int, limit: int
+) -> list[int]:
+    """Return the seqs of one tier's next facts. `query` is the `filter_query` of `wanted`."""
+    in_tier = lookup_tokens.both(query, lookup_tokens.has(lookup_tokens.tier(approved)))
+    bounds = ((">", wanted.created_after), ("<", wanted.created_before))
+    where = " AND ".join(f"n.created_us {sign} {to_micros(moment)}" for sign, moment in bounds if moment)
+    found: list[int] = []
+    while len(found) < limit:
+        seqs = await lookup.page_seqs(
+            graph, FACTS, in_tier, after, limit, newest_first=wanted.newest_first, where=where or "true"
+        )
+        found += await _first_of_statements(graph, wanted, query, seqs) if wanted.one_per_statement else seqs
+        if len(seqs) < limit:
+            break
+        after = seqs[-1]
+    return found[:limit]
+
+
+async def _first_of_statements(
+    graph: GroupGraph, wanted: ListFilter, query: str, seqs: list[int]
+) -> list[int]:
+    """Keep one fact of each statement: of those that the list admits, the oldest in the first tier."""
+    statements = {fact.statement_uuid for fact in await by_seq(graph, seqs)}
+    queries = (lookup_tokens.both(query, lookup_tokens.has(lookup_tokens.statement(s))) for s in statements)
+    members = await by_seq(graph, await lookup.matching_seqs(graph, FACTS, queries))
+    first: dict[str, int] = {}
+    for fact in approved_facts_first(filter(wanted.admits_tier_and_creation, members)):
+        first.setdefault(fact.statement_uuid, fact.seq)
+    kept = set(first.values())
+    return [seq for seq in seqs if seq in kept]
 
 
 async def disputed_page(graph: GroupGraph, after: int, limit: int) -> list[TrackedFact]:
@@ -133,7 +172,7 @@ async def disputed_page(graph: GroupGraph, after: int, limit: int) -> list[Track
 
 
 async def highest_authority(graph: GroupGraph, *, above: int, among: str = "") -> int:
-    """Of the facts that match the query `among`, or of all. It is `above` if none exceeds that."""
+    """Return the highest rank among the facts that match the query `among`, and at least `above`."""
     for rank in range(len(Source) - 1, above, -1):
         if await lookup.page_seqs(
             graph, FACTS, lookup_tokens.both(among, lookup_tokens.has(lookup_tokens.authority(rank))), -1, 1

@@ -1,4 +1,4 @@
-"""Jobs, stored in their group's graph. Only finishing or deleting one moves the revision."""
+"""Jobs are stored in their group's graph. Only finishing or deleting one moves the revision."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -37,7 +37,7 @@ RETURN first"""
 
 
 class DueJob(NamedTuple):
-    """With enough to form a batch without reading its episode."""
+    """A due job comes with enough to form a batch without reading its episode."""
 
     job: Job
     weight: int  # About how many facts it will make.
@@ -46,12 +46,12 @@ class DueJob(NamedTuple):
 
 
 def lease_name(group_id: str) -> str:
-    """Only its holder runs the group's jobs."""
+    """Return the name of the lease whose holder alone runs the group's jobs."""
     return f"jobs:{group_id}"
 
 
 async def accept(graph: GroupGraph, tasks: Sequence[Task], known_holders: Mapping[str, list[Job]]) -> bool:
-    """Stores jobs and episodes at once. False if the external ids are no longer held as was read."""
+    """Store jobs and episodes at once. Return False if the external ids are no longer held as was read."""
     rows = [
         {
             "offset": offset,
@@ -89,7 +89,7 @@ def job_properties(task: Task) -> dict[str, object]:
 
 
 async def holding(graph: GroupGraph, external_ids: Iterable[str]) -> dict[str, list[Job]]:
-    """The jobs that hold each external id, oldest first."""
+    """Return the jobs that hold each external id, oldest first."""
     holders: dict[str, list[Job]] = {external_id: [] for external_id in external_ids}
     query = (
         "UNWIND $keys AS key MATCH (j:MemoryJob) WHERE j.external_key = key[1]"
@@ -108,7 +108,7 @@ async def by_uuid(graph: GroupGraph, uuids: Iterable[str]) -> list[Job]:
 
 
 async def unfinished_episodes(graph: GroupGraph, uuids: Iterable[str]) -> set[str]:
-    """Those whose facts are still to come."""
+    """Return the episodes whose facts are still to come."""
     query = (
         "UNWIND $keys AS uuid MATCH (j:MemoryJob) WHERE j.episode_uuid = uuid"
         " WITH j WHERE j.status <> 'done' RETURN j.episode_uuid"
@@ -116,14 +116,33 @@ async def unfinished_episodes(graph: GroupGraph, uuids: Iterable[str]) -> set[st
     return {uuid for (uuid,) in await graph.read_each(query, uuids)}
 
 
+async def highest_waiting_rank(graph: GroupGraph, episode_uuid: str | None = None) -> int:
+    """Return the highest rank that the unfinished job of an episode, or any unfinished job, is to assert."""
+    wanted = (
+        "j.status IN ['queued', 'running', 'failed']" if episode_uuid is None else "j.episode_uuid = $uuid"
+    )
+    query = f"MATCH (j:MemoryJob) WHERE {wanted} WITH j WHERE j.status <> 'done' RETURN collect(j.record)"
+    rows = await graph.read(query, uuid=episode_uuid)
+    records = rows[0][0] if rows else []
+    return max((JOB.load(record).highest_source.rank for record in records), default=0)
+
+
 async def page(
-    graph: GroupGraph, status: JobStatus | None, agent_id: str | None, after: int, limit: int
+    graph: GroupGraph,
+    status: JobStatus | None,
+    agent_id: str | None,
+    after: int,
+    limit: int,
+    *,
+    newest_first: bool = False,
 ) -> list[Job]:
-    conditions = ["j.seq > $after", *(["j.status = $status"] if status else [])]
+    """Return the jobs that follow the seq `after`, which is below 0 at the start of the list."""
+    follows = "j.seq < $after" if newest_first and after >= 0 else "j.seq > $after"
+    conditions = [follows, *(["j.status = $status"] if status else [])]
     conditions += [] if agent_id is None else ["j.agent_id = $agent_id"]
     query = (
         f"MATCH (j:MemoryJob) WHERE {' AND '.join(conditions)}"
-        f" WITH j ORDER BY j.seq LIMIT $limit RETURN {COLUMNS}"
+        f" WITH j ORDER BY j.seq {'DESC' if newest_first else 'ASC'} LIMIT $limit RETURN {COLUMNS}"
     )
     rows = await graph.read(query, after=after, status=status, agent_id=agent_id, limit=limit)
     return list(map(job_of, rows))
@@ -144,7 +163,7 @@ async def backlog(graph: GroupGraph) -> Backlog:
 
 
 async def next_due(graph: GroupGraph, limit: int) -> list[DueJob]:
-    """The oldest jobs that may run now. A `running` one was interrupted."""
+    """Return the oldest jobs that may run now. A `running` one was interrupted."""
     query = (
         f"MATCH (j:MemoryJob) WHERE {_PENDING} WITH j WHERE j.due_us <= $now"
         f" WITH j ORDER BY j.seq LIMIT $limit RETURN j.weight, j.verbatim, j.replaces, {COLUMNS}"
@@ -156,7 +175,7 @@ async def next_due(graph: GroupGraph, limit: int) -> list[DueJob]:
 
 
 async def claim(graph: GroupGraph, uuids: Sequence[str]) -> list[Task]:
-    """Marks the jobs that are still pending as running, and counts the attempt."""
+    """Mark the jobs that are still pending as running, and count the attempt."""
     await _update(
         graph,
         f"{_JOB} WITH j WHERE {_PENDING} SET j.status = 'running', j.attempts = j.attempts + 1",
@@ -188,7 +207,7 @@ async def keep_proposal(graph: GroupGraph, job: Job, proposal: Proposal) -> None
 
 
 async def requeue(graph: GroupGraph, jobs: Iterable[Job], due: datetime | None = None) -> None:
-    """Puts running jobs back, with the `error` and `attempts` that they carry."""
+    """Put running jobs back, with the `error` and `attempts` that they carry."""
     rows = [
         progress_properties(job, JobStatus.QUEUED) | {"due_us": to_micros(due) if due else 0} for job in jobs
     ]
@@ -196,7 +215,7 @@ async def requeue(graph: GroupGraph, jobs: Iterable[Job], due: datetime | None =
 
 
 async def fail(graph: GroupGraph, job: Job) -> bool:
-    """False if the job, or its group, is gone or finished."""
+    """Mark a job as failed. Return False if the job, or its group, is gone or finished."""
     return await _update_pending(graph, [progress_properties(job, JobStatus.FAILED)]) > 0
 
 
