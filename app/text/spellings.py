@@ -18,7 +18,9 @@ _SAME_SUFFIX = {"limited": "ltd", "corporation": "corp"}
 _ACCENT = regex.compile(r"(?<=\p{Latin})\p{Mn}+")
 _PLAIN_FORMS = str.maketrans({"’": "'", "‐": "-", "‑": "-", "ø": "o", "ł": "l", "đ": "d", "ı": "i"})
 # A mark between digits belongs to the number, so 1.23 and 12.3 stay apart. So does the sign of "A-".
-_SEPARATOR = regex.compile(r" \#(?=\d)|[.,]? |\.$|(?<=\p{L})[-_.](?=[^\W_])|(?<=\d)[-_.](?=\p{L})")
+_SEPARATOR = regex.compile(
+    r" (?:\#|n[or]\.? |number )(?=\d)|[.,]? |\.$|(?<=\p{L})[-_.](?=[^\W_])|(?<=\d)[-_.](?=\p{L})"
+)
 _LITERAL = regex.compile(r"[@/()]")
 
 

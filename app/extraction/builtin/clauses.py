@@ -7,7 +7,8 @@ from app.extraction.builtin.links import Link
 from app.extraction.builtin.mentions import join_mentions
 from app.extraction.builtin.phrases import EDGE, THINGS, Kind, Phrase, head_of
 from app.extraction.builtin.verbs import COPULA, Verb
-from app.extraction.builtin.wordlists import KIND_NOUNS, PERSON_NOUNS, VAGUE_NOUNS
+from app.extraction.builtin.wordlists import KIND_NOUNS, VAGUE_NOUNS
+from app.extraction.names.wordlists import PERSON_NOUNS
 from app.text.dates import NamedTime
 
 _CLAUSE_OPENERS = (*JOINERS, Kind.BREAK, Kind.RELATIVE, Kind.OPEN, Kind.EDGE)
@@ -29,7 +30,9 @@ class _Clause:
 
 
 @dataclass(slots=True)
-class Reading:
+class ParsedSentence:
+    """A sentence's phrases, and what its clauses say about them."""
+
     links: list[Link]
     phrases: list[Phrase]
     subjects: list[Phrase]  # Of every clause, in order.
@@ -37,14 +40,17 @@ class Reading:
     times: dict[int, list[tuple[str, NamedTime]]]
 
 
-def read_clauses(phrases: list[Phrase]) -> Reading:
+Reading = ParsedSentence
+
+
+def read_clauses(phrases: list[Phrase]) -> ParsedSentence:
     return _Reader(phrases).read()
 
 
 class _Reader:
     def __init__(self, phrases: list[Phrase]) -> None:
         self.phrases, links = join_mentions(phrases)
-        self.reading = Reading(links, self.phrases, [], {})
+        self.parsed = ParsedSentence(links, self.phrases, [], {})
         self.clause = _Clause(0)
         self.main: list[Phrase] = []  # The subjects to which reading returns after a relative clause.
         self.main_has_verb = False
@@ -52,7 +58,7 @@ class _Reader:
         self.fronted: list[Link] = []  # From "Founded in Oslo, …", waiting for a subject.
         self.cursor = Cursor(self.phrases)
 
-    def read(self) -> Reading:
+    def read(self) -> ParsedSentence:
         for index, phrase in enumerate(self.phrases):
             self.cursor.index = index
             if phrase.verb:
@@ -65,7 +71,7 @@ class _Reader:
                 self.clause.between.append(phrase.lower)
             elif phrase.kind in _CLAUSE_OPENERS:
                 self.clause.between = []
-        return self.reading
+        return self.parsed
 
     def _open(self, subjects: list[Phrase], verb: Verb | None = None) -> None:
         self.clause = _Clause(self.clause.number + (self.clause.verb is not None), subjects, verb)
@@ -117,7 +123,7 @@ class _Reader:
 
     def _time(self, phrase: Phrase, time: NamedTime) -> None:
         preposition = self.clause.between[-1] if self.clause.between else ""
-        self.reading.times.setdefault(self.clause.number, []).append((preposition, time))
+        self.parsed.times.setdefault(self.clause.number, []).append((preposition, time))
         if time.absolute and (self.clause.verb or self.clause.subjects or preposition):
             self._object(phrase)
         self.clause.between = []
@@ -166,14 +172,14 @@ class _Reader:
         if not self.main:
             self.clause.verb = None
         self._open([phrase])
-        self.reading.subjects.append(phrase)
+        self.parsed.subjects.append(phrase)
         if is_subordinate:
             self.clause.place = replace(place, role="")
             return
         self.main, self.main_has_verb = self.clause.subjects, False
         for link in self.fronted:
             link.subject = phrase
-        self.reading.links += self.fronted
+        self.parsed.links += self.fronted
         self.fronted = []
 
     def _beside_subject(self, phrase: Phrase) -> None:
@@ -185,7 +191,7 @@ class _Reader:
         elif before.kind is Kind.AND or (before.kind is Kind.COMMA and self._list_goes_on()):
             if len(subjects) < _MAX_SUBJECTS:
                 subjects.append(phrase)
-                self.reading.subjects.append(phrase)
+                self.parsed.subjects.append(phrase)
         elif phrase.kind is Kind.NOUN or phrase.role:
             self._link(subjects[-1], COPULA, [], phrase)
         elif (
@@ -193,10 +199,10 @@ class _Reader:
             and not subjects[-1].described_as
             and self.cursor.near(1).kind is not Kind.VERB
         ):
-            self.reading.links.append(Link(subject=self.last, words=["relates", "to"], object=phrase))
+            self.parsed.links.append(Link(subject=self.last, words=["relates", "to"], object=phrase))
         else:
             subjects[-1] = self.last = phrase
-            self.reading.subjects.append(phrase)
+            self.parsed.subjects.append(phrase)
 
     def _list_goes_on(self) -> bool:
         return self.cursor.list_goes_on(of_subjects=self.clause.verb is None)
@@ -260,7 +266,7 @@ class _Reader:
         return link
 
     def _add(self, link: Link) -> None:
-        (self.fronted if link.subject is EDGE else self.reading.links).append(link)
+        (self.fronted if link.subject is EDGE else self.parsed.links).append(link)
 
 
 def _locates(previous: Link, between: list[str], phrase: Phrase) -> bool:

@@ -1,8 +1,8 @@
 """Settles words such as "works" and "reports", which the lexicon lists only one way, by their neighbours."""
 
-from app.extraction.builtin.tokens import EDGE_TOKEN, Token, token_at
 from app.text.lexicon import AUXILIARIES, BE, DO, verb_base
 from app.text.listings import words
+from app.text.tokens import EDGE_TOKEN, Token, token_at
 
 _SUBJECTS = words("i we you they he she it who which")
 _MODIFIERS = words("DT PRP$ POS JJ JJS")
@@ -10,7 +10,6 @@ _FINITE = words("VBZ VBP VBD MD")
 _CLAUSE_BREAKS = words("SUB WP , : ; (")
 _OBJECT_OPENERS = words("DT PRP$ NNP IN TO CD PRP")
 _TAKE_INFINITIVE = words("plan want hope need decide intend try expect agree refuse like have use")
-_TECHNICAL_NOUNS = words("api db ui sdk")  # "The checkout API" is one thing.
 
 
 def retag_in_context(tokens: list[Token]) -> None:
@@ -52,7 +51,7 @@ def _small_word_tag(token: Token, previous: Token, following: Token) -> str | No
         return "IN"
     if word == "her" and not following.tag.startswith(("NN", "JJ")):
         return "PRP"
-    return "NN" if word in _TECHNICAL_NOUNS and previous.tag == "NN" else None
+    return None
 
 
 def _open_word_tag(token: Token, previous: Token, following: Token, has_verb: bool) -> str:

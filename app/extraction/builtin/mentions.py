@@ -1,10 +1,11 @@
-"""Joins neighbouring phrases that together mention one thing: "Acme's CEO", "the city of Lyon"."""
+"""This module joins phrases that together mention one thing: "Acme's CEO", "the city of Lyon"."""
 
 from dataclasses import replace
 
 from app.extraction.builtin.links import Link
 from app.extraction.builtin.phrases import MAX_PHRASE_CHARS, THINGS, Kind, Phrase, at, from_end, head_of
-from app.extraction.builtin.wordlists import FRAMING_NOUNS, KIND_NOUNS, PERSON_NOUNS, PLACE_NOUNS, VAGUE_NOUNS
+from app.extraction.builtin.wordlists import FRAMING_NOUNS, KIND_NOUNS, VAGUE_NOUNS
+from app.extraction.names.wordlists import PERSON_NOUNS, PLACE_NOUNS
 from app.text.lexicon import listed_tag
 
 _OWNERS = {"my": "I", "our": "we", "your": "you", "his": "he", "her": "she", "its": "it", "their": "they"}
@@ -12,7 +13,7 @@ _NAMING_VERBS = ("named", "called")
 
 
 def join_mentions(phrases: list[Phrase]) -> tuple[list[Phrase], list[Link]]:
-    """The joined phrases, and the links that the joins reveal, as in "Acme's CEO Dana"."""
+    """Return the joined phrases, and the links that the joins reveal, as in "Acme's CEO Dana"."""
     joined: list[Phrase] = []
     links: list[Link] = []
     for index, phrase in enumerate(phrases):

@@ -5,14 +5,18 @@ from datetime import datetime
 from itertools import pairwise
 
 from app.domain.model.vocabulary import Vocabulary
-from app.extraction.builtin.name_spans import is_nationality, name_end, quoted_title_end, title_end
 from app.extraction.builtin.phrases import MAX_PHRASE_CHARS, Kind, Phrase, from_end
-from app.extraction.builtin.tagging import is_english, tagged_tokens
-from app.extraction.builtin.tokens import token_at
+from app.extraction.builtin.tagging import tagged_tokens
 from app.extraction.builtin.verbs import read_verb
-from app.extraction.builtin.wordlists import JOB_TITLES, LEGAL_SUFFIXES, PRAISE, UNITS
+from app.extraction.builtin.wordlists import PRAISE, UNITS
+from app.extraction.names.codes import is_version, numbered_end
+from app.extraction.names.spans import is_nationality, name_end
+from app.extraction.names.titles import quoted_title_end, title_end
+from app.extraction.names.wordlists import JOB_TITLES
 from app.text.dates import named_times
 from app.text.names import name_key
+from app.text.spellings import LEGAL_SUFFIXES
+from app.text.tokens import token_at
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _MAX_KNOWN_NAME_WORDS = 5
@@ -45,8 +49,7 @@ class Sentence:
         self, text: str, reference_time: datetime, vocabulary: Vocabulary, in_chat: bool = False
     ) -> None:
         self.text = text
-        self.tokens = tagged_tokens(text, in_chat)
-        self.is_english = is_english(self.tokens)
+        self.tokens, self.is_english = tagged_tokens(text, in_chat)
         self.times = named_times(text, reference_time)
         self.phrases: list[Phrase] = []
         self._mark_times()
@@ -113,7 +116,7 @@ class Sentence:
             return self._read_marked(index)
         if end := quoted_title_end(self.tokens, index):
             return self._add(Kind.NAME, index + 1, end) + 1
-        if end := title_end(self.tokens, index):
+        if end := title_end(self.tokens, index) or numbered_end(self.tokens, index):
             return self._add(Kind.NAME, index, end)
         if token.tag in ("NNP", "CD"):
             return self._read_name_or_number(index)
@@ -161,7 +164,8 @@ class Sentence:
         if end == index:
             return self._read_quantity(index)
         token = self.tokens[index]
-        is_modifier = is_nationality(token) or token.text.partition("-")[2].islower()
+        is_compound = token.text[0].isupper() and token.text.partition("-")[2].islower()  # "Oslo-based"
+        is_modifier = is_nationality(token) or is_compound
         if end == index + 1 and is_modifier and self._tag(end) in _NOUN_TAGS + _ADJECTIVE_TAGS:
             return self._read_noun(index)
         for title in range(index, end):
@@ -169,7 +173,8 @@ class Sentence:
                 if title > index:
                     self._add(Kind.NAME, index, title)
                 return self._add(Kind.NOUN, title, title + 1)
-        return self._add(Kind.NAME, index, end)
+        self._add(Kind.NAME, index, end)
+        return end + 1 if is_version(token_at(self.tokens, end)) else end
 
     def _is_title(self, title: int, first: int, end: int) -> bool:
         """True in "Acme CEO Dana" and "the CEO", false in "Secrets Manager"."""
@@ -179,7 +184,7 @@ class Sentence:
         end = index + 1
         while self._tag(end) == "CD" and self.tokens[end].text.isalpha():
             end += 1
-        if _YEAR.fullmatch(self.tokens[index].text) and self._tag(end) == "NN":
+        if _YEAR.fullmatch(self.tokens[index].text) and self._opens_singular_noun(end):
             return end  # "A 2019 report" counts nothing.
         if self._tag(end) == "JJ" and self._tag(end + 1) == "NNS":
             end += 1
@@ -191,6 +196,10 @@ class Sentence:
                 return end
             end += 1
         return self._add(Kind.QUANTITY, index, end)
+
+    def _opens_singular_noun(self, index: int) -> bool:
+        token = token_at(self.tokens, index)
+        return token.tag == "NN" or (bool(self._determiner) and (token.tag == "JJ" or is_nationality(token)))
 
     def _read_noun(self, index: int) -> int:
         end = index + 1
@@ -211,8 +220,12 @@ class Sentence:
     def _continues_noun(self, index: int) -> bool:
         tag = self._tag(index)
         if tag in _NOUN_TAGS:
-            return self.is_english
+            return self.is_english and not numbered_end(self.tokens, index)
         after_adjective = self._tag(index - 1) not in _NOUN_TAGS
         if tag == "NNP":
-            return after_adjective and is_nationality(self.tokens[index]) and self._tag(index + 1) == "NN"
+            return (
+                after_adjective
+                and is_nationality(self.tokens[index])
+                and self._tag(index + 1) in ("NN", "JJ")
+            )
         return after_adjective and tag in (*_ADJECTIVE_TAGS, "VBG") and self._tag(index + 1) != "DT"

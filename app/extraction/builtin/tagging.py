@@ -1,36 +1,67 @@
-"""Each word's part of speech, first by its spelling and the lexicon."""
+"""This module gives each word its part of speech, first by its spelling and the lexicon."""
 
 import regex
 
 from app.extraction.builtin.context_tags import retag_in_context
-from app.extraction.builtin.tokens import Token, is_identifier, token_at, tokens_of
-from app.extraction.builtin.wordlists import GIVEN_NAMES, SMALL_TALK
+from app.extraction.builtin.wordlists import SMALL_TALK
+from app.extraction.names.codes import is_identifier, is_service_name, is_version
+from app.extraction.names.foreign import has_foreign_grammar, retag_foreign
+from app.extraction.names.lower_case import restore_capitals
+from app.extraction.names.wordlists import COMMON_ACRONYMS, NAME_PARTICLES, TECHNOLOGIES, TIME_ZONES
 from app.text.dates import MONTHS, WEEKDAYS
+from app.text.given_names import GIVEN_NAMES
 from app.text.lexicon import AUXILIARIES, FIXED_TAGS, FOREIGN_WORDS, guessed_tag, listed_tag, verb_base
+from app.text.tokens import Token, token_at, tokens_of
 
 _NUMBER = regex.compile(r"[$€£¥]?\d[\d,.:–/-]*(?:%|\p{Ll}{1,3}|[KMB])?")
 _MEASURE = regex.compile(r"[\d.,]+-\p{L}+")  # "2-year"
+_CLOCK = regex.compile(r"\d{1,2}:\d\d.*")
+_PERIOD = regex.compile(r"Q[1-4]|H[12]|FY\d{2,4}")
+_NOUN_ENDING = regex.compile(
+    r".{3,}(?:ency|ancy|[ts]ion|ment|ity|ness|ism|back|over|time|load|flow|out|up)s?"
+)
 _IDEOGRAPHS = regex.compile(r"[\p{Han}\p{Katakana}]")
 _CALENDAR = frozenset([*MONTHS, *WEEKDAYS, *(day + "s" for day in WEEKDAYS)]) - {"april", "may", "june"}
 
 
-def tagged_tokens(sentence: str, in_chat: bool) -> list[Token]:
+def tagged_tokens(sentence: str, in_chat: bool) -> tuple[list[Token], bool]:
+    """Return a sentence's tokens with their tags, and whether it is English."""
     tokens = tokens_of(sentence)
     shouted = sentence.isupper() and len(tokens) > 3
     opening = True
     for index, token in enumerate(tokens):
         following = token_at(tokens, index + 1)
         token.tag = _lower_case_tag(token) if shouted else _word_tag(token, following, opening, in_chat)
-        opening = token.text in ":[!?—–-" or (opening and (token.tag == "UH" or not token.text[0].isalnum()))
+        if opening and _CLOCK.fullmatch(token.text):
+            token.tag = "SYM"  # The time stamp of a log line.
+        is_lead_in = token.tag in ("UH", "SYM") or token.lower in TIME_ZONES or not token.text[0].isalnum()
+        opening = token.text in ":[!?—–-" or (opening and is_lead_in)
+    if not _is_english(tokens):
+        retag_foreign(tokens)
+        return tokens, False
+    _retag_common_acronyms(tokens)
     retag_in_context(tokens)
-    return tokens
+    restore_capitals(tokens)
+    return tokens, True
 
 
-def is_english(tokens: list[Token]) -> bool:
+def _retag_common_acronyms(tokens: list[Token]) -> None:
+    """Make a noun of "the TTL", but leave "the Checkout API" a name."""
+    for index, token in enumerate(tokens):
+        if token.lower in COMMON_ACRONYMS and token_at(tokens, index - 1).tag != "NNP":
+            following = token_at(tokens, index + 1)
+            if following.tag != "NNP" or not following.text.istitle():
+                token.tag = "NN"
+
+
+def _is_english(tokens: list[Token]) -> bool:
     plain = [token.text for token in tokens if token.text.isalpha() and token.text == token.lower]
-    if not FOREIGN_WORDS.isdisjoint(plain):
+    plain = [word for word in plain if word not in NAME_PARTICLES or word in FOREIGN_WORDS]
+    if not FOREIGN_WORDS.isdisjoint(plain) or has_foreign_grammar(tokens):
         return False
-    known = sum(word in FIXED_TAGS or listed_tag(word) not in (None, "FW") for word in plain)
+    known = sum(
+        word in FIXED_TAGS or word in TECHNOLOGIES or listed_tag(word) not in (None, "FW") for word in plain
+    )
     return 2 * known >= len(plain) or (len(plain) == 1 and plain[0].isascii())
 
 
@@ -38,8 +69,10 @@ def _word_tag(token: Token, following: Token, opening: bool, in_chat: bool) -> s
     text = token.text
     if text == token.lower or not text[0].isalpha():
         return _lower_case_tag(token)
-    if token.lower in _CALENDAR:
+    if token.lower in _CALENDAR or (token.lower in TIME_ZONES and text.isupper()):
         return "RB"
+    if _PERIOD.fullmatch(text):
+        return "JJ"
     fixed = FIXED_TAGS.get(token.lower)
     if text[1:] != token.lower[1:]:
         return fixed if fixed in ("UH", "NOT", "MD", "RB", "CC") else "NNP"
@@ -69,6 +102,8 @@ def _opening_tag(token: Token, following: Token, in_chat: bool) -> str:
         return "FW"
     if common is None or common in ("NNP", "FW"):
         guess = guessed_tag(token.lower)
+        if _is_unlisted_noun(token) and not following.text[:1].isupper():
+            return "NNS" if guess == "NNS" else "NN"
         is_inflected = guess in ("VBG", "VBN", "RB") and listed_tag(token.text) != "NNP"
         return guess if is_inflected and verb_base(token.lower) else "NNP"
     is_proper = listed_tag(token.text) in ("NNP", "NNPS")
@@ -87,6 +122,14 @@ def _opening_tag(token: Token, following: Token, in_chat: bool) -> str:
     return "NNP" if is_proper and not in_chat and (verb_follows or following.lower == "and") else common
 
 
+def _is_unlisted_noun(token: Token) -> bool:
+    """Return True for "Idempotency" and "Rollbacks", which a lexicon of old newspapers lacks."""
+    if listed_tag(token.text) in ("NNP", "NNPS") or token.lower in TECHNOLOGIES:
+        return False
+    is_plural = token.lower.endswith("s") and listed_tag(token.lower[:-1]) == "NN"
+    return is_plural or _NOUN_ENDING.fullmatch(token.lower) is not None
+
+
 def _lower_case_tag(token: Token) -> str:
     word = token.lower
     if fixed := FIXED_TAGS.get(word):
@@ -101,6 +144,10 @@ def _lower_case_tag(token: Token) -> str:
         return "NNP" if len(word) > 1 else word if word in ',;:()"' else "SYM"
     if word in FOREIGN_WORDS or (len(word) == 1 and word.isascii()):
         return "SYM"
+    if word in TECHNOLOGIES or is_service_name(word):
+        return "NNP"
+    if is_version(token):
+        return "CD"
     if listed := listed_tag(word):
         return "NN" if listed in ("NNP", "NNPS", "FW", "SYM", "LS") else listed
     if _IDEOGRAPHS.match(word):

@@ -1,37 +1,13 @@
-"""Classes of English words that the rules tell apart."""
+"""These are the classes of English words that the grammar rules tell apart."""
 
+from app.extraction.names.wordlists import ORGANIZATION_NOUNS, PLACE_NOUNS, WORK_NOUNS
+from app.extraction.names.wordlists import ORGANIZATION_WORDS as ORGANIZATION_WORDS
+from app.extraction.names.wordlists import PERSON_NOUNS as PERSON_NOUNS
 from app.text.listings import words
 
-LEGAL_SUFFIXES = words("inc ltd llc llp plc corp corporation co gmbh ag sa bv nv ab oy pty limited")
-ORGANIZATION_WORDS = LEGAL_SUFFIXES | words(
-    """university institute college school academy bank company group agency council committee ministry
-    department association society foundation hospital club labs systems technologies industries holdings
-    partners logistics airlines party board bureau commission union solutions software"""
-)
-PLACE_WORDS = words(
-    """city county state states province republic kingdom island islands river lake mount street road avenue
-    park valley bay beach airport station stadium district north south east west new san santa los las saint
-    st fort port"""
-)
-# Lower-case words inside a name: "Ludwig van Beethoven".
-NAME_PARTICLES = words("de del della der den di da do dos du la le van von bin al el y e & upon")
-HONORIFICS = words("mr mrs ms mx dr prof sir")
-# Job titles are written with capitals but are not names.
-JOB_TITLES = words(
-    """ceo cto cfo coo cio ciso vp president chairman director manager head chief founder mayor governor
-    minister senator officer engineer"""
-)
-PERSON_NOUNS = JOB_TITLES | words(
-    """leader owner boss lead colleague coworker friend partner wife husband sister brother mother father mom
-    dad son daughter cousin aunt uncle neighbor neighbour teacher doctor author writer artist musician singer
-    actor player coach politician designer developer analyst lawyer assistant contact person man woman"""
-)
-PLACE_NOUNS = words("city town village state country county province region district island area capital")
 # These only say what kind of thing a name is: "the city of Lyon" and "the Acme company" are Lyon and Acme.
-KIND_NOUNS = PLACE_NOUNS | words(
-    """company firm business organization organisation vendor supplier customer client startup bank team club
-    band group league label school college university institute airport stadium plan tier edition product
-    platform app database system language film movie book album series game dish car ship brand project"""
+KIND_NOUNS = (PLACE_NOUNS | ORGANIZATION_NOUNS | WORK_NOUNS - words("play show single")) | words(
+    "team plan tier edition product platform app database system service language brand project incident"
 )
 # These only count or frame what follows "of": "a lot of coffee" is about coffee.
 FRAMING_NOUNS = words(
@@ -42,7 +18,7 @@ FRAMING_NOUNS = words(
 VAGUE_NOUNS = FRAMING_NOUNS | words(
     """thing things stuff way ways time times day days week weeks month months year years moment moments
     while ones fun today tonight yesterday tomorrow morning evening night lately ton tons part place idea
-    reason fact example course sense kinds guy guys look chance blast"""
+    reason fact example course sense kinds guy guys look chance blast end"""
 )
 SITING_VERBS = words("base locate headquarter")
 UNITS = words(
@@ -60,16 +36,3 @@ SMALL_TALK = words(
 )
 # These praise a thing without telling it apart from another.
 PRAISE = words("good great nice cool awesome amazing wonderful fantastic lovely real")
-
-# Common given names. They tell "Mark" from "mark" at the start of a sentence, and who "she" cannot be.
-WOMENS_NAMES = words(
-    """alice amy ana ann anna anne barbara carol claire diana elena elizabeth ella emily emma eva eve fatima
-    grace hannah helen jane jennifer jessica julia karen kate laura linda lisa lucy maria mary maya mei mia
-    nina olivia priya rachel rose sara sarah sofia sophie sue susan zoe"""
-)
-MENS_NAMES = words(
-    """adam ahmed andrew ben bill bob brian carlos daniel dave david eric frank george henry ivan jack james
-    joe john jose juan kevin liam luis marco marcus mark martin matt michael mike nick omar paul peter raj
-    richard rob robert steve thomas tom victor william"""
-)
-GIVEN_NAMES = WOMENS_NAMES | MENS_NAMES | words("alex chris dana jamie kim lee max pat robin sam taylor will")

@@ -94,7 +94,10 @@ def test_a_short_name_joins_only_the_one_full_name_it_can_mean(facts_of, text, n
 
 def test_offers_short_forms_for_later_episodes(facts_of):
     person, place = facts_of("Dana Whitfield lives in New York. Omar lives in Paris.")
-    assert (person.subject.short_forms, person.subject.labels) == (("Dana", "Whitfield"), ("Person",))
+    assert (person.subject.short_forms, person.subject.labels) == (
+        ("Dana", "Whitfield", "D. Whitfield"),
+        ("Person",),
+    )
     assert person.object.short_forms == ()
     assert (place.subject.may_be_short, place.object.may_be_short) == (True, False)
 
