@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Awaitable, Iterator, Mapping
 from contextlib import AsyncExitStack
+from typing import Literal
 
 from pydantic import BaseModel
 
@@ -20,7 +21,8 @@ _SEE_SETTINGS = "docs/configuration.md describes each setting."
 
 
 class Readiness(BaseModel):
-    ready: bool
+    # The question names neither the field nor its value, so only a model that reads the schema can answer.
+    codeword: Literal["heron"]
 
 
 async def examine(environment: Mapping[str, str]) -> AsyncIterator[tuple[str, Finding]]:
@@ -110,7 +112,7 @@ async def _check_model(settings: Settings) -> str:
     if (model := open_model(settings.model_copy(update={"llm_max_attempts": 1}), Metrics())) is None:
         return "None is configured, so the built-in extractor is used."
     try:
-        await model.ask("This is a test of the connection.", "Reply with `ready` set to true.", Readiness)
+        await model.ask("This is a test of the connection.", "Fill in the field of the schema.", Readiness)
     finally:
         await model.close()
     return f"{settings.llm_model} answers in the JSON schema that it is given."

@@ -9,6 +9,7 @@ from app.domain.model.errors import StartupError
 from app.providers.retries import bad_status, deadline, invalid_reply, with_retries
 
 _ATTEMPTS = 3
+_AZURE_DOMAINS = (".azure.com", ".azure.us", ".azure.cn", ".azure-api.net")
 
 
 class Endpoint:
@@ -17,7 +18,7 @@ class Endpoint:
         url = httpx.URL(base_url)
         escaped_path = url.raw_path.decode().partition("?")[0]
         self.url = url.copy_with(path=escaped_path.rstrip("/").removesuffix(route) + route)
-        headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
+        headers = _key_headers(url, api_key) if api_key else {}
         self._client = httpx.AsyncClient(headers=headers, timeout=None)  # Every try runs under `deadline`.
 
     async def post_once(self, body: Mapping[str, Any]) -> httpx.Response:
@@ -37,9 +38,16 @@ class Endpoint:
         await self._client.aclose()
 
 
+def _key_headers(url: httpx.URL, key: str) -> dict[str, str]:
+    """Azure OpenAI reads a key from `api-key`. Its other endpoints, and Entra tokens, need the usual one."""
+    is_azure = url.host.endswith(_AZURE_DOMAINS) or "api-version" in url.params
+    is_token = key.count(".") == 2
+    return {"Authorization": f"Bearer {key}"} | ({"api-key": key} if is_azure and not is_token else {})
+
+
 def json_of(response: httpx.Response) -> Any:
     if not response.is_success:
-        raise bad_status(response.status_code, response.headers)
+        raise bad_status(response.status_code, response.headers, response.text)
     try:
         return response.json()
     except ValueError:

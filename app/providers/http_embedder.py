@@ -1,16 +1,15 @@
 """Any OpenAI-compatible embedding endpoint."""
 
 from collections.abc import Sequence
-from itertools import batched
 
 import numpy as np
 
 from app.domain.model.errors import ProviderUnavailable
 from app.domain.model.vectors import Vector
+from app.providers.batches import Batcher
 from app.providers.embedder import unit_rows
 from app.providers.endpoint import Endpoint, require_usable
 
-_BATCH_SIZE = 64
 _MAX_CHARS = 4_000
 _WHAT = "The embedding endpoint"
 
@@ -20,6 +19,7 @@ class HttpEmbedder:
         require_usable(base_url, api_key, setting_prefix="MEMORY_EMBEDDING")
         self._endpoint = Endpoint(base_url, "/embeddings", api_key)
         self._timeout_seconds = timeout_seconds
+        self._batcher = Batcher()
         self.name = model
         self.dimension = 0
 
@@ -30,7 +30,7 @@ class HttpEmbedder:
         return (await self._request([text]))[0]  # type: ignore[no-any-return]
 
     async def embed(self, texts: Sequence[str]) -> Vector:
-        parts = [await self._request(batch) for batch in batched(texts, _BATCH_SIZE)]
+        parts = await self._batcher.map(self._request, texts)
         return np.concatenate([np.empty((0, self.dimension), dtype=np.float32), *parts])
 
     async def close(self) -> None:
@@ -44,7 +44,6 @@ class HttpEmbedder:
             matrix = np.array([item["embedding"] for item in items], dtype=np.float32)
         except (AttributeError, KeyError, TypeError, ValueError):
             raise ProviderUnavailable(f"{_WHAT} answered without a list of embeddings.") from None
-        # FalkorDB would leave a vector of another size out of its index without a word.
         if matrix.ndim != 2 or matrix.shape != (len(texts), self.dimension or matrix.shape[1]):
             raise ProviderUnavailable(f"{_WHAT} answered with the wrong number or size of vectors.")
         if not np.isfinite(matrix).all() or not matrix.any(axis=1).all():

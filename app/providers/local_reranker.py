@@ -11,6 +11,7 @@ from app.providers.onnx_model import OnnxModel
 _MAX_TOKENS = 512
 _MAX_CHARS = 2_000
 _BATCH_SIZE = 8
+_MAX_LABELS = 8
 
 type _Scorer = Callable[[Sequence[tuple[str, str]]], list[float]]
 
@@ -41,7 +42,8 @@ class LocalReranker:
 
 def _onnx_scorer(model: str, model_file: str) -> _Scorer:
     network = OnnxModel(model, model_file, _MAX_TOKENS)
-    if network.run([("a query", "a text")])[0].ndim != 2:
+    output = network.run([("a query", "a text")])[0]
+    if output.ndim != 2 or output.shape[1] > _MAX_LABELS:  # An embedder's pooled output is wider.
         raise _not_a_cross_encoder(model)
     return lambda pairs: [float(row[-1]) for row in network.run(pairs)[0]]
 

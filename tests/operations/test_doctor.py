@@ -123,9 +123,12 @@ async def test_groups_of_another_embedder_are_named(troubles, service, memory):
 async def test_the_language_model_is_asked_a_question(troubles):
     with ScriptedLlm() as llm:
         settings = {"LLM_BASE_URL": llm.base_url, "LLM_MODEL": "small", "LLM_API_KEY": "sk-very-secret"}
-        llm.reply("Readiness", {"ready": True})
+        llm.reply("Readiness", {"codeword": "heron"})
         assert await troubles(**settings) == ["", ""]
         assert len(llm.asked("Readiness")) == 1
+        assert "heron" not in llm.requests[0].body["messages"][1]["content"]
+        llm.fail_next(Fault(content='{"ready": true}'))
+        assert "did not fit the schema" in (await troubles(**settings))[0]
         llm.fail_next(Fault(status=401, message="sk-very-secret is wrong"))
         failures, _ = await troubles(**settings)
     assert "check the API key" in failures

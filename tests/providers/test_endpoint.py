@@ -88,3 +88,19 @@ def test_the_route_goes_at_the_end_of_the_path(base_url, url):
 def test_an_unusable_address_or_key_stops_the_start(provider, url, key, setting):
     with pytest.raises(StartupError, match=f"MEMORY_{provider}_{setting}"):
         OPENERS[provider](url, key)
+
+
+@pytest.mark.parametrize(
+    ("query", "key", "azure_key"),
+    [
+        ("?api-version=2024-10-21", "k3y", "k3y"),
+        ("?api-version=1", "an.entra.token", None),
+        ("", "k3y", None),
+    ],
+)
+async def test_azure_also_gets_its_key_in_its_own_header(server, query, key, azure_key):
+    endpoint = Endpoint(f"{server.origin}/openai/deployments/small{query}", "/embeddings", key)
+    await endpoint.post_once({})
+    await endpoint.close()
+    sent = server.requests[0].headers
+    assert (sent["authorization"], sent.get("api-key")) == (f"Bearer {key}", azure_key)

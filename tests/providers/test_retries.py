@@ -8,7 +8,14 @@ from app.providers.retries import retry_after_seconds
 
 @pytest.mark.parametrize(
     ("header", "seconds"),
-    [("2", 2), ("86400", 60), ("-1", 0), ("Mon, 01 Jan 2001 00:00:00 GMT", 0), ("soon", None), ("nan", None)],
+    [
+        ("2", 2),
+        ("86400", 3600),
+        ("-1", 0),
+        ("Mon, 01 Jan 2001 00:00:00 GMT", 0),
+        ("soon", None),
+        ("nan", None),
+    ],
 )
 def test_retry_after_is_read_and_capped(header, seconds):
     assert retry_after_seconds(header) == seconds

@@ -67,6 +67,10 @@ class Request:
     body: Any
 
     @property
+    def route(self) -> str:
+        return self.path.partition("?")[0]
+
+    @property
     def prompt(self) -> str:
         """The text of all messages."""
         if "contents" in self.body:
@@ -166,7 +170,7 @@ class ScriptedLlm:
 
     def _answer(self, request: Request) -> Any:
         for route, handler in (("/embeddings", self.on_embeddings), ("/rerank", self.on_rerank)):
-            if request.path.endswith(route):
+            if request.route.endswith(route):
                 return handler(request.body) if handler else Fault(status=404)
         reply = self._replies.get(request.schema, Fault(status=404))
         return reply(request) if callable(reply) else reply
@@ -215,18 +219,20 @@ def _verdict(request: Request, facts: Sequence[ScriptedFact]) -> dict[str, Any]:
 def _envelope(request: Request, answer: Any, fault: Fault) -> Any:
     if fault.status != 200:
         return {"error": {"code": fault.status, "message": fault.message}}
-    if request.path.endswith(("/embeddings", "/rerank")):
+    if request.route.endswith(("/embeddings", "/rerank")):
         return answer
     # A cut-off reply is left parsable, so that only the finish reason gives it away.
     text = json.dumps(answer) if fault.content is None else fault.content
-    if request.path.endswith("/messages"):
+    if request.route.endswith("/messages"):
         tool_use = {"type": "tool_use", "id": "call", "name": request.schema, "input": answer}
+        uses_tool = "tools" in request.body and fault.content is None
+        thinking = {"type": "thinking", "thinking": "{Let me see.}", "signature": "signed"}
         return {
-            "content": [tool_use if fault.content is None else {"type": "text", "text": text}],
-            "stop_reason": "max_tokens" if fault.cut_off else "tool_use",
+            "content": [tool_use] if uses_tool else [thinking, {"type": "text", "text": text}],
+            "stop_reason": "max_tokens" if fault.cut_off else "tool_use" if uses_tool else "end_turn",
             "usage": {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS},
         }
-    if request.path.endswith(":generateContent"):
+    if request.route.endswith(":generateContent"):
         finish = "MAX_TOKENS" if fault.cut_off else "STOP"
         return {
             "candidates": [{"content": {"role": "model", "parts": [{"text": text}]}, "finishReason": finish}],

@@ -1,11 +1,12 @@
 """What `LanguageModel` needs from a provider: one try at one question."""
 
+import json
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 from pydantic import BaseModel
 
-from app.providers.retries import AttemptFailed
+from app.providers.retries import AttemptFailed, invalid_reply
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,6 +15,12 @@ class Question:
     user: str
     schema: type[BaseModel]
     max_tokens: int
+
+    @property
+    def system_with_schema(self) -> str:
+        """Spell the schema out, since some servers take one in the request and never show the model."""
+        schema = json.dumps(self.schema.model_json_schema())
+        return f"{self.system}\n\nReply with one JSON object that fits this schema:\n{schema}"
 
 
 @dataclass(slots=True)
@@ -41,3 +48,13 @@ def cut_off() -> AttemptFailed:
 
 def declined() -> AttemptFailed:
     return AttemptFailed("refused", "it declined to answer", retryable=False)
+
+
+def json_object_in(text: str) -> Any:
+    """Decode a reply's object. Local models wrap it in code fences, or think aloud before it."""
+    if text.lstrip().startswith("<think>"):
+        text = text.partition("</think>")[2]
+    try:
+        return json.loads(text[text.index("{") : text.rindex("}") + 1])
+    except (ValueError, RecursionError):
+        raise invalid_reply() from None

@@ -1,18 +1,14 @@
-"""Google's Gemini models through Graphiti's client. Needs the `gemini` extra."""
+"""Calls Google's Gemini models. It needs the `gemini` extra."""
 
-from functools import partial
-from types import SimpleNamespace
+import json
 from typing import Any
 
 import httpx
 from google import genai
 from google.genai import errors, types
-from graphiti_core.llm_client.config import LLMConfig
-from graphiti_core.llm_client.gemini_client import GeminiClient
 
-from app.providers.llm.backend import Question, Tokens, cut_off, declined
-from app.providers.llm.sdk_call import ask_once
-from app.providers.retries import bad_status, unreachable
+from app.providers.llm.backend import Question, Tokens, cut_off, declined, json_object_in
+from app.providers.retries import bad_status, invalid_reply, unreachable
 
 _DECLINED = {types.FinishReason.SAFETY, types.FinishReason.PROHIBITED_CONTENT, types.FinishReason.BLOCKLIST}
 
@@ -29,22 +25,7 @@ class GeminiBackend:
         self._sdk = genai.Client(vertexai=False, api_key=api_key, http_options=options)
 
     async def complete(self, question: Question, tokens: Tokens) -> Any:
-        # Graphiti's client drops the finish reason and a bad reply's usage, so we watch its SDK calls.
-        models = SimpleNamespace(generate_content=partial(self._generate, tokens))
-        watched_sdk: Any = SimpleNamespace(aio=SimpleNamespace(models=models))
-        return await ask_once(GeminiClient(LLMConfig(model=self._model), client=watched_sdk), question)
-
-    async def close(self) -> None:
-        self._sdk.close()
-        await self._http.aclose()
-
-    async def _generate(self, tokens: Tokens, **request: Any) -> types.GenerateContentResponse:
-        try:
-            response = await self._sdk.aio.models.generate_content(**request)
-        except errors.APIError as error:
-            raise bad_status(error.code, getattr(error.response, "headers", {})) from None
-        except httpx.RequestError:
-            raise unreachable() from None
+        response = await self._send(question)
         if usage := response.usage_metadata:
             written = (usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0)
             tokens.record(usage.prompt_token_count, written)
@@ -53,4 +34,27 @@ class GeminiBackend:
             raise cut_off()
         if finish in _DECLINED or (response.prompt_feedback and response.prompt_feedback.block_reason):
             raise declined()
-        return response
+        return json_object_in(response.text or "")
+
+    async def close(self) -> None:
+        self._sdk.close()
+        await self._http.aclose()
+
+    async def _send(self, question: Question) -> types.GenerateContentResponse:
+        config = types.GenerateContentConfig(
+            system_instruction=question.system_with_schema,
+            max_output_tokens=question.max_tokens,
+            response_mime_type="application/json",
+            response_schema=question.schema,
+        )
+        try:
+            return await self._sdk.aio.models.generate_content(
+                model=self._model, contents=question.user, config=config
+            )
+        except errors.APIError as error:
+            headers = getattr(error.response, "headers", {})
+            raise bad_status(error.code, headers, json.dumps(error.details, default=str)) from None
+        except httpx.RequestError:
+            raise unreachable() from None
+        except (AttributeError, TypeError, ValueError):  # The SDK could not read the body.
+            raise invalid_reply() from None

@@ -42,6 +42,7 @@ class LanguageModel:
         self._backend = backend
         self._on_call = on_call
         self._slots = asyncio.Semaphore(config.max_concurrency)
+        self._needs_room = False
 
     async def ask[T: BaseModel](
         self,
@@ -54,21 +55,27 @@ class LanguageModel:
     ) -> T:
         """The validated reply, or `ProviderUnavailable`. Every attempt counts on `meter`.
 
-        `max_tokens` bounds the reply until one is cut off; later attempts get the configured maximum.
+        `max_tokens` bounds the reply until one is cut off, and later attempts get the configured maximum.
+        So do all later questions, once a usable reply has needed it: the model reasons before it answers.
         """
         ceiling = self.config.max_output_tokens
+        first_limit = ceiling if self._needs_room else min(max_tokens or ceiling, ceiling)
         system = _encodable(system)
-        question = Question(system, _encodable(user), schema, min(max_tokens or ceiling, ceiling))
+        question = Question(system, _encodable(user), schema, first_limit)
 
         async def attempt() -> T:
             nonlocal question
+            tokens = Tokens()
             try:
-                return await self._ask_once(question, schema, meter)
+                reply = await self._ask_once(question, schema, tokens, meter)
             except AttemptFailed as failure:
                 if note := _RETRY_NOTES.get(failure.outcome):
                     limit = ceiling if failure.outcome == "cut_off" else question.max_tokens
                     question = replace(question, system=system + note, max_tokens=limit)
                 raise
+            if question.max_tokens > first_limit and not 0 < tokens.output <= first_limit:
+                self._needs_room = True
+            return reply
 
         return await with_retries(attempt, what="The language model", attempts=self.config.max_attempts)
 
@@ -83,9 +90,9 @@ class LanguageModel:
         await self._backend.close()
 
     async def _ask_once[T: BaseModel](
-        self, question: Question, schema: type[T], meter: UsageMeter | None
+        self, question: Question, schema: type[T], tokens: Tokens, meter: UsageMeter | None
     ) -> T:
-        tokens, outcome = Tokens(), "cancelled"
+        outcome = "cancelled"
         async with self._slots:
             try:
                 async with deadline(self.config.timeout_seconds):

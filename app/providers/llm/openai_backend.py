@@ -3,20 +3,22 @@
 It is called over plain HTTP: the SDK would add retries, and credentials from the environment.
 """
 
-import json
 import re
 from dataclasses import dataclass, replace
 from typing import Any
 
 import httpx
+from pydantic import BaseModel
 
 from app.providers.endpoint import Endpoint, json_of
-from app.providers.llm.backend import Question, Tokens, cut_off, declined
+from app.providers.llm.backend import Question, Tokens, cut_off, declined, json_object_in
 from app.providers.retries import invalid_reply
 
-_NEXT_FORMAT = {"json_schema": "json_object", "json_object": None}
+_NEXT_FORMAT = {"strict": "json_schema", "json_schema": "json_object", "json_object": None}
 _NEXT_LIMIT_FIELD = {"max_tokens": "max_completion_tokens", "max_completion_tokens": None}
-_ABOUT_FORMAT = re.compile(r"response_format|json[_ ](schema|object|mode)|structured output")
+_ABOUT_FORMAT = re.compile(
+    r"response_format|json[_ ](schema|object|mode)|structured output|\bstrict\b|invalid schema"
+)
 _PROMPT_TOO_LONG = re.compile(r"context[_ ](length|window|size)")
 
 
@@ -24,7 +26,7 @@ _PROMPT_TOO_LONG = re.compile(r"context[_ ](length|window|size)")
 class _Dialect:
     """The optional request fields that an endpoint accepts."""
 
-    reply_format: str | None = "json_schema"
+    reply_format: str | None = "strict"
     limit_field: str | None = "max_tokens"
     takes_temperature: bool = True
 
@@ -66,22 +68,41 @@ class OpenAiBackend:
         await self._endpoint.close()
 
     def _request(self, question: Question, dialect: _Dialect) -> dict[str, Any]:
-        schema = question.schema.model_json_schema()
-        system = question.system
         request: dict[str, Any] = {"model": self._model}
-        if dialect.reply_format == "json_schema":
-            named_schema = {"name": question.schema.__name__, "schema": schema}
-            request["response_format"] = {"type": "json_schema", "json_schema": named_schema}
-        else:
-            system += f"\n\nReply with one JSON object that fits this schema:\n{json.dumps(schema)}"
-            if dialect.reply_format:
-                request["response_format"] = {"type": dialect.reply_format}
+        if dialect.reply_format:
+            request["response_format"] = _response_format(dialect.reply_format, question.schema)
         if dialect.limit_field:
             request[dialect.limit_field] = question.max_tokens
         if dialect.takes_temperature:
             request["temperature"] = 0
+        system = question.system_with_schema
         messages = [{"role": "system", "content": system}, {"role": "user", "content": question.user}]
         return {**request, "messages": messages}
+
+
+def _response_format(kind: str, model: type[BaseModel]) -> dict[str, Any]:
+    if kind == "json_object":
+        return {"type": kind}
+    schema = model.model_json_schema()
+    options = {"schema": _strict(schema), "strict": True} if kind == "strict" else {"schema": schema}
+    return {"type": "json_schema", "json_schema": {"name": model.__name__, **options}}
+
+
+def _strict(schema: dict[str, Any]) -> dict[str, Any]:
+    """Strict mode needs closed objects with every field required, no defaults, and bare references."""
+    if "$ref" in schema:
+        return {"$ref": schema["$ref"]}
+    strict = {key: value for key, value in schema.items() if key != "default"}
+    for key in ("$defs", "properties"):
+        if key in schema:
+            strict[key] = {name: _strict(part) for name, part in schema[key].items()}
+    if "items" in schema:
+        strict["items"] = _strict(schema["items"])
+    if "anyOf" in schema:
+        strict["anyOf"] = list(map(_strict, schema["anyOf"]))
+    if "properties" in schema:
+        strict |= {"required": list(schema["properties"]), "additionalProperties": False}
+    return strict
 
 
 def _answer_in(completion: Any, tokens: Tokens) -> Any:
@@ -92,14 +113,7 @@ def _answer_in(completion: Any, tokens: Tokens) -> Any:
         raise cut_off()
     if choice.get("finish_reason") == "content_filter" or choice["message"].get("refusal"):
         raise declined()
-    return _json_object_in(choice["message"]["content"] or "")
-
-
-def _json_object_in(text: str) -> Any:
-    """Local models wrap the object in code fences, or think aloud before it."""
-    if text.lstrip().startswith("<think>"):
-        text = text.partition("</think>")[2]
-    try:
-        return json.loads(text[text.index("{") : text.rindex("}") + 1])
-    except (ValueError, RecursionError):
-        raise invalid_reply() from None
+    content = choice["message"]["content"] or ""
+    if isinstance(content, list):  # Mistral's reasoning models send their thinking as a part of its own.
+        content = "".join(part["text"] for part in content if part.get("type", "text") == "text")
+    return json_object_in(content)

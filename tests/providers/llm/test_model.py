@@ -4,36 +4,16 @@ import time
 
 import pytest
 from graphiti_core.prompts.models import Message
-from pydantic import BaseModel
 
 from app.domain.model.errors import ProviderUnavailable, StartupError
 from app.domain.model.proposal import ModelUsage
 from app.providers.llm.config import LlmConfig
 from app.providers.llm.model import open_language_model
 from app.providers.llm.usage import UsageMeter
+from tests.providers.llm.city import City
 from tests.support.scripted_llm import BROKEN_JSON, CUT_OFF, WRONG_SCHEMA, Fault
 
 every_provider = pytest.mark.parametrize("provider", ["openai", "anthropic", "gemini"])
-
-
-class City(BaseModel):
-    name: str
-
-
-@pytest.fixture
-async def open_model(server):
-    server.reply("City", {"name": "Oslo"})
-    models = []
-
-    def opened(provider="openai", on_call=None, **options):
-        base_url = server.base_url if provider == "openai" else server.origin
-        config = LlmConfig(provider=provider, model="small", base_url=base_url, **options)
-        models.append(open_language_model(config, on_call))
-        return models[-1]
-
-    yield opened
-    for model in models:
-        await model.close()
 
 
 @every_provider
