@@ -1,8 +1,10 @@
 """A limit per credential and minute, shared by all replicas."""
 
+import asyncio
 import math
 import time
 from collections import Counter
+from weakref import WeakValueDictionary
 
 from app.domain.model.errors import BackendUnavailable, RateLimited
 from app.domain.model.scope import Credential
@@ -22,6 +24,7 @@ class RateLimiter:
         self._window = 0
         self._in_hand: Counter[str] = Counter()
         self._spent: set[str] = set()  # Refusing these costs the store nothing.
+        self._drawing: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def admit(self, credential: Credential) -> None:
         bucket = credential.rate_bucket
@@ -32,10 +35,13 @@ class RateLimiter:
             self._window, self._in_hand, self._spent = int(window), Counter(), set()
         in_hand, spent = self._in_hand, self._spent
         if in_hand[bucket] <= 0 and bucket not in spent:
-            granted = await self._draw(f"{bucket}:{self._window}")
-            in_hand[bucket] += granted
-            if granted < self._lot:
-                spent.add(bucket)
+            # One lot at a time, or a burst would take the allowance that other replicas need.
+            async with self._drawing.setdefault(bucket, asyncio.Lock()):
+                if in_hand[bucket] <= 0 and bucket not in spent:
+                    granted = await self._draw(f"{bucket}:{int(window)}")
+                    in_hand[bucket] += granted
+                    if granted < self._lot:
+                        spent.add(bucket)
         if in_hand[bucket] <= 0:
             raise RateLimited(
                 f"This credential may make {self._limit} requests a minute.",
