@@ -4,18 +4,22 @@ from contextlib import nullcontext
 
 import structlog
 from starlette.datastructures import Headers
+from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app.access.authenticator import Authenticator
+from app.access.protected_resource import METADATA_PATH, RESOURCE_PATHS, ProtectedResource
 from app.access.rate_limiter import RateLimiter
 from app.access.scopes import Caller
 from app.api.body_limit import limited
 from app.api.problems import problem_response
 from app.api.services import Services
-from app.domain.model.errors import InvalidGroupId, MemoryDisabled, ServiceError
+from app.domain.model.errors import InvalidGroupId, MemoryDisabled, ServiceError, Unauthenticated
 from app.store.redis.capacity import deleting
 
-_PUBLIC_PATHS = frozenset({"/", "/healthz", "/readyz", "/metrics", "/openapi.json", "/console"})
+_PUBLIC_PATHS = frozenset({"/", "/healthz", "/readyz", "/metrics", "/openapi.json", "/console"}) | {
+    METADATA_PATH + path for path in RESOURCE_PATHS
+}
 _PUBLIC_FOLDER = "/console/"
 # These read their body as a stream, and bound each record instead.
 _STREAMED_PATHS = frozenset({"/v1/import"})
@@ -42,10 +46,16 @@ class AuthMiddleware:
             if has_limits and scope["path"] not in _STREAMED_PATHS:
                 receive = limited(headers, receive, self._max_body_bytes, self._too_large)
         except ServiceError as error:
-            return await problem_response(error)(scope, receive, send)
+            return await problem_response(error, self._challenge(scope, error))(scope, receive, send)
         scope.setdefault("state", {})["caller"] = caller
         with deleting() if scope["method"] == "DELETE" else nullcontext():
             await self._app(scope, receive, send)
+
+    def _challenge(self, scope: Scope, error: ServiceError) -> dict[str, str]:
+        if not isinstance(error, Unauthenticated) or ProtectedResource not in self._services:
+            return {}
+        origin = str(HTTPConnection(scope).base_url)
+        return {"WWW-Authenticate": self._services[ProtectedResource].challenge(origin, scope["path"])}
 
     async def _admit(self, headers: Headers) -> Caller:
         if Authenticator not in self._services:

@@ -36,7 +36,7 @@ def problem_response(error: ServiceError, headers: Mapping[str, str] | None = No
     if error.retry_after_seconds is not None:
         all_headers["Retry-After"] = str(error.retry_after_seconds)
     if isinstance(error, Unauthenticated):
-        all_headers["WWW-Authenticate"] = "Bearer"
+        all_headers.setdefault("WWW-Authenticate", "Bearer")
     body = {
         "type": "about:blank",
         "title": HTTPStatus(error.status).phrase,

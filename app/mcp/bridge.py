@@ -12,7 +12,7 @@ from app.domain.model.errors import BackendUnavailable
 from app.mcp import results
 from app.mcp.guide import INSTRUCTIONS, SERVER_NAME
 
-# A write may wait 60 s for its job, and an answer longer for a language model.
+# An answer may wait minutes for a language model.
 _TIMEOUT = httpx.Timeout(300, connect=10)
 
 

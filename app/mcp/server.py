@@ -14,6 +14,7 @@ from app.api.services import Services
 from app.domain.model.errors import NotFound, ServiceError
 from app.domain.model.scope import Permission
 from app.mcp import results
+from app.mcp.arguments import normalised
 from app.mcp.catalog import TOOLS
 from app.mcp.guide import AGENT_GUIDE, GUIDE_NAME, INSTRUCTIONS, SERVER_NAME
 from app.mcp.schemas import input_schema
@@ -46,6 +47,7 @@ class _Toolbox:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._tools = {tool.name: tool for tool in TOOLS}
+        self._schemas = {tool.name: tool.arguments.model_json_schema() for tool in TOOLS}
         self._offers = {
             (tool.name, group_is_fixed): _offer(tool, group_is_fixed)
             for tool in TOOLS
@@ -72,7 +74,7 @@ class _Toolbox:
             raise NotFound("There is no such tool. Call one of those that are listed.")
         caller.require(tool.permission)
         try:
-            body = tool.arguments.model_validate(arguments)
+            body = tool.arguments.model_validate(normalised(arguments, self._schemas[name]))
         except ValidationError as error:
             raise invalid_request(error.errors()) from None
         return await tool.call(self._services, caller, body)

@@ -36,6 +36,13 @@ class CoreSettings(BaseModel):
     jwt_jwks_url: WebUrl | None = None
     jwt_issuer: str | None = None
     jwt_audience: str | None = None
+    jwt_audience_claim: str = "aud"
+    jwt_groups_claim: str = "groups"
+    jwt_group_prefix: str = ""
+    jwt_scopes_claim: str = "scopes,scope"
+    jwt_scope_prefix: str = ""
+    jwt_leeway_seconds: float = Field(60, ge=0, le=3600)
+    public_url: WebUrl | None = None
 
     rate_limit_per_minute: int = Field(60_000, ge=0)
     max_body_bytes: int = Field(64 * 2**20, ge=1)

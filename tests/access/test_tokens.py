@@ -7,10 +7,13 @@ from threading import Thread
 import jwt
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
+from mcp.shared.auth import ProtectedResourceMetadata
 
+from app.access.protected_resource import ProtectedResource
 from benchmarks.service import Service
 from tests.support.memory import ok, refused
 
+ISSUER = "https://login.example.com"
 SECRET = "a-shared-secret-of-at-least-32-bytes"
 SIGNING_KEY, OTHER_KEY = (ec.generate_private_key(ec.SECP256R1()) for _ in range(2))
 
@@ -25,7 +28,7 @@ def service(tmp_path_factory):
         settings = {
             "JWT_SECRET": SECRET,
             "JWT_JWKS_URL": f"http://127.0.0.1:{issuer.server_port}/jwks.json",
-            "JWT_ISSUER": "platform",
+            "JWT_ISSUER": ISSUER,
             "JWT_AUDIENCE": "memory",
         }
         with Service(folder, settings) as running:
@@ -35,7 +38,7 @@ def service(tmp_path_factory):
 
 def token(key=SECRET, algorithm="HS256", kid=None, **changes):
     claims = {
-        "iss": "platform",
+        "iss": ISSUER,
         "aud": "memory",
         "exp": time.time() + 600,
         "sub": "bot",
@@ -84,3 +87,28 @@ def test_oauth_scope_strings_and_limits_are_read(service):
 )
 def test_a_flawed_token_is_refused(service, flaw):
     refused(service.client("a", token(**flaw)).get("/v1/group"), 401, "unauthenticated")
+
+
+@pytest.mark.parametrize(
+    ("claim", "seconds", "status"),
+    [("iat", 30, 200), ("nbf", 30, 200), ("exp", -10, 200), ("nbf", 600, 401), ("exp", -61, 401)],
+)
+def test_a_minute_of_clock_skew_is_allowed(service, claim, seconds, status):
+    ok(service.client(key=token(**{claim: time.time() + seconds})).get("/v1/group"), status)
+
+
+@pytest.mark.parametrize(("path", "resource"), [("/mcp", "/mcp"), ("/v1/episodes", "")])
+def test_a_client_without_a_token_is_led_to_the_issuer(service, path, resource):
+    stranger = service.client(key=None)
+    url = f"{service.url}/.well-known/oauth-protected-resource{resource}"
+    assert stranger.post(path).headers["www-authenticate"] == f'Bearer resource_metadata="{url}"'
+    metadata = ProtectedResourceMetadata.model_validate(ok(stranger.get(url)))
+    assert str(metadata.resource) == service.url + resource
+    assert list(map(str, metadata.authorization_servers)) == [ISSUER]
+    assert metadata.scopes_supported == ["read", "write"]
+
+
+def test_behind_a_proxy_the_metadata_names_the_public_address():
+    resource = ProtectedResource(ISSUER, "", "https://memory.example.com/")
+    assert resource.metadata("http://pod:8000/", "/mcp")["resource"] == "https://memory.example.com/mcp"
+    assert '"https://memory.example.com/.well-known/' in resource.challenge("http://pod:8000/", "/mcp")

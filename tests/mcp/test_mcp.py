@@ -138,6 +138,30 @@ async def test_a_retry_over_mcp_matches_the_same_episode_over_rest(service, memo
         assert (await reply(client, "create_longterm_memory", **body))["uuid"] == job["uuid"]
 
 
+async def test_empty_optional_arguments_are_absent_and_lists_may_come_as_json_strings(service, memory):
+    async with over_http(service.url, group_id=memory.group_id) as client:
+        stated = json.dumps([triple("Dana", "MANAGES", "Acme", valid_at="", subject_labels='["Person"]')])
+        blanks = {"reference_time": "", "external_id": "", "source": None, "tags": "[]"}
+        job = await reply(client, "create_longterm_memory", content="[1]", external_facts=stated, **blanks)
+        await reply(client, "search_memory", query='["a text"]', as_of="", group_ids=[], tags="")
+        memory.add("Dana manages Acme.")  # Jobs run in order, so the first is done too.
+        assert memory.get(f"/v1/episodes/{job['episode_uuid']}")["content"] == "[1]"
+        found = await reply(client, "search_longterm_memory", queries='["Dana", "Acme"]')
+        assert found == without_nulls(memory.post("/v1/search", queries=["Dana", "Acme"]))
+        for tool, wrong in (
+            ("search_memory", {"query": ""}),
+            ("search_longterm_memory", {"queries": "[Dana"}),
+        ):
+            assert (await problem(client, tool, **wrong))["detail"].startswith(next(iter(wrong)))
+
+        await reply(client, "answer_from_longterm_memory", query="Who manages Acme?", session_id=None)
+        assert memory.all("/v1/sessions") == []
+
+
+def test_without_an_issuer_there_is_no_oauth_metadata(service):
+    refused(service.client(key=None).get("/.well-known/oauth-protected-resource/mcp"), 404, "not_found")
+
+
 def test_the_endpoint_needs_no_session_or_known_host(service):
     headers = {"Accept": "application/json, text/event-stream", "Host": "memory.example"}
     response = service.client().post("/mcp", json=LIST_TOOLS, headers=headers)
