@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import timedelta
 from typing import Protocol
 
 import structlog
 
 from app.domain.model.clock import utc_now
-from app.domain.model.errors import BackendUnavailable, ProviderUnavailable, ServiceError
+from app.domain.model.errors import BackendUnavailable, EmbedderMismatch, ProviderUnavailable, ServiceError
 from app.domain.model.jobs import EPISODE_JOB, Job, Task
 from app.domain.model.proposal import ModelUsage
 from app.extraction.llm.errors import ExtractionFailed
+from app.ingest.retry_policy import next_try
 from app.store.graph.client import GroupGraph
 from app.store.records import jobs
 from app.telemetry.logs import describe
@@ -22,7 +22,6 @@ log = structlog.get_logger()
 
 # About this many facts share a commit, which holds the group's reads while it runs.
 _BATCH_WEIGHT = 250
-_PROVIDER_RETRY_DELAYS = (timedelta(seconds=1), timedelta(seconds=4))
 # A job that was interrupted this often may be what kills the process. It runs alone, and then fails.
 _SUSPECT_ATTEMPTS, _MAX_ATTEMPTS = 4, 10
 
@@ -107,7 +106,7 @@ class JobRunner:
             await self._run(graph, tasks[: len(tasks) // 2])
             await self._run(graph, tasks[len(tasks) // 2 :])
         elif isinstance(error, ServiceError):
-            await self._fail(graph, replace(tasks[0].job, error=error.detail))
+            await self._fail(graph, replace(tasks[0].job, error=error.detail), error)
         else:
             log.error("job_crashed", job_uuid=tasks[0].job.uuid, **describe(error))
             await self._fail(
@@ -116,16 +115,13 @@ class JobRunner:
 
     async def _retry_later(self, graph: GroupGraph, job: Job, error: ProviderUnavailable) -> None:
         spent = error.usage if isinstance(error, ExtractionFailed) else ModelUsage()
-        job = replace(job, error=error.detail, usage=job.usage + spent)
-        if job.attempts_since_retry > len(_PROVIDER_RETRY_DELAYS):
+        job, wait = next_try(replace(job, error=error.detail, usage=job.usage + spent), error)
+        if wait is None:
             return await self._fail(graph, job)
-        asked = timedelta(seconds=error.retry_after_seconds or 0)
-        await jobs.requeue(
-            graph, [job], utc_now() + max(asked, _PROVIDER_RETRY_DELAYS[job.attempts_since_retry - 1])
-        )
+        await jobs.requeue(graph, [job], utc_now() + wait)
         self._metrics.jobs.labels("retried").inc()
 
-    async def _fail(self, graph: GroupGraph, job: Job) -> None:
-        if await jobs.fail(graph, job):
+    async def _fail(self, graph: GroupGraph, job: Job, cause: ServiceError | None = None) -> None:
+        if await jobs.fail(graph, replace(job, embedder_mismatch=isinstance(cause, EmbedderMismatch))):
             self._metrics.jobs.labels("failed").inc()
             log.warning("job_failed", job_uuid=job.uuid, agent_id=job.agent_id)

@@ -139,7 +139,7 @@ def test_a_passing_fault_ends_in_a_retry(memory, llm, fault):
 
 def test_a_lasting_fault_fails_visibly_blocks_nothing_and_can_be_retried(memory, llm):
     llm.script_facts(AT_ACME)
-    llm.fail_next(FAULTS["500"], FAULTS["broken JSON"], FAULTS["cut off"])
+    llm.fail_next(Fault(status=401), FAULTS["broken JSON"], FAULTS["cut off"])
     job = ok(memory.http.post("/v1/episodes", json={"content": AT_ACME.text}), 202)
     later = memory.add_fact("Omar lives in Oslo.")
     (failed,) = wait_until(lambda: memory.all("/v1/jobs", status="failed"))
