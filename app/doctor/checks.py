@@ -26,7 +26,7 @@ class Readiness(BaseModel):
 
 
 async def examine(environment: Mapping[str, str]) -> AsyncIterator[tuple[str, Finding]]:
-    """Each finding with the part that it is about, as soon as it is known."""
+    """Yield each finding with the part that it is about, as soon as it is known."""
     for finding in _check_names(environment):
         yield "settings", finding
     try:
@@ -77,7 +77,7 @@ def _check_settings(settings: Settings) -> Iterator[Finding]:
 
 
 async def _check_embedder(settings: Settings, stack: AsyncExitStack) -> tuple[Embedder | None, Finding]:
-    """Opening one embeds a text."""
+    """Open the embedder, which embeds one text."""
     try:
         embedder = await open_embedder(settings)
     except StartupError as error:

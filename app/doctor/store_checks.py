@@ -1,11 +1,11 @@
-"""The doctor's checks of the store and its groups."""
+"""Checks the store and its groups."""
 
 import asyncio
 import os
 import tempfile
 from collections import defaultdict
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -52,7 +52,7 @@ def _where_to_look(settings: Settings) -> str:
 
 
 def _sparing_data_dir(settings: Settings, stack: AsyncExitStack) -> Settings:
-    """Before the first start the server is tried elsewhere, since the service may run as another user."""
+    """Use a temporary folder before the first start, since the service may run as another user."""
     folder = settings.data_dir.resolve()
     if settings.falkordb_url is not None or (folder / "falkordb").exists():
         return settings
@@ -64,14 +64,25 @@ def _sparing_data_dir(settings: Settings, stack: AsyncExitStack) -> Settings:
 
 async def _check_servers(connection: Connection) -> AsyncIterator[Finding]:
     addresses = await connection.primaries()
-    limits = (connection.read_timeout_seconds, connection.write_timeout_seconds)
     for address in addresses:
-        for finding in await inspect_server(partial(connection.call_primary, address), *limits):
+        async for finding in _check_server(connection, address):
             yield replace(finding, message=f"{address}: {finding.message}") if len(addresses) > 1 else finding
 
 
+async def _check_server(connection: Connection, address: str) -> AsyncIterator[Finding]:
+    with suppress(WarmingUp):  # A server that is loading its data cannot be asked this.
+        if rules := await connection.missing_acl_rules(address):
+            yield Finding.failure(
+                "Its user is denied commands, keys (~) or channels (&) that the service needs.",
+                f"Add these rules to the user's ACL: {' '.join(rules)}",
+            )
+    limits = (connection.read_timeout_seconds, connection.write_timeout_seconds)
+    for finding in await inspect_server(partial(connection.call_primary, address), *limits):
+        yield finding
+
+
 async def _wait_for_data(groups: Groups) -> None:
-    """An embedded server that we started ourselves has yet to load its log and build its indexes."""
+    """Wait until a server that has just started has loaded its log and built its indexes."""
     deadline = asyncio.get_running_loop().time() + groups.connection.write_timeout_seconds
     while True:
         try:

@@ -12,6 +12,7 @@ from redis import exceptions
 from app.domain.model.errors import BackendUnavailable
 from app.store.redis import replication
 from app.store.redis.errors import CommandRefused, is_passing, translated, unavailable
+from app.store.redis.permissions import missing_rules
 from app.store.redis.server import Server, Word
 from app.store.redis.topology import SeedClients, Topology, discover
 from app.store.redis.url import StoreUrl
@@ -72,6 +73,11 @@ class Connection:
                 self._server_at(address).session(deadline) as send,
             ):
                 return await send(*command)
+
+    async def missing_acl_rules(self, address: str) -> list[str]:
+        with translated():
+            async with asyncio.timeout(self.read_timeout_seconds):
+                return await missing_rules(self._url.of_server(address))
 
     async def close(self) -> None:
         if self._follower is not None:

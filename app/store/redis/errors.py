@@ -1,5 +1,6 @@
-"""The one place where the server's failures become ours."""
+"""Translates the server's failures into ours."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -15,7 +16,7 @@ _NOT_ANSWERING = (
 )
 _CAUSES_BY_TYPE = (
     (exceptions.AuthenticationError, "refused this service's password"),
-    (exceptions.NoPermissionError, "denies this service's user a command or key"),
+    (exceptions.NoPermissionError, "denies this service's user a key or a channel"),
     (exceptions.OutOfMemoryError, "is out of memory"),
     ((exceptions.ReadOnlyError, exceptions.ClusterError), "is changing its primary"),
     ((exceptions.AskError, exceptions.TryAgainError), "is moving data between its nodes"),
@@ -26,6 +27,10 @@ _PASSING_MESSAGES = (
     "Max pending queries",
     "FalkorDB module is currently replicating",
     "Write query aborted: replica traffic",
+)
+# As the server words it for a command that we sent, and for one inside a script.
+_DENIED_COMMAND = re.compile(
+    r"(?:ACL failure in script: )?User \S+ has no permissions to run the '([\w.|]+)'"
 )
 _CAUSES_BY_MESSAGE = {
     (*_PASSING_MESSAGES, "Query timed out", "Query's mem consumption", "BUSY"): "is overloaded",
@@ -54,12 +59,14 @@ def is_passing(error: exceptions.ResponseError) -> bool:
 
 @contextmanager
 def translated() -> Iterator[None]:
-    """Raises `BackendUnavailable` for what is the server's trouble, and `CommandRefused` for the rest."""
+    """Raise `BackendUnavailable` for what is the server's trouble, and `CommandRefused` for the rest."""
     try:
         yield
     except exceptions.BusyLoadingError:
         raise unavailable("is loading its data", WarmingUp) from None
     except (OSError, exceptions.RedisError) as error:
+        if denied := _DENIED_COMMAND.match(str(error)):
+            raise unavailable(f"denies this service's user the command {denied[1].upper()}") from None
         for kinds, cause in _CAUSES_BY_TYPE:
             if isinstance(error, kinds):
                 raise unavailable(cause) from None
