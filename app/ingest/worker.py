@@ -1,4 +1,4 @@
-"""Takes groups in turn, one batch of jobs each, so that none starves another."""
+"""Runs one batch of jobs for each group at a time, so that no group starves another."""
 
 import asyncio
 from contextlib import suppress
@@ -24,7 +24,7 @@ _SWEEP_SECONDS = 2.0
 # Most sweeps look only at groups that had work lately, or had some at the sweep before.
 _RECENT_SECONDS = 150.0
 _SWEEPS_PER_FULL_SWEEP = 300
-_RELEASE_SECONDS = 2.0  # For turns that were cut off to give their leases back.
+_RELEASE_SECONDS = 2.0  # For batches that were cut off to give their leases back.
 
 
 class Worker:
@@ -35,25 +35,25 @@ class Worker:
         self._delivery = delivery
         self._runner = runner
         self._metrics = metrics
-        self._places = asyncio.Semaphore(concurrency)
-        self._in_line: set[str] = set()
-        self._turns: set[asyncio.Task[None]] = set()
+        self._slots = asyncio.Semaphore(concurrency)
+        self._queued: set[str] = set()
+        self._batches: set[asyncio.Task[None]] = set()
         self._draining = False
 
     async def take_turn(self, group_id: str) -> None:
-        """The turn goes on if the caller is cancelled, as it is when delivery reconnects."""
-        if turn := self._line_up(group_id):
-            await asyncio.shield(turn)
+        """Run the group's next batch. It goes on if the caller is cancelled, as when delivery reconnects."""
+        if batch := self._enqueue(group_id):
+            await asyncio.shield(batch)
 
     async def drain(self, seconds: float) -> None:
         """Starts nothing more, and lets running batches commit. What is cut off runs again elsewhere."""
         self._draining = True
-        if self._turns:
-            await asyncio.wait(self._turns, timeout=seconds)
-        if self._turns:
-            for turn in self._turns:
-                turn.cancel()
-            await asyncio.wait(self._turns, timeout=_RELEASE_SECONDS)
+        if self._batches:
+            await asyncio.wait(self._batches, timeout=seconds)
+        if self._batches:
+            for batch in self._batches:
+                batch.cancel()
+            await asyncio.wait(self._batches, timeout=_RELEASE_SECONDS)
 
     async def sweep_forever(self) -> None:
         """Finds the jobs whose wake-up was lost, whose worker died, or whose retry has come due."""
@@ -77,7 +77,7 @@ class Worker:
         backlogs, unreadable = {}, set()
         for group_id in group_ids:
             try:
-                backlogs[group_id] = await self._line_up_if_due(group_id)
+                backlogs[group_id] = await self._enqueue_if_due(group_id)
             except Exception:  # One group's trouble must not hide the others' jobs.
                 unreadable.add(group_id)
         self._metrics.show_backlogs(backlogs.values())
@@ -85,25 +85,25 @@ class Worker:
             group_id for group_id, backlog in backlogs.items() if backlog.pending or backlog.failed
         }
 
-    async def _line_up_if_due(self, group_id: str) -> Backlog:
+    async def _enqueue_if_due(self, group_id: str) -> Backlog:
         graph = await self._groups.open(service_scope(group_id))
         backlog = Backlog() if graph is None else await jobs.backlog(graph)
         if backlog.next_due_at is not None and backlog.next_due_at <= utc_now():
-            self._line_up(group_id)  # Not through delivery, which may be what is broken.
+            self._enqueue(group_id)  # Not through delivery, which may be what is broken.
         return backlog
 
-    def _line_up(self, group_id: str) -> asyncio.Task[None] | None:
-        if self._draining or group_id in self._in_line:
+    def _enqueue(self, group_id: str) -> asyncio.Task[None] | None:
+        if self._draining or group_id in self._queued:
             return None
-        self._in_line.add(group_id)
-        turn = asyncio.create_task(self._wait_for_turn(group_id))
-        self._turns.add(turn)
-        turn.add_done_callback(self._turns.discard)
-        return turn
+        self._queued.add(group_id)
+        batch = asyncio.create_task(self._run_in_free_slot(group_id))
+        self._batches.add(batch)
+        batch.add_done_callback(self._batches.discard)
+        return batch
 
-    async def _wait_for_turn(self, group_id: str) -> None:
-        async with self._places:
-            self._in_line.discard(group_id)
+    async def _run_in_free_slot(self, group_id: str) -> None:
+        async with self._slots:
+            self._queued.discard(group_id)
             if not self._draining:
                 await self._run_one_batch(group_id)
 
@@ -121,4 +121,4 @@ class Worker:
         except ServiceError as error:
             log.warning("jobs_postponed", code=error.code)
         except Exception as error:
-            log.error("turn_crashed", **describe(error))
+            log.error("batch_crashed", **describe(error))

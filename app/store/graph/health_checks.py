@@ -1,4 +1,4 @@
-"""Whether a FalkorDB server is set up to keep memory safely."""
+"""Checks whether a FalkorDB server is set up to keep memory safely."""
 
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from typing import Any
@@ -18,7 +18,7 @@ _SMALL_NODE_BUFFER = 128
 
 
 async def inspect_server(ask: Ask, read_seconds: float, write_seconds: float) -> list[Finding]:
-    """The seconds are this service's own time limits."""
+    """Report on one server's version and options. The seconds are this service's own time limits."""
     info = await ask("INFO")
     if (modules := await _if_allowed(ask, "MODULE", "LIST")) is not None:
         versions = {module["name"]: module["ver"] for module in map(_pairs, modules)}
@@ -37,7 +37,7 @@ async def inspect_server(ask: Ask, read_seconds: float, write_seconds: float) ->
 
 
 async def _if_allowed(ask: Ask, *command: str) -> Any:
-    """Hosted servers often withhold these commands."""
+    """Return the reply, or None if the command is withheld, as it often is on a hosted server."""
     try:
         return await ask(*command)
     except (BackendUnavailable, CommandRefused):
@@ -97,7 +97,7 @@ def _log(info: Mapping[str, Any], sync: str | None) -> Finding:
 
 
 def _timeouts(options: Mapping[str, Any], read_seconds: float, write_seconds: float) -> Iterator[Finding]:
-    """Each query brings its own timeout, so TIMEOUT_DEFAULT has no say and TIMEOUT_MAX only caps it."""
+    """Check TIMEOUT_MAX, which caps the timeout that each query brings. TIMEOUT_DEFAULT has no say."""
     most = options.get("TIMEOUT_MAX", 0)
     if 0 < most < max(read_seconds, write_seconds) * 1000:
         report = Finding.failure if most < read_seconds * 1000 else Finding.warning

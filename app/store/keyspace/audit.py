@@ -1,4 +1,4 @@
-"""Audit trails: one for each group, kept outside its graph so that it outlives it, and one for keys.
+"""Stores the audit trails: one for keys, and one for each group, which outlives the group's graph.
 
 A trail is a sorted set of entries in the order of their text, which begins with the time. Adding an
 entry twice therefore changes nothing. A commit's entries reach it through an outbox on the group's node.
@@ -65,7 +65,7 @@ class Trail:
             await self._run(_APPEND, [self._key], "", "", *part)
 
     async def before(self, position: str, count: int, unfiled: Collection[str] = ()) -> list[str]:
-        """Newest first. `unfiled` are entries that belong to the trail and may not have reached it."""
+        """Return the entries before a position, newest first, with `unfiled` ones still on their way."""
         oldest = self._oldest_position()
         filed = await self._connection.call(
             "ZREVRANGEBYLEX", self._key, f"({position}", f"[{oldest}", "LIMIT", 0, count
@@ -84,7 +84,7 @@ class Trail:
 
 
 class HashTrail(Trail):
-    """The trail of a hash, which changes in the same atomic step. The braces put both on one cluster node."""
+    """This trail changes together with a hash, atomically. The braces put both on one cluster node."""
 
     def __init__(self, connection: Connection, hash_key: str, retention: Retention) -> None:
         super().__init__(connection, f"memory:audit:{{{hash_key}}}", retention)
@@ -98,7 +98,7 @@ class HashTrail(Trail):
 
 
 async def read_outbox(graph: GroupGraph) -> list[str]:
-    """The entries of the group's last audited commit, which that commit itself wrote."""
+    """Return the entries of the group's last audited commit, which that commit itself wrote."""
     rows = await graph.read(f"MATCH (g:MemoryGroup) RETURN g.{_OUTBOX}")
     return list(rows[0][0] or ()) if rows else []
 

@@ -1,4 +1,4 @@
-"""Cursors that only we can issue, and that fit only the request they came from."""
+"""Issues signed cursors, which fit only the request they came from."""
 
 import base64
 import binascii
@@ -18,7 +18,7 @@ START = -1
 
 
 class Cursors:
-    """`request` is any JSON value that describes what is being listed, for whom, with which filters."""
+    """A cursor is bound to a `request`: any JSON value that says what is listed, for whom and how."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
@@ -49,7 +49,7 @@ class Cursors:
     async def page[T](
         self, request: object, items: Iterable[T], key: Callable[[T], str], limit: int, cursor: str | None
     ) -> Page[T]:
-        """Pages a list that is held whole, in the order of each item's unique key."""
+        """Page a list that is held whole, in the order of each item's unique key."""
         (after,) = await self.position(request, cursor, [""])
         rest = sorted((item for item in items if key(item) > after), key=key)
         return await self.cut(request, rest, limit, lambda item: [key(item)])
@@ -57,7 +57,7 @@ class Cursors:
     async def cut[T](
         self, request: object, found: Sequence[T], limit: int, position: Callable[[T], Sequence[int | str]]
     ) -> Page[T]:
-        """The first `limit` items, with a cursor if more were found."""
+        """Return the first `limit` items, with a cursor if more were found."""
         following = await self.issue(request, position(found[limit - 1])) if len(found) > limit else None
         return Page(items=list(found[:limit]), next_cursor=following)
 
@@ -73,7 +73,7 @@ def _encode(raw: bytes) -> str:
 async def approved_first_page(
     fetch: Callable[[bool, int, int], Awaitable[list[int]]], tier: int, after: int, limit: int
 ) -> tuple[list[int], tuple[int, int] | None]:
-    """A page of fact seqs that visits the tiers in order, and where the next begins, if there is one.
+    """Return a page of fact seqs, tier after tier, and where the next page begins, if there is one.
 
     `fetch(approved, after, limit)` gives one tier's next seqs.
     """

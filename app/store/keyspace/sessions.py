@@ -1,4 +1,4 @@
-"""Sessions in FalkorDB's server, where any replica can continue one."""
+"""Stores answer sessions in FalkorDB's server, where any replica can continue one."""
 
 import secrets
 from collections.abc import Collection
@@ -28,7 +28,7 @@ _TURN = Json(Turn)
 
 @dataclass(frozen=True, slots=True)
 class Owner:
-    """Whose sessions: those of the scope's group and agent, and of one user or none."""
+    """Sessions belong to the scope's group and agent, and to one user or none."""
 
     scope: Scope
     user_id: str | None
@@ -68,7 +68,7 @@ class TurnStore:
         ]
 
     async def append(self, owner: Owner, session_id: str, turn: Turn, seen: History) -> bool:
-        """False, with nothing kept, if something that the turn drew on was deleted since `seen` was read."""
+        """Store a turn, or return False if something that it drew on was deleted since `seen` was read."""
         options = {
             "id": session_id,
             "name": owner.session_key(session_id),
@@ -90,7 +90,7 @@ class TurnStore:
             await self._run(scripts.DROP, owner.scope, owner.session_key(session_id))
 
     async def erase(self, scope: Scope, uuids: Collection[str]) -> None:
-        """Bars new turns from drawing on these facts and episodes, then removes the turns that did."""
+        """Bar new turns from drawing on these facts and episodes, then remove the turns that did."""
         names = []
         for batch in batched(uuids, _UUIDS_PER_SCRIPT):
             names = await self._run(scripts.BAR, scope, _BAR_MS, _json(batch))

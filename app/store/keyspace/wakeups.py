@@ -1,4 +1,4 @@
-"""pydocket carries one message, "work on this group". The jobs themselves are in the group's graph."""
+"""Tells workers, through pydocket, that a group has work. The jobs themselves are in its graph."""
 
 import asyncio
 import secrets
@@ -24,7 +24,7 @@ _WAKE_TIMEOUT_SECONDS = 2.0
 
 
 class Delivery:
-    """At most once from the sender's side: the sweep makes up for a wake-up that is lost."""
+    """A wake-up is sent at most once. The worker's sweep makes up for one that is lost."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
@@ -41,14 +41,14 @@ class Delivery:
             log.warning("wake_up_lost", group_id=group_id, error=type(error).__name__)
 
     async def run(self, handler: Handler | None, concurrency: int) -> None:
-        """Stays connected until cancelled and, given a handler, calls it for each wake-up."""
+        """Stay connected until cancelled and, given a handler, call it for each wake-up."""
         while True:
             with suppress(BackendUnavailable, CommandRefused):  # The outage is logged by those who meet it.
                 await self._use_current_primary(handler, concurrency)
             await asyncio.sleep(_RECONNECT_SECONDS)
 
     async def _use_current_primary(self, handler: Handler | None, concurrency: int) -> None:
-        """pydocket waits on a paused server for ever, so we decide when it is time for another."""
+        """Run pydocket until its server is silent or replaced, since it would wait on that for ever."""
         await self._connection.call("EXISTS", _DOCKET)
         server = await self._connection.server_of(_DOCKET)
         identity = server.identity
@@ -76,7 +76,7 @@ class Delivery:
 
 
 async def _cancel(task: asyncio.Task[None]) -> None:
-    """pydocket may swallow a cancellation, or hang on a silent server while it cleans up."""
+    """Cancel a task until it ends, since pydocket may swallow a cancellation or hang in its clean-up."""
     while not task.done():
         task.cancel()
         await asyncio.wait([task], timeout=_RECONNECT_SECONDS)

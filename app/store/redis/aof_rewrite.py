@@ -1,4 +1,4 @@
-"""Deleted text stays in the append-only log until that is rewritten."""
+"""Rewrites the append-only log after an erasure, because deleted text stays in it until then."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -14,7 +14,7 @@ _CLEAR_IF_UNCHANGED = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call(
 
 @asynccontextmanager
 async def noted(connection: Connection, *, when: bool = True) -> AsyncIterator[None]:
-    """Notes an erasure before it, in case we die, and after it, in case a rewrite began meanwhile."""
+    """Note an erasure before it, in case we die, and after it, in case a rewrite began meanwhile."""
     if when:
         await connection.call("EVAL", _NOTE, 1, _PENDING)
     yield
@@ -23,14 +23,14 @@ async def noted(connection: Connection, *, when: bool = True) -> AsyncIterator[N
 
 
 class LogRewriter:
-    """For the embedded store. An outside server's log and backups are its operator's."""
+    """This rewrites only the embedded store's log. An outside server's log and backups are its operator's."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._covered: tuple[int, str] | None = None
 
     async def advance(self) -> None:
-        """Starts a rewrite if text was erased, and clears the note once that has succeeded."""
+        """Start a rewrite if text was erased, and clear the note once that has succeeded."""
         pending = await self._connection.call("GET", _PENDING)
         if pending is None:
             return

@@ -1,4 +1,4 @@
-"""Locks across processes that expire when their holder dies."""
+"""Provides leases: locks across processes that expire when their holder dies."""
 
 import asyncio
 import secrets
@@ -21,7 +21,7 @@ _RELEASE = _IF_HELD.format("'DEL', KEYS[1]")
 
 @asynccontextmanager
 async def try_lease(connection: Connection, name: str) -> AsyncIterator[bool]:
-    """Yields whether it was free. A lease saves work; guarded writes, not leases, keep data right."""
+    """Take a lease if it is free, and yield whether it was. It saves work; guards keep data right."""
     key, token = _key(name), secrets.token_hex(8)
     if not await connection.call("EVAL", _TAKE, 1, key, token, _LEASE_MS):
         yield False
@@ -44,7 +44,7 @@ async def try_lease(connection: Connection, name: str) -> AsyncIterator[bool]:
 
 @asynccontextmanager
 async def lease(connection: Connection, name: str) -> AsyncIterator[None]:
-    """Waits for the holder, or for its lease to lapse."""
+    """Take a lease, waiting until its holder releases it or it expires."""
     deadline = asyncio.get_running_loop().time() + 2 * _LEASE_MS / 1000
     while asyncio.get_running_loop().time() < deadline:
         async with try_lease(connection, name) as held:

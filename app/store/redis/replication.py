@@ -1,4 +1,4 @@
-"""Waiting until a write would survive a failover."""
+"""Waits until a write would survive a failover."""
 
 import time
 from collections.abc import Awaitable, Callable
@@ -14,7 +14,7 @@ _MAX_LAG_SECONDS = 5
 
 @dataclass(frozen=True, slots=True)
 class Replication:
-    """A primary's own view."""
+    """This is what a primary itself reports about its replicas."""
 
     history: str  # Changes with a restart or a promotion.
     following: int  # Replicas that have their first copy, and were heard from lately.
@@ -33,7 +33,7 @@ class Replication:
 
 
 async def confirm(send: Send, successors: Callable[[Replication], Awaitable[int]], seconds: float) -> None:
-    """Returns once every replica that could take over has what was written on this connection.
+    """Return once every replica that could take over has what was written on this connection.
 
     Counting connected replicas is not enough: a primary that wakes from a pause has none, and does not
     know yet that one of them has replaced it. The count is taken anew, as a replica may be given up.

@@ -1,4 +1,4 @@
-"""Small values that every replica must agree on."""
+"""Stores the small values that every replica must agree on."""
 
 import secrets
 
@@ -21,5 +21,5 @@ async def cursor_secret(connection: Connection) -> bytes:
 
 
 async def count_requests(connection: Connection, window: str, amount: int, ttl_seconds: int) -> int:
-    """Adds to a rate window's count, and returns the new total."""
+    """Add to a rate window's count, and return the new total."""
     return int(await connection.call("EVAL", _COUNT, 1, f"memory:rate:{window}", amount, ttl_seconds))

@@ -1,4 +1,4 @@
-"""Which server holds a key, and how many replicas could take its place.
+"""Finds which server holds a key, and how many replicas could take its place.
 
 redis-py's cluster client is not used: it resends commands, has no hook for a new connection, and
 cannot send `WAIT` on the connection that wrote.
@@ -28,16 +28,16 @@ class Topology(Protocol):
     primaries: frozenset[str]
 
     async def refresh(self) -> bool:
-        """Whether any key has another primary than before."""
+        """Read the topology again, and return whether any key has another primary than before."""
 
     def primary_of(self, key: str | None) -> str: ...
 
     async def successors(self, address: str, send: Send, replication: Replication) -> int:
-        """How many of this primary's replicas could be promoted, or may just have been."""
+        """Count this primary's replicas that could be promoted, or may just have been."""
 
 
 class SeedClients:
-    """Asks servers in turn until one answers, the last that did first."""
+    """These clients are asked one by one until a server answers, starting with the last that did."""
 
     def __init__(self, url: StoreUrl) -> None:
         self._url = url
@@ -67,7 +67,7 @@ class SeedClients:
 
 
 class OneAddress:
-    """A single server, or an address that something else keeps pointed at the primary."""
+    """The store is a single server, or an address that something else keeps pointed at the primary."""
 
     def __init__(self, address: str) -> None:
         self._address = address
@@ -83,7 +83,7 @@ class OneAddress:
         return self._address
 
     async def successors(self, address: str, send: Send, replication: Replication) -> int:
-        """Nobody can say why a replica went, so one that was there counts for a while longer."""
+        """Count a missing replica for a while longer, since nobody can say whether it was promoted."""
         if replication.history == self._history and replication.following < self._expected:
             self._missing_since = self._missing_since or time.monotonic()
             if time.monotonic() - self._missing_since < _MISSING_REPLICA_SECONDS:
@@ -146,7 +146,7 @@ class Cluster:
         return self._ranges[index][2]
 
     async def successors(self, address: str, send: Send, replication: Replication) -> int:
-        """The list leaves out a replica that has no data yet, or that a majority holds to have failed."""
+        """Count the listed replicas. Those without data, or that a majority holds failed, are not listed."""
         own_id = await send("CLUSTER", "MYID")
         for _first, _last, primary, *replicas in await send("CLUSTER", "SLOTS"):
             if primary[2] == own_id:

@@ -1,4 +1,4 @@
-"""A store's URL, which may list several hosts, taken apart."""
+"""Parses a store's URL, which may list several hosts."""
 
 import re
 from dataclasses import dataclass
@@ -57,7 +57,7 @@ class StoreUrl:
         return self._before + address + self._after
 
     def of_seed(self, address: str) -> str:
-        """Sentinels have a password of their own."""
+        """Return the URL of a seed. Sentinels have a password of their own."""
         return (self._sentinel_before if self.sentinel_name else self._before) + address + self._after
 
 
