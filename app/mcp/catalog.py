@@ -1,4 +1,4 @@
-"""Every tool. Each runs the function of its REST route, so the two cannot drift apart.
+"""This is the list of tools. Each runs the same code as its REST route, so the two cannot drift apart.
 
 A tool result has no status or headers, so a route that sets them is given a `Response` that nobody reads.
 """
@@ -33,6 +33,7 @@ from app.explore.expansion import Expander
 from app.explore.structure import Ranker
 from app.ingest.intake import Intake
 from app.ingest.job_status import JobStatusService
+from app.mcp.fact_tools import FACT_TOOLS
 from app.mcp.tool import Tool
 from app.retrieval.retriever import Retriever
 
@@ -56,7 +57,7 @@ TOOLS: tuple[Tool[Any], ...] = (
             "one name or one idea. Each returns entities, whose uuids are seeds for "
             "expand_longterm_memory_graph, and facts, whose uuids open_longterm_memory_evidence takes. "
             "`cross_query_entities` are the entities that several queries share. Approved facts come first; "
-            "facts that have ended are included, so check `invalid_at`. If a query finds little, shorten it."
+            "facts that have ended are included, so check `status`. If a query finds little, shorten it."
         ),
         permission=Permission.READ,
         arguments=BatchSearchInput,
@@ -161,4 +162,5 @@ TOOLS: tuple[Tool[Any], ...] = (
         arguments=AnswerInput,
         call=lambda services, caller, body: answers.answer(body, caller, services[Answerer]),
     ),
+    *FACT_TOOLS,
 )

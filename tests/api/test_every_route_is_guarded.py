@@ -21,9 +21,10 @@ GUARDED = sorted(OPERATIONS.keys() - PUBLIC)
 SCOPES = {"read", "write", "approve", "admin"}
 # The contract's scopes, stated here so that the document cannot vouch for itself. Any other route reads.
 WRITES = re.compile(
-    r"POST /v1/(episodes|jobs|communities)|DELETE /v1/(episodes|facts|entities|jobs)|.*/(merge|invalidate)$"
+    r"POST /v1/(episodes|messages|files|jobs|communities)|DELETE /v1/(episodes|facts|entities|jobs)"
+    r"|PATCH /v1/facts|.*/(merge|invalidate)$"
 )
-APPROVES = re.compile(r".*/(approve|revoke|resolve)$")
+APPROVES = re.compile(r".*/(approve|revoke|review|resolve)$")
 ADMINISTERS = re.compile(r".* /v1/(keys|export|import|audit)|DELETE /v1/group$|(PUT|DELETE) /v1/ontology")
 ABOUT_THE_CALLER = {"GET /v1/credential", "GET /v1/groups"}
 
