@@ -110,7 +110,7 @@ async def test_a_caller_is_offered_and_allowed_only_what_its_scopes_permit(servi
         assert (await problem(client, "create_longterm_memory", content="x"))["code"] == "forbidden"
         assert (await problem(client, "search_memory", query="x", group_ids=["other"]))["code"] == "forbidden"
     async with over_http(service.url, writer) as client:
-        assert list(await offered(client)) == ["create_longterm_memory"]
+        assert list(await offered(client)) == [tool.name for tool in TOOLS if tool.permission == "write"]
         assert (await problem(client, "search_memory", query="x"))["code"] == "forbidden"
         rule = await problem(client, "create_longterm_memory", content="Pay by card.", source="approved_rule")
         assert rule["code"] == "forbidden"
