@@ -100,6 +100,19 @@ class TrackedFact:
         return max((v.at for v in self.history if v.action is Action.APPROVED), default=None)
 
     @property
+    def vouched_evidence(self) -> tuple[Evidence, ...]:
+        """Return the evidence that may speak for the fact. Anyone can add to that of an approved one."""
+        if not self.approved:
+            return self.evidence
+        reviewed_at = self.approved_on_review_at
+        vouched = (
+            item
+            for item in self.evidence
+            if item.source is Source.APPROVED_RULE or (reviewed_at and item.recorded_at <= reviewed_at)
+        )
+        return tuple(vouched) or self.evidence[:1]
+
+    @property
     def reviewed(self) -> bool:
         """Return whether the fact is approved, or a reviewer has ever decided on it."""
         return self.approved or any(version.action in _REVIEWS for version in self.history)
@@ -170,6 +183,7 @@ class TrackedFact:
         shown = episode_uuids[:SHOWN_EPISODES]
         if main.episode_uuid not in shown:
             shown = (*shown[:-1], main.episode_uuid)
+        author = max(self.vouched_evidence, key=lambda item: item.source.rank)
         dated_by = main if main.source is Source.APPROVED_RULE else self.evidence[0]
         return Fact(
             uuid=self.uuid,
@@ -198,8 +212,8 @@ class TrackedFact:
             statement_uuid=self.statement_uuid,
             proposed=self.proposed,
             reviewed=self.reviewed,
-            speaker=main.speaker,
-            user_id=main.user_id,
+            speaker=author.speaker,
+            user_id=author.user_id,
             metadata=self.metadata,
             seq=self.seq,
         )

@@ -73,9 +73,7 @@ def _withdraw_evidence(draft: Draft, fact: TrackedFact, episode_uuid: str) -> No
 
 def _rank_to_withdraw(fact: TrackedFact, item: Evidence) -> int:
     """Return the fact's own authority for the evidence that it rests on, and less for a mere restatement."""
-    reviewed_at = fact.approved_on_review_at
-    was_reviewed = reviewed_at is not None and (item.recorded_at <= reviewed_at or item is fact.evidence[0])
-    if was_reviewed or item is fact.main_evidence:
+    if item is fact.main_evidence or (fact.approved and item in fact.vouched_evidence):
         return fact.authority
     return min(item.source.rank, fact.authority)
 
