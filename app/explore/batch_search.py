@@ -12,6 +12,7 @@ from app.domain.model.records import Entity, Fact
 from app.domain.model.scope import Scope
 from app.domain.rules.ordering import approved_first
 from app.explore.profiles import Profile, Profiler
+from app.explore.summaries import with_summaries
 from app.retrieval.retriever import EntityHit, Hit, Retriever
 from app.store.graph.client import GroupGraph
 from app.store.graph.groups import Groups
@@ -65,7 +66,9 @@ class BatchSearch:
         query = await self._retriever.analyse(text)
         hits = await self._retriever.facts(graphs, query, limit, _EVERYTHING)
         entity_hits = await self._retriever.entities(graphs, query, limit, _EVERYTHING, hits)
-        return _share_places(hits, entity_hits, limit)
+        matches = _share_places(hits, entity_hits, limit)
+        summarised = iter(await with_summaries(graphs, [m for m in matches if isinstance(m, Entity)]))
+        return [next(summarised) if isinstance(match, Entity) else match for match in matches]
 
 
 def _share_places(hits: Sequence[Hit], entity_hits: Sequence[EntityHit], limit: int) -> list[Match]:

@@ -14,8 +14,10 @@ from app.store.write.commit import Plan
 
 
 def standing(fact: Fact | TrackedFact) -> tuple[object, ...]:
-    """What a description depends on, besides the fact's text, which never changes."""
-    return frozenset(fact.end_uuids), fact.invalid_at
+    """Return what a community's description takes from a fact. Erasing a name can change its words."""
+    if isinstance(fact, Fact):
+        return fact.source_entity, fact.target_entity, fact.fact, fact.invalid_at
+    return fact.subject, fact.object, fact.text, fact.invalid_at
 
 
 class CommunityUpkeep:

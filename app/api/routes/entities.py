@@ -30,9 +30,12 @@ async def get_entity(uuid: PathUuid, scope: ReadScope, reader: UsesRecordReader)
 
 
 @router.post("/entities/{uuid}/merge")
-async def merge_entity(uuid: PathUuid, body: MergeInput, scope: WriteScope, curator: UsesCurator) -> Entity:
+async def merge_entity(
+    uuid: PathUuid, body: MergeInput, scope: WriteScope, curator: UsesCurator, reader: UsesRecordReader
+) -> Entity:
     """Moves this entity's facts to another, which then answers to both names, and returns that one."""
-    return Entity.of(await curator.merge(scope, uuid, body.into, body.reason))
+    merged = await curator.merge(scope, uuid, body.into, body.reason)
+    return Entity.of(await reader.entity(scope, merged.uuid))
 
 
 @router.delete("/entities/{uuid}", status_code=204)
