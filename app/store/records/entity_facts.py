@@ -14,7 +14,7 @@ from app.store.graph.lookup import FACTS
 from app.store.records import facts
 
 _HUB_FACTS = 2 * lookup_tokens.BUCKET_SIZE
-_CURRENT = "n.valid_us <= $now AND (n.invalid_us IS NULL OR n.invalid_us > $now)"
+_CURRENT = "n.valid_at <= $now_text AND (n.invalid_us IS NULL OR n.invalid_us > $now)"
 _OUTLINES = "toJSON(collect([n.seq, n.approved, n.source_node_uuid, n.name, n.place]))"
 
 
@@ -44,7 +44,7 @@ async def current_outlines(
         f" WITH uuid, n WHERE {_CURRENT} RETURN uuid, {_OUTLINES}"
     )
     small = ([uuid, _touching(uuid)] for uuid, size in sizes.items() if size <= _HUB_FACTS)
-    found = {row[0]: row[1] for row in await graph.read_each(query, small, now=to_micros(now))}
+    found = {row[0]: row[1] for row in await graph.read_each(query, small, **_moment(now))}
     for hub in (uuid for uuid, size in sizes.items() if size > _HUB_FACTS):
         found[hub] = await _latest_outlines(graph, hub, now)
     return {uuid: [FactOutline(*row) for row in orjson.loads(rows)] for uuid, rows in found.items()}
@@ -60,7 +60,7 @@ async def _latest_outlines(graph: GroupGraph, uuid: str, now: datetime) -> str:
     before, after = pattern.split("*")
     last = graph.state.next_fact_seq // lookup_tokens.BUCKET_SIZE
     rows = await graph.read(
-        query, last=last, before=before, after=after, limit=lookup_tokens.BUCKET_SIZE, now=to_micros(now)
+        query, last=last, before=before, after=after, limit=lookup_tokens.BUCKET_SIZE, **_moment(now)
     )
     return str(rows[0][0]) if rows else "[]"
 
@@ -82,6 +82,11 @@ async def quoting(graph: GroupGraph, session_ids: Iterable[str], texts: Iterable
     sessions = (lookup_tokens.has(lookup_tokens.session(session_id)) for session_id in session_ids)
     rows = await graph.read_each(query, sessions, texts=list(texts))
     return await facts.tracked_by_seq(graph, {seq for (seqs,) in rows for seq in orjson.loads(seqs)})
+
+
+def _moment(now: datetime) -> dict[str, object]:
+    """A fact's start is stored only as UTC text, which sorts as the times do."""
+    return {"now": to_micros(now), "now_text": now.isoformat()}
 
 
 def _touching(uuid: str) -> str:
