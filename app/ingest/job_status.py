@@ -2,8 +2,9 @@
 
 import asyncio
 import math
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import replace
 
 from app.curation.eraser import remove_episode
@@ -22,6 +23,17 @@ from app.store.write.commit import Committer, Plan
 
 _WAIT_SECONDS = 60.0
 _FIRST_POLL_SECONDS, _SLOWEST_POLL_SECONDS = 0.01, 0.2
+_caller_leaves_at = ContextVar("caller_leaves_at", default=math.inf)
+
+
+@contextmanager
+def waiting_at_most(seconds: float) -> Iterator[None]:
+    """End every wait for a job inside this block within so many seconds from now."""
+    token = _caller_leaves_at.set(asyncio.get_running_loop().time() + seconds)
+    try:
+        yield
+    finally:
+        _caller_leaves_at.reset(token)
 
 
 class JobStatusService:
@@ -103,7 +115,8 @@ class JobStatusService:
     async def _wait(self, scope: Scope, accepted: Sequence[Job]) -> Sequence[Job]:
         latest = {job.uuid: job for job in accepted}
         waiting = [job.uuid for job in latest.values() if not job.status.is_finished]
-        deadline, pause = asyncio.get_running_loop().time() + _WAIT_SECONDS, _FIRST_POLL_SECONDS
+        deadline = min(asyncio.get_running_loop().time() + _WAIT_SECONDS, _caller_leaves_at.get())
+        pause = _FIRST_POLL_SECONDS
         while waiting and asyncio.get_running_loop().time() < min(deadline, self._waits_end_at):
             await asyncio.sleep(pause)
             pause = min(pause * 1.3, _SLOWEST_POLL_SECONDS)

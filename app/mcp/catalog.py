@@ -41,7 +41,7 @@ from app.retrieval.retriever import Retriever
 class CreateMemoryInput(EpisodeInput):
     # A model has no tool for following a job, so it waits unless told otherwise.
     wait: bool = Field(True, exclude=True)
-    """Waits up to 60 s until the facts are searchable."""
+    """Waits a few seconds until the facts are searchable."""
 
 
 async def _create(services: Services, caller: Caller, body: CreateMemoryInput) -> Job:
