@@ -21,6 +21,7 @@ from app.api.routes import (
     episodes,
     explore,
     facts,
+    files,
     groups,
     health,
     jobs,
@@ -32,6 +33,7 @@ from app.api.routes import (
     tags,
 )
 from app.api.services import Services
+from app.api.uploads.reader import UploadReader
 from app.telemetry.metrics import Metrics
 
 _DESCRIPTION = """Long-term memory for AI agents: a temporal knowledge graph per group, approved facts first.
@@ -45,6 +47,7 @@ _ROUTES = (
     answers,
     sessions,
     episodes,
+    files,
     jobs,
     facts,
     entities,
@@ -61,6 +64,7 @@ _ROUTES = (
 
 
 def create_api(services: Services, max_body_bytes: int) -> FastAPI:
+    services.add(UploadReader())
     app = _application(
         services,
         (module.router for module in _ROUTES),

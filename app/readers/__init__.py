@@ -1,1 +1,1 @@
-"""Files as people save them, read into episodes. What is ambiguous is refused, never guessed."""
+"""Reads files, as people save them, into episodes. What is ambiguous is refused or noted."""

@@ -1,4 +1,4 @@
-"""Dates as people and programs write them."""
+"""Reads dates as people and programs write them."""
 
 import re
 import unicodedata
@@ -37,22 +37,32 @@ class Dates:
         self._shown = {order for value in values if (order := _order_shown(_spelling(value)))}
 
     def read(self, value: object) -> str:
-        """RFC 3339, in UTC."""
+        """Return the time in RFC 3339, in UTC."""
+        return self._moment(value).astimezone(UTC).isoformat().replace("+00:00", "Z")
+
+    def read_local(self, value: object) -> str:
+        """Return the time in RFC 3339, with the offset that it was written in."""
+        moment = self._moment(value)
+        has_odd_offset = (moment.utcoffset() or timedelta()) % timedelta(minutes=1)  # Before standard time.
+        return self.read(moment) if has_odd_offset else moment.isoformat().replace("+00:00", "Z")
+
+    def _moment(self, value: object) -> datetime:
         try:
             moment = value if isinstance(value, datetime) else self._parse(_spelling(value))
             if moment is None:
                 raise Unreadable(
                     f"{quoted(value)} is not a whole date in a known form. Write it as 2025-03-04"
                 )
-            moment = moment.replace(tzinfo=moment.tzinfo or self._zone).astimezone(UTC)
+            moment = moment.replace(tzinfo=moment.tzinfo or self._zone)
+            moment.astimezone(UTC)  # It overflows at either end of the calendar.
         except (ValueError, OverflowError):
             order = f" with --date-order {self._chosen}" if self._chosen else ""
             raise Unreadable(f"{quoted(value)} is not a date that exists{order}") from None
-        return moment.isoformat().replace("+00:00", "Z")
+        return moment
 
     def _parse(self, text: str) -> datetime | None:
         if unix := _UNIX_TIME.fullmatch(text):
-            return datetime.fromtimestamp(float(unix[1]) if unix[1] else int(unix[2]) / 1000, UTC)
+            return datetime.fromtimestamp(float(unix[1]) if unix[1] else int(unix[2]) / 1000, self._zone)
         if _SERIAL.fullmatch(text):
             return self._from_serial(text)
         clock = _CLOCK.search(text)

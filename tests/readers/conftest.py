@@ -1,7 +1,9 @@
 import pytest
 
-from app.readers.files import read_paths
+from app.api.schemas.file_limits import fault_in
+from app.readers.files import FileReader
 from app.readers.reading import Choices
+from tests.readers.made import SAMPLES
 
 
 class Reader:
@@ -13,8 +15,20 @@ class Reader:
     def document(self, name, content, **choices):
         path = self.folder / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        (document,) = read_paths([path], Choices(**choices))
+        (document,) = FileReader(Choices(**choices), fault_in).read_paths([path])
         return document
+
+    def sample(self, name, **choices):
+        document = self.document(name, (SAMPLES / name).read_bytes(), **choices)
+        assert document.error is None
+        return document
+
+    def folder_of(self, files, **choices):
+        """Saves the files in a new folder, and returns its documents."""
+        for name, content in files.items():
+            (path := self.folder / "export" / name).parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(content)
+        return list(FileReader(Choices(**choices), fault_in).read_paths([self.folder / "export"]))
 
     def episodes(self, name, content, **choices):
         document = self.document(name, content, **choices)

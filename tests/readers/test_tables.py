@@ -180,3 +180,19 @@ def test_whatever_is_read_the_api_accepts(read, row):
     assert bool(document.error) != bool(document.episodes)
     for episode in document.episodes:
         EpisodeInput.model_validate(episode)
+
+
+def test_rules_may_be_pinned_or_bound_to_entities(read):
+    table = (
+        "rule,Pinned,Applies to,approved\nBe brief.,yes,,yes\n"
+        'Pay by bank.,no,"Acme, Inc., Globex",yes\nAsk first.,,"Lund, Peter; Initech",yes\nA note.,yes,,no\n'
+    )
+    document = read.document("a.csv", table)
+    facts = [episode["external_facts"][0] for episode in document.episodes]
+    assert [(fact.get("pinned"), fact.get("applies_to")) for fact in facts] == [
+        (True, None),
+        (None, ["Acme, Inc.", "Globex"]),
+        (None, ["Lund, Peter", "Initech"]),
+        (None, None),
+    ]
+    assert document.notes == ["left out pinned in rows that are not approved rules: 1"]

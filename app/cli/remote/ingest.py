@@ -1,11 +1,9 @@
-"""`ingest`: files into memory."""
+"""Defines `ingest`, which stores files in memory."""
 
 import sys
-from collections.abc import Sequence
-from datetime import UTC, tzinfo
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
-from zoneinfo import ZoneInfo
 
 import typer
 
@@ -14,7 +12,7 @@ from app.cli.remote.ingest_report import show_outcomes, show_preview
 from app.cli.remote.options import DEFAULT_URL, AsJson, Group, Key, Url
 from app.cli.remote.storing import Storing
 from app.domain.model.authority import Source
-from app.readers.columns import FIELDS
+from app.readers.options import columns_named, encoding_named, time_named, zone_named
 from app.readers.reading import Choices, DateOrder, DateSystem, Format
 
 commands = typer.Typer()
@@ -32,6 +30,10 @@ def ingest(
     source: Annotated[Source | None, typer.Option(help="The authority of what names none.")] = None,
     tags: Annotated[list[str] | None, typer.Option("--tag", "-t", help="Tag everything. Repeatable.")] = None,
     session: Annotated[str | None, typer.Option(help="Put everything in this session.")] = None,
+    user: Annotated[str | None, typer.Option(help="Whose data it is, where a file does not say.")] = None,
+    reference_time: Annotated[
+        str | None, typer.Option(help="The time of what has none, and the start of a recording.")
+    ] = None,
     replace: Annotated[
         bool, typer.Option("--replace", help="Delete what the files held and no longer do.")
     ] = False,
@@ -52,22 +54,26 @@ def ingest(
     key: Key = None,
     group: Group = None,
 ) -> None:
-    """Store text, Markdown, chat transcripts and tables. Running it again adds nothing twice."""
-    from app.readers.files import read_paths  # Its libraries would slow every command's start.
+    """Store documents, mail, chats, tables and exports. Running it again adds nothing twice."""
+    # Their libraries would slow every command's start.
+    from app.api.schemas.file_limits import fault_in
+    from app.readers.files import FileReader
 
     choices = Choices(
         format=format_,
-        encoding=_encoding(encoding),
+        encoding=encoding and _parsed(encoding_named, encoding, "--encoding"),
         date_order=date_order,
         date_system=date_system,
-        timezone=_zone(timezone),
-        columns=_columns(columns or ()),
+        timezone=_parsed(zone_named, timezone, "--timezone"),
+        columns=_parsed(columns_named, columns or [], "--column"),
         sheet=sheet,
         source=source,
         tags=tuple(tags or ()),
         session_id=session,
+        user_id=user,
+        reference_time=_parsed(time_named, reference_time, "--reference-time") if reference_time else None,
     )
-    documents = read_paths(_inputs(paths, replace, wait), choices)
+    documents = FileReader(choices, fault_in).read_paths(_inputs(paths, replace, wait))
     if dry_run:
         return show_preview(list(documents), as_json)
     with connected(url, key, group) as api:
@@ -92,24 +98,8 @@ def _inputs(paths: list[Path] | None, replace: bool, wait: bool) -> list[Path]:
     return paths
 
 
-def _encoding(name: str | None) -> str | None:
+def _parsed[S, T](parse: Callable[[S], T], value: S, flag: str) -> T:
     try:
-        " ".encode(name or "utf-8")
-    except (LookupError, ValueError):
-        raise typer.BadParameter("There is no such text encoding.", param_hint="--encoding") from None
-    return name
-
-
-def _zone(name: str) -> tzinfo:
-    try:
-        return UTC if name.upper() == "UTC" else ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        raise typer.BadParameter("Name a zone such as Europe/Paris.", param_hint="--timezone") from None
-
-
-def _columns(pairs: Sequence[str]) -> dict[str, str]:
-    split = [pair.partition("=") for pair in pairs]
-    if any(field not in FIELDS or not sign for field, sign, _ in split):
-        message = f"Write FIELD=HEADER, where FIELD is one of {', '.join(FIELDS)}."
-        raise typer.BadParameter(message, param_hint="--column")
-    return {field: header for field, _, header in split}
+        return parse(value)
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint=flag) from None

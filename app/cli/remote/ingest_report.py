@@ -43,9 +43,10 @@ def show_outcomes(outcomes: Sequence[Outcome], as_json: bool) -> None:
 def _show_episodes(document: Document) -> None:
     say(f"{document.label}: {counted(len(document.episodes), 'episode')}")
     for episode in document.episodes:
-        fields = sorted(with_fact_fields(episode).items())
+        fields = sorted((shown := with_fact_fields(episode)).items())
         details = (f"{name}={value}" for name, value in fields if name not in _NOT_PREVIEWED)
-        say(f"  {episode['content']}")
+        for line in shown["content"].split("\n"):
+            say(f"  {line}".rstrip())
         say(f"      {', '.join(details)}")
 
 

@@ -25,9 +25,7 @@ def search(
     any_tag: _AnyTag = False,
     as_of: Annotated[str | None, typer.Option(help="Only facts that held then, such as 2025-03-04.")] = None,
     known_at: Annotated[str | None, typer.Option(help="Answer as memory would have then.")] = None,
-    exact: Annotated[
-        bool, typer.Option("--exact", help="Compare with every fact: slow, and repeatable.")
-    ] = False,
+    exact: Annotated[bool, typer.Option("--exact", help="Has no effect: every search is exact.")] = False,
     as_json: AsJson = False,
     url: Url = DEFAULT_URL,
     key: Key = None,
@@ -75,4 +73,10 @@ def _asking(query: list[str], tags: list[str] | None, any_tag: bool) -> dict[str
 
 def _standing(fact: dict[str, Any]) -> str:
     unapproved = "revoked" if fact["source"] == "approved_rule" else fact["source"]
-    return ("approved" if fact["approved"] else unapproved) + (", disputed" if fact["conflict_uuids"] else "")
+    status = fact.get("status", "current")  # An older service sends neither this nor `outdated_by`.
+    marks = {
+        status: status != "current",
+        "outdated": fact.get("outdated_by"),
+        "disputed": fact["conflict_uuids"],
+    }
+    return ", ".join(["approved" if fact["approved"] else unapproved, *filter(marks.get, marks)])

@@ -77,7 +77,9 @@ def test_waiting_ends_and_a_key_is_never_created_twice(stand_in, pauses):
 
 
 def test_the_commands_load_nothing_of_the_service():
-    probe = "import sys, app.cli.remote, app.readers.files; print(*sys.modules)"
+    probe = "import sys, app.cli.remote, app.readers.files, app.api.uploads.parsing; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=True)
     assert "app.cli.remote.ingest" in loaded.stdout.split()
-    assert not {"fastapi", "graphiti_core", "numpy", "redis", "openpyxl"} & set(loaded.stdout.split())
+    assert not {"fastapi", "graphiti_core", "numpy", "redis", "openpyxl", "pdfminer"} & set(
+        loaded.stdout.split()
+    )

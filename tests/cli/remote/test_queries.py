@@ -1,3 +1,5 @@
+import json
+
 from tests.support.memory import texts
 
 RULE = "Acme invoices need a purchase order."
@@ -15,6 +17,25 @@ def test_search_lists_approved_facts_first_one_to_a_line(command, memory):
         found = command.json("search", "Acme invoices", *narrowing)["facts"]
         assert texts(found) == ["Acme invoices were paid by card."]
     assert "ambiguous" in command.error("search", "Acme", "--as-of", "03/04/2025")
+
+
+def test_search_marks_what_does_not_hold_now(command, memory):
+    memory.add_facts(
+        {"content": "Acme rents in Oslo.", "valid_at": "2020-01-01", "invalid_at": "2021-01-01"},
+        {"content": "Acme rents in Bergen.", "valid_at": "2099-01-01"},
+    )
+    lines = command.out("search", "Acme rents").splitlines()[1:]
+    assert {(line.split()[1], line.split()[-1]) for line in lines} == {
+        ("ended", "Oslo."),
+        ("future", "Bergen."),
+    }
+
+
+def test_search_marks_an_outdated_fact(stand_in):
+    fact = {"fact": "Old.", "source": "user", "approved": False, "valid_at": None, "invalid_at": None}
+    marked = fact | {"status": "current", "outdated_by": "later", "conflict_uuids": ["one"]}
+    stand_in.replies.append((200, {}, json.dumps({"facts": [marked]}).encode()))
+    assert "user, outdated, disputed" in stand_in.command.out("search", "Acme")
 
 
 def test_recall_prints_the_prompt_alone(command, memory):

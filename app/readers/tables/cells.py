@@ -1,4 +1,4 @@
-"""A table's cell as the value of a field."""
+"""Converts a table's cell to the value of a field."""
 
 import re
 import unicodedata
@@ -11,6 +11,7 @@ _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NV|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL|C
 _NUMBER = re.compile(r"(\d*[.,]?\d+(?:e[+-]?\d+)?) ?(%?)", re.IGNORECASE)
 _TRUTH = dict.fromkeys(["true", "yes", "y", "1", "1.0", "x", "wahr", "ja", "vrai", "oui"], True)
 _TRUTH |= dict.fromkeys(["false", "no", "n", "0", "0.0", "falsch", "nein", "faux", "non"], False)
+_COMMA_BETWEEN_NAMES = r"(?i),(?! *(?:inc|ltd|llc|llp|plc|gmbh|s\.?a|jr|sr)\b\.? *(?:,|$))"
 _SOURCES = {word_key(source): source for source in Source}
 
 
@@ -28,8 +29,15 @@ def as_list(cell: object) -> list[str]:
     return [item for part in re.split(r"[,;|\n]", as_text(cell)) if (item := part.strip())]
 
 
+def as_names(cell: object) -> list[str]:
+    """Split at commas only if nothing else separates the names, and never before "Inc." and the like."""
+    text = as_text(cell)
+    separator = r"[;|\n]" if re.search(r"[;|\n]", text) else _COMMA_BETWEEN_NAMES
+    return [name for part in re.split(separator, text) if (name := part.strip())]
+
+
 def as_share(cell: object) -> float:
-    """From 0 to 1, so a comma can only be a decimal one."""
+    """Read a number from 0 to 1, in which a comma can only be a decimal one."""
     if match := _NUMBER.fullmatch(unicodedata.normalize("NFKC", as_text(cell))):
         share = round(float(match[1].replace(",", ".")) / (100 if match[2] else 1), 12)
         if share <= 1:

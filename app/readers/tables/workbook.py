@@ -1,4 +1,4 @@
-"""The tables of an xlsx workbook."""
+"""Reads the tables of an xlsx workbook."""
 
 import io
 import warnings
@@ -8,45 +8,46 @@ from typing import Any
 import openpyxl
 from openpyxl.utils.escape import unescape
 
-from app.readers.columns import NO_HEADER, Columns, Row
 from app.readers.decoding import tidy
-from app.readers.reading import Choices, DateSystem, Reading, Unreadable, at, quoted
-from app.readers.table import read_rows
+from app.readers.reading import Choices, Contents, DateSystem, Unreadable, at, quoted
+from app.readers.tables.columns import NO_HEADER, Columns, Row
+from app.readers.tables.rows import read_rows
 
 
-def read_workbook(data: bytes, choices: Choices) -> Reading:
+def read_workbook(data: bytes, choices: Choices) -> Contents:
     values, formulas = _load(data, data_only=True), _load(data, data_only=False)
     if choices.sheet is not None and choices.sheet not in values.sheetnames:
         raise Unreadable(f"it has no sheet {quoted(choices.sheet)}, only {', '.join(values.sheetnames)}")
     system = DateSystem.OLD_MAC if values.epoch.year == 1904 else DateSystem.USUAL
     choices = replace(choices, date_system=choices.date_system or system)
-    reading, has_table = Reading(), False
+    contents, has_table = Contents(), False
     for sheet in values.worksheets:
         name = f"sheet {quoted(sheet.title)}"
         if choices.sheet not in (None, sheet.title):
             continue
         if choices.sheet is None and sheet.sheet_state != "visible":
-            reading.notes.append(f"left out the hidden {name} (--sheet reads it)")
+            contents.notes.append(f"left out the hidden {name} (--sheet reads it)")
             continue
         rows = _rows(sheet)
         if header := Columns(choices.columns).header_among(rows):
             with at(name):
                 _require_results(sheet, formulas[sheet.title])
                 found = read_rows(rows, header, choices)
-            reading.entries += [replace(entry, place=f"{name}: {entry.place}") for entry in found.entries]
-            reading.notes += [f"{name}: {note}" for note in found.notes]
+            contents.add(found, name)
             has_table = True
         elif not all(row.is_empty for row in rows):
-            reading.notes.append(f"left out the {name}, which has no known header")
+            contents.notes.append(f"left out the {name}, which has no known header")
     if not has_table:
         raise Unreadable(NO_HEADER)
-    return reading
+    return contents
 
 
 def _load(data: bytes, *, data_only: bool) -> Any:
     try:
         with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions.
             return openpyxl.load_workbook(io.BytesIO(data), data_only=data_only, keep_links=False)
+    except MemoryError:
+        raise
     except Exception:  # openpyxl passes on whatever zipfile and its XML parser raise.
         raise Unreadable("it is not a sound xlsx workbook. Save it again as xlsx or CSV") from None
 
@@ -67,7 +68,7 @@ def _cell(value: object) -> object:
 
 
 def _require_results(sheet: Any, formulas: Any) -> None:
-    """A formula that no spreadsheet program has calculated would read as an empty cell."""
+    """Refuse a formula that no spreadsheet program has calculated, which would read as an empty cell."""
     for row in formulas.iter_rows():
         for cell in (cell for cell in row if cell.data_type == "f"):
             result = sheet[cell.coordinate]

@@ -1,4 +1,4 @@
-"""The rows of a table as facts, each stored word for word."""
+"""Reads the rows of a table as facts, each stored word for word."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -6,10 +6,10 @@ from datetime import datetime
 from typing import Any
 
 from app.domain.model.authority import Source
-from app.readers import cells
-from app.readers.columns import TRIPLE, Columns, Row, rows_below
 from app.readers.dates import Dates
-from app.readers.reading import Choices, Entry, Reading, Unreadable, at, quoted, word_key
+from app.readers.reading import Choices, Contents, Entry, Unreadable, at, quoted, word_key
+from app.readers.tables import cells
+from app.readers.tables.columns import TRIPLE, Columns, Row, rows_below
 from app.text.names import relation_name
 
 _DATE_FIELDS = ("valid_at", "invalid_at")
@@ -20,6 +20,8 @@ _READERS: dict[str, Callable[[object], Any]] = {
     "source": cells.as_source,
     "approved": cells.as_truth,
     "exclusive": cells.as_truth,
+    "pinned": cells.as_truth,
+    "applies_to": cells.as_names,
     "confidence": cells.as_share,
     "external_refs": cells.as_references,
 }
@@ -28,23 +30,28 @@ _UNIT = re.compile(r"[-–=:%]*|\([^()]{1,12}\)|\[[^][]{1,12}\]")
 _FIGURE = re.compile(r"[-\d.,% ]*")
 
 
-def read_rows(rows: Sequence[Row], header: Row, choices: Choices) -> Reading:
+def read_rows(rows: Sequence[Row], header: Row, choices: Choices) -> Contents:
     with at(f"row {header.number}"):
         positions = Columns(choices.columns).positions(header)
     body = rows_below(header, rows)
     dated = [positions[field] for field in _DATE_FIELDS if field in positions]
     dates = Dates((cell for row in body for index in dated for cell in row.cells[index : index + 1]), choices)
     readers = _READERS | dict.fromkeys(_DATE_FIELDS, dates.read)
-    reading = Reading(notes=_notes(rows, header, positions, choices))
+    contents = Contents(notes=_notes(rows, header, positions, choices))
     for row in body:
         place = f"row {row.number}"
         if row.cells == header.cells or _is_total(row) or _is_units(row):
-            reading.notes.append(f"left out {place}, which holds totals or units, or repeats the header")
+            contents.notes.append(f"left out {place}, which holds totals or units, or repeats the header")
             continue
         values = _values(row, header, positions, readers)
         with at(place):
-            reading.entries.append(Entry(place, _episode(values, choices)))
-    return reading
+            contents.entries.append(Entry(place, _episode(values, choices, contents)))
+    return contents
+
+
+def triple_text(subject: str, relation: str, object_: str) -> str:
+    verb = relation_name(relation).replace("_", " ").lower()
+    return f"{subject} {verb} {object_}".removesuffix(".") + "."
 
 
 def _notes(rows: Sequence[Row], header: Row, positions: dict[str, int], choices: Choices) -> list[str]:
@@ -90,19 +97,23 @@ def _values(
     return values
 
 
-def _episode(values: dict[str, Any], choices: Choices) -> dict[str, Any]:
+def _episode(values: dict[str, Any], choices: Choices, contents: Contents) -> dict[str, Any]:
     is_triple = values.keys() >= set(TRIPLE)
     if "content" not in values:
         if not is_triple:
             raise Unreadable("it has neither a text nor all of subject, relation and object")
-        verb = relation_name(values["relation"]).replace("_", " ").lower()
-        values["content"] = f"{values['subject']} {verb} {values['object']}".removesuffix(".") + "."
+        values["content"] = triple_text(*(values[field] for field in TRIPLE))
     if values.get("exclusive") and not is_triple:
         raise Unreadable("an exclusive fact needs subject, relation and object")
     period = [datetime.fromisoformat(values[field]) for field in _DATE_FIELDS if field in values]
     if period != sorted(period):
         raise Unreadable(f"it ends ({values['invalid_at']}) before it begins ({values['valid_at']})")
     source = _source(values.pop("source", None), values.pop("approved", None), choices)
+    bindings = {field: value for field in ("pinned", "applies_to") if (value := values.pop(field, None))}
+    if (source or choices.source) is Source.APPROVED_RULE:
+        values |= bindings
+    else:
+        contents.left_out.update(f"{field} in rows that are not approved rules" for field in bindings)
     tags = values.pop("tags", None)
     return {"content": values["content"], "source": source, "tags": tags, "external_facts": [values]}
 

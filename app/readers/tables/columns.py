@@ -1,4 +1,4 @@
-"""Which row of a table is its header, and what its columns mean."""
+"""Finds the row that is a table's header, and what its columns mean."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -21,6 +21,8 @@ FIELDS = {
     "exclusive": "",
     "tags": "tag",
     "external_refs": "external_ref",
+    "pinned": "",
+    "applies_to": "",
 }
 TRIPLE = ("subject", "relation", "object")
 NO_HEADER = (
@@ -59,12 +61,12 @@ class Columns:
         return self._meanings.get(word_key(str(cell)))
 
     def fit(self, row: Row) -> int:
-        """How many fields the row names, or 0 if it cannot be the header."""
+        """Return how many fields the row names, or 0 if it cannot be the header."""
         named = {self.meaning(cell) for cell in row.cells} - {None}
         return len(named) if "content" in named or named.issuperset(TRIPLE) else 0
 
     def header_among(self, rows: Sequence[Row]) -> Row | None:
-        """The best fit, so that a title such as "Rules" is not taken for the header below it."""
+        """Return the best fit, so that a title such as "Rules" is not taken for the header below it."""
         best = max(rows[:SEARCHED_ROWS], key=self.fit, default=None)
         if best is None or not self.fit(best):
             return None

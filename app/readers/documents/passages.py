@@ -1,4 +1,4 @@
-"""Text and Markdown, cut into passages that stay the same when the text around them is edited."""
+"""Cuts plain text and lists of rules into passages that stay the same when the text around them is edited."""
 
 import re
 from collections.abc import Iterator
@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from markdown_it import MarkdownIt
 
 from app.domain.model.authority import Source
-from app.readers.reading import Choices, Entry, Reading
+from app.readers.reading import Choices, Contents, Entry
 
-_MAX_PASSAGE_CHARS = 20_000
+MAX_PASSAGE_CHARS = 20_000
 _MAX_HEADING_CHARS = 500
 _MARKER = re.compile(r"(?:[-*+•]|\d{1,3}[.)]) +")
 _SENTENCE_END = re.compile(r"[.!?。！？][\"'”’)]*$")
@@ -18,8 +18,7 @@ _LEANS_BACK = re.compile(
     r"\s|(?:He|She|It|Its|They|His|Her|Their|This|That|These|Those|But|And|Or|Also|Then|So|However|Unless"
     r"|Except|Otherwise|Instead)\b|\w+(?: \w+)?: "
 )
-_FRONT_MATTER = re.compile(r"\A---\n(?=[\w-]+:).*?\n(?:---|\.\.\.)$", re.DOTALL | re.MULTILINE)
-_COMMENT = re.compile(r"<!--.*-->", re.DOTALL)
+COMMENT = re.compile(r"<!--(?:(?!-->).)*-->", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,16 +30,14 @@ class _Block:
     headings: tuple[str, ...] = ()
 
 
-def read_text(text: str, choices: Choices) -> Reading:
-    return Reading(list(_entries(list(_text_blocks(_lines(text))), choices)))
+def read_text(text: str, choices: Choices) -> Contents:
+    return Contents(list(_entries(list(_text_blocks(_lines(text))), choices)))
 
 
-def read_markdown(text: str, choices: Choices) -> Reading:
-    text, notes = "\n".join(_lines(text)), []
-    if front := _FRONT_MATTER.match(text):
-        text = "\n" * front[0].count("\n") + text[front.end() :]
-        notes.append("left out the front matter")
-    return Reading(list(_entries(list(_markdown_blocks(text, notes)), choices)), notes)
+def read_rules(text: str, choices: Choices) -> Contents:
+    """Read Markdown as one rule for each paragraph or list item."""
+    notes: list[str] = []
+    return Contents(list(_entries(list(_markdown_blocks("\n".join(_lines(text)), notes)), choices)), notes)
 
 
 def _lines(text: str) -> list[str]:
@@ -77,26 +74,24 @@ def _markdown_blocks(text: str, notes: list[str]) -> Iterator[_Block]:
             below = tokens[index + 3 : index + 4]
             if not below or (below[0].type == "heading_open" and below[0].tag <= token.tag):
                 notes.append(f"left out the heading in line {token.map[0] + 1}, which has no text below it")
-        elif token.type != "hr" and not token.type.endswith("list_open") and not _COMMENT.fullmatch(source):
+        elif COMMENT.fullmatch(source):
+            notes.append(f"left out the comment in line {token.map[0] + 1}")
+        elif token.type != "hr" and not token.type.endswith("list_open"):
             yield _Block(token.map[0] + 1, source, is_item, tuple(headings.values()))
 
 
 def _entries(blocks: list[_Block], choices: Choices) -> Iterator[Entry]:
     for block, text in _with_lead_ins(blocks):
         title = " / ".join(filter(None, block.headings))
-        # A rule is stored word for word and whole. Anything else is extracted, and needs its context.
-        if choices.source is Source.APPROVED_RULE:
-            passages = [text]
-        else:
-            passages = [f"# {title}\n\n{piece}" if title else piece for piece in _pieces(text)]
-        for passage in passages:
+        # A rule is stored word for word and whole.
+        for passage in [text] if choices.source is Source.APPROVED_RULE else pieces(text):
             yield Entry(
                 f"line {block.line}", {"content": passage, "name": title[:_MAX_HEADING_CHARS] or None}
             )
 
 
 def _with_lead_ins(blocks: list[_Block]) -> Iterator[tuple[_Block, str]]:
-    """A line such as "Never pay:" belongs to each item of the list below it, which misleads without it."""
+    """Put a line such as "Never pay:" before each item of the list below it, which misleads without it."""
     lead_in = ""
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         goes_on = following is not None and following.is_item and following.headings == block.headings
@@ -110,13 +105,15 @@ def _with_lead_ins(blocks: list[_Block]) -> Iterator[tuple[_Block, str]]:
             lead_in = ""
 
 
-def _pieces(text: str) -> Iterator[str]:
+def pieces(text: str, max_chars: int = MAX_PASSAGE_CHARS) -> Iterator[str]:
+    """Cut a text that is too long at a line's end, or else a sentence's, or else a word's."""
     start = 0
-    while len(text) - start > _MAX_PASSAGE_CHARS:
-        middle, end = start + _MAX_PASSAGE_CHARS // 2, start + _MAX_PASSAGE_CHARS
+    while len(text) - start > max_chars:
+        middle, end = start + max_chars // 2, start + max_chars
         cuts = (text.rfind(mark, middle, end) + 1 for mark in ("\n", ". ", "。", " "))
         cut = next(filter(None, cuts), end)
         if piece := text[start:cut].strip():
             yield piece
         start = cut
-    yield text[start:].strip()
+    if rest := text[start:].strip():
+        yield rest

@@ -1,0 +1,1 @@
+"""Reads and stores uploaded files."""

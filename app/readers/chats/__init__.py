@@ -1,0 +1,1 @@
+"""Reads chat transcripts and the exports of chat products as turns."""

@@ -1,0 +1,1 @@
+"""Reads the rows of CSV files and workbooks as facts."""
