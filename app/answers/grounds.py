@@ -48,7 +48,7 @@ async def _passages(reading: Reading, found: Sequence[Fact], best: set[str]) -> 
     """The text around each fact in the episode that backs it best."""
     wanted = [fact for rank, fact in enumerate(found) if rank < _MAX_PASSAGES or fact.uuid in best]
     tracked = await facts.tracked_by_uuid(reading.graph, (fact.uuid for fact in wanted))
-    backing = {fact.uuid: max(fact.evidence, key=lambda item: _merit(reading, item)) for fact in tracked}
+    backing = {f.uuid: max(f.vouched_evidence, key=lambda item: _merit(reading, item)) for f in tracked}
     loaded = await episodes.by_uuid(reading.graph, (item.episode_uuid for item in backing.values()))
     by_uuid = {episode.uuid: episode for episode in loaded}
     grounds = []

@@ -40,7 +40,7 @@ class Worker:
         self._batches: set[asyncio.Task[None]] = set()
         self._draining = False
 
-    async def take_turn(self, group_id: str) -> None:
+    async def run_batch(self, group_id: str) -> None:
         """Run the group's next batch. It goes on if the caller is cancelled, as when delivery reconnects."""
         if batch := self._enqueue(group_id):
             await asyncio.shield(batch)

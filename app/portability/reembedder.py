@@ -15,8 +15,6 @@ from app.store.redis.leases import lease
 from app.store.transfer import reembedding, snapshot
 
 _BATCH = 250
-# What `GroupGraph.require_embedder` tells a job that meets another embedder.
-_ADVICE = "`memory-sidecar reembed`"
 
 
 class Reembedder:
@@ -72,5 +70,5 @@ class Reembedder:
             after = failed[-1].seq
             await self._groups.note_activity(graph.scope)
             for job in failed:
-                if _ADVICE in (job.error or ""):
+                if job.embedder_mismatch:
                     await jobs.retry(graph, job)

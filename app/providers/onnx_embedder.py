@@ -10,6 +10,7 @@ from itertools import batched
 
 import numpy as np
 
+from app.domain.container import usable_cores
 from app.domain.model.vectors import Vector
 from app.providers.embedder import unit_rows
 from app.providers.onnx_model import OnnxModel
@@ -18,13 +19,14 @@ _MAX_TOKENS = 256
 _MAX_CHARS = _MAX_TOKENS * 16  # Spares the tokenizer text that would be cut anyway.
 _BATCH_SIZE = 16
 _BULK_NICENESS = 5
+_MAX_THREADS = 8
 
 
 class OnnxEmbedder:
     def __init__(self, model: str, model_file: str, name: str) -> None:
         """`model` is a folder or a model hub id. Loading blocks."""
         self._model = OnnxModel(model, model_file, _MAX_TOKENS)
-        threads = _usable_cores()
+        threads = min(_MAX_THREADS, usable_cores())
         self._query_threads = ThreadPoolExecutor(threads, "embed-query")
         self._bulk_threads = ThreadPoolExecutor(threads, "embed-bulk", _yield_to_queries)
         self.name = name
@@ -53,11 +55,9 @@ class OnnxEmbedder:
 
     def _encode(self, texts: list[str]) -> Vector:
         states, mask = self._model.run([text[:_MAX_CHARS] for text in texts])
+        if states.ndim == 2:  # The export pools by itself.
+            return unit_rows(states)
         return unit_rows(np.einsum("btd,bt->bd", states, mask.astype(np.float32)))
-
-
-def _usable_cores() -> int:
-    return min(8, len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1)
 
 
 def _yield_to_queries() -> None:

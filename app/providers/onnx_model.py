@@ -11,6 +11,8 @@ from tokenizers import Tokenizer
 
 from app.domain.model.errors import StartupError
 
+_INPUTS = ("input_ids", "attention_mask", "token_type_ids", "position_ids")
+
 
 def model_path(model: str, file_name: str) -> Path:
     """A cached file is used without asking the hub, so a restart needs no network."""
@@ -57,6 +59,8 @@ class OnnxModel:
         self._tokenizer.enable_truncation(max_tokens)
         self._session = _load_session(model_path(model, model_file))
         self._input_names = [model_input.name for model_input in self._session.get_inputs()]
+        if unknown := [name for name in self._input_names if name not in _INPUTS]:
+            raise StartupError(f"{model} needs the input {unknown[0]}. Use its feature-extraction export.")
 
     def run(
         self, inputs: Sequence[str] | Sequence[tuple[str, str]]
@@ -71,5 +75,5 @@ class OnnxModel:
         for row, encoding in enumerate(encodings):
             length = len(encoding.ids)
             ids[row, :length], mask[row, :length], segments[row, :length] = encoding.ids, 1, encoding.type_ids
-        feeds = {"input_ids": ids, "attention_mask": mask, "token_type_ids": segments}
+        feeds = dict(zip(_INPUTS, (ids, mask, segments, mask.cumsum(axis=1) - 1), strict=True))
         return self._session.run(None, {name: feeds[name] for name in self._input_names})[0], mask

@@ -27,7 +27,7 @@ def start(core: Core, *, with_worker: bool) -> None:
     metrics = core.services[Metrics]
     runner = JobRunner(core.job_handlers, metrics)
     worker = Worker(core.groups, core.delivery, runner, metrics, settings.worker_concurrency)
-    _run_until_shutdown(core, core.delivery.run(worker.take_turn, settings.worker_concurrency))
+    _run_until_shutdown(core, core.delivery.run(worker.run_batch, settings.worker_concurrency))
     _run_until_shutdown(core, worker.sweep_forever())
     core.stack.push_async_callback(worker.drain, settings.shutdown_grace_seconds)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import batched
 from typing import Any
 
-from app.domain.model.errors import Conflict
+from app.domain.model.errors import EmbedderMismatch
 from app.domain.model.scope import Scope
 from app.domain.model.vectors import EmbedderIdentity
 from app.store.graph.wire import Params, Row, rows_of, with_params
@@ -154,7 +154,7 @@ class GroupGraph:
 
     def require_embedder(self, embedder: EmbedderIdentity) -> None:
         if (self.state.embedder, self.state.dimension) != (embedder.name, embedder.dimension):
-            raise Conflict(
+            raise EmbedderMismatch(
                 f"This group was written with the embedder {self.state.embedder} ({self.state.dimension} "
                 f"dimensions), and this service uses {embedder.name} ({embedder.dimension}). "
                 "Configure the group's embedder, or move the group with `memory-sidecar reembed`."
