@@ -147,6 +147,19 @@ def test_restating_a_reviewed_fact_does_not_free_its_evidence(memory):
     assert memory.fact(fact) == fact
 
 
+def test_a_replacement_takes_the_place_of_the_reviewed_episode(memory):
+    stated = triple("Acme", "PAYS_BY", "transfer")
+    fact = memory.add_fact(stated, tags=["v1"], external_id="note")
+    memory.post(f"/v1/facts/{fact['uuid']}/approve")
+    low = memory.as_agent("write")
+    low.add(stated["content"], external_facts=[stated])
+
+    kept = memory.add_fact(stated, tags=["v2"], external_id="note", replace=True)
+
+    assert (kept["uuid"], kept["approved"], kept["tags"]) == (fact["uuid"], True, ["v2"])
+    refused(low.http.delete(f"/v1/episodes/{kept['episode_uuids'][-1]}"), 403, "forbidden")
+
+
 def test_a_restatement_never_speaks_for_a_reviewed_fact(memory):
     fact = memory.add_fact(triple("Acme", "PAYS_BY", "transfer"), speaker="Dana")
     memory.post(f"/v1/facts/{fact['uuid']}/approve")

@@ -145,6 +145,7 @@ class Evidence:
     role: Role | None = None
     user_id: str | None = None
     metadata: Metadata = field(default_factory=dict, hash=False)
+    inherits_review: bool = False  # Its episode replaced one that a reviewer had seen.
 
     @classmethod
     def of(cls, episode: Episode, start: int, end: int, recorded_at: datetime) -> "Evidence":

@@ -108,7 +108,9 @@ class TrackedFact:
         vouched = (
             item
             for item in self.evidence
-            if item.source is Source.APPROVED_RULE or (reviewed_at and item.recorded_at <= reviewed_at)
+            if item.source is Source.APPROVED_RULE
+            or item.inherits_review
+            or (reviewed_at and item.recorded_at <= reviewed_at)
         )
         return tuple(vouched) or self.evidence[:1]
 

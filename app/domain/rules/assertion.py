@@ -77,7 +77,7 @@ def assert_statement(
     `replaced` holds the episodes that the statement's own is about to replace.
     """
     known = _repeated_fact(draft, statement, replaced)
-    fact = _create(draft, statement) if known is None else _restate(draft, known, statement)
+    fact = _create(draft, statement) if known is None else _restate(draft, known, statement, replaced)
     if statement.source.rank < fact.authority:
         return None
     timeline.settle(draft, fact.uuid)
@@ -220,9 +220,12 @@ def _create(draft: Draft, statement: Statement) -> TrackedFact:
     return draft.record(fact, Action.CREATED)
 
 
-def _restate(draft: Draft, fact: TrackedFact, statement: Statement) -> TrackedFact:
+def _restate(draft: Draft, fact: TrackedFact, statement: Statement, replaced: frozenset[str]) -> TrackedFact:
     evidence, proposed = _evidence(draft, statement), statement.proposed
     if statement.source.rank < fact.authority:
+        if fact.approved and any(item.episode_uuid in replaced for item in fact.vouched_evidence):
+            # Removing the replaced episode takes the fact's authority, so the author has it.
+            return _with_evidence(draft, fact, replace(evidence, inherits_review=True))
         confidence = min(evidence.confidence, max(item.confidence for item in fact.evidence))
         return _with_evidence(draft, fact, replace(evidence, tags=(), metadata={}, confidence=confidence))
     raised = replace(fact, change=fact.change if proposed.change is Change.NONE else proposed.change)
