@@ -10,6 +10,7 @@ from app.domain.model.jobs import Backlog
 from app.domain.model.records import Entity, Episode, Fact, Page, Version
 from app.domain.model.scope import ALL_GROUPS, Credential, Scope
 from app.domain.rules.ordering import approved_facts_first
+from app.explore.summaries import with_summaries
 from app.store.graph.client import GroupGraph
 from app.store.graph.groups import Groups
 from app.store.keyspace.cursors import START, Cursors, approved_first_page
@@ -50,7 +51,7 @@ class RecordReader:
         return await self._one(scope, facts.by_uuid, uuid, "fact")
 
     async def entity(self, scope: Scope, uuid: str) -> Entity:
-        return await self._one(scope, entities.by_uuid, uuid, "entity")
+        return await self._one(scope, _summarised(entities.by_uuid), uuid, "entity")
 
     async def episode(self, scope: Scope, uuid: str) -> Episode:
         return await self._one(scope, episodes.by_uuid, uuid, "episode")
@@ -88,7 +89,9 @@ class RecordReader:
         self, scope: Scope, wanted: ListFilter, limit: int, cursor: str | None
     ) -> Page[Entity]:
         fetch = partial(entities.page, wanted=wanted)
-        return await self._page(scope, ["entities", wanted], fetch, entities.by_seq, limit, cursor)
+        return await self._page(
+            scope, ["entities", wanted], fetch, _summarised(entities.by_seq), limit, cursor
+        )
 
     async def episodes(
         self, scope: Scope, wanted: ListFilter, limit: int, cursor: str | None
@@ -120,3 +123,10 @@ class RecordReader:
         if not found:
             raise NotFound.of(what)
         return found[0]
+
+
+def _summarised[K](load: _Loader[K, Entity]) -> _Loader[K, Entity]:
+    async def load_summarised(graph: GroupGraph, keys: Iterable[K]) -> list[Entity]:
+        return await with_summaries([graph], await load(graph, keys))
+
+    return load_summarised

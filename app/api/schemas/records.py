@@ -30,7 +30,10 @@ class Entity(Reply):
     name: str = Field(examples=["Acme"])
     labels: list[str]
     summary: str
-    """Written by a language model, if one is configured. Never approved."""
+    """A few of its current facts, or what a language model wrote from them. Never approved.
+
+    In a job's and a recall's `nodes`, only a written summary is given.
+    """
     tags: list[str]
     ontology_valid: bool
     created_at: datetime
