@@ -43,7 +43,7 @@ async def _serve(settings: Settings, host: str, port: int, with_worker: bool) ->
         if settings.graphiti_enabled:
             core = await assemble(settings, services, stack, may_attach=False)
             background.start(core, with_worker=with_worker)
-            await mount_mcp(app, services, stack)
+            mount_mcp(app, services, stack, settings.mcp_wait_seconds)
         await _listen(app, settings, host, port)
 
 

@@ -41,8 +41,8 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def service(tmp_path_factory):
-    """Shared, with default settings. Tests keep apart by using their own groups."""
-    with Service(tmp_path_factory.mktemp("service")) as running:
+    """Shared: tests keep apart by using their own groups. MCP writes finish even on a busy machine."""
+    with Service(tmp_path_factory.mktemp("service"), {"MCP_WAIT_SECONDS": 60}) as running:
         apply_image_limits_if_asked(running)
         yield running
 

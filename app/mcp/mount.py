@@ -1,20 +1,18 @@
 """Serves the tools at /mcp, and the metadata that tells their clients where to sign in."""
 
-import sys
+import asyncio
 from contextlib import AsyncExitStack
 from functools import partial
+from importlib import import_module
 
 from fastapi import FastAPI
-from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
-from mcp.server.transport_security import TransportSecuritySettings
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
-from starlette.types import Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app.access.protected_resource import METADATA_PATH, RESOURCE_PATHS, ProtectedResource
 from app.api.services import Services
-from app.mcp.server import create_server
 
 
 class _ObservedRoute(Route):
@@ -25,18 +23,39 @@ class _ObservedRoute(Route):
         await super().handle(scope, receive, send)
 
 
-async def mount_mcp(app: FastAPI, services: Services, stack: AsyncExitStack) -> None:
-    """Called only while memory is enabled."""
-    manager = StreamableHTTPSessionManager(
-        create_server(services),
-        stateless=True,  # Any replica can answer any request.
-        json_response=True,
-        # A page that rebinds its name to this host has no bearer credential, so any Host may be served.
-        security_settings=TransportSecuritySettings(enable_dns_rebinding_protection=False),
-        max_request_body_size=sys.maxsize,  # The auth middleware applies the service's own limit.
-    )
-    await stack.enter_async_context(manager.run())
-    app.router.routes.append(_ObservedRoute("/mcp", StreamableHTTPASGIApp(manager), methods=["POST"]))
+class _LazyEndpoint:
+    """It loads the MCP SDK at the first request, since that import takes a quarter of a start."""
+
+    def __init__(self, services: Services, wait_seconds: float) -> None:
+        self._services = services
+        self._wait_seconds = wait_seconds
+        self._wanted = asyncio.Event()
+        self._app: asyncio.Future[ASGIApp] = asyncio.get_running_loop().create_future()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        self._wanted.set()
+        app = await asyncio.shield(self._app)
+        await app(scope, receive, send)
+
+    async def run(self) -> None:
+        """Hold the SDK's task group until cancelled. One task must both enter and leave it."""
+        await self._wanted.wait()
+        try:
+            await asyncio.to_thread(import_module, "app.mcp.server")
+            from app.mcp.server import http_endpoint
+
+            async with http_endpoint(self._services, self._wait_seconds) as app:
+                self._app.set_result(app)
+                await asyncio.Event().wait()
+        except Exception as error:  # The requests that wait must not hang.
+            self._app.set_exception(error)
+
+
+def mount_mcp(app: FastAPI, services: Services, stack: AsyncExitStack, wait_seconds: float) -> None:
+    """Add the routes. This is called only while memory is enabled."""
+    endpoint = _LazyEndpoint(services, wait_seconds)
+    stack.callback(asyncio.create_task(endpoint.run()).cancel)
+    app.router.routes.append(_ObservedRoute("/mcp", endpoint, methods=["POST"]))
     if ProtectedResource in services:
         for path in RESOURCE_PATHS:
             describe = partial(_describe, services[ProtectedResource], path)

@@ -1,18 +1,25 @@
 """The MCP server: the tools that a caller may use, and the agent guide."""
 
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from importlib.metadata import version
 from typing import Any
 
 import structlog
 from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+from mcp.server.transport_security import TransportSecuritySettings
 from pydantic import BaseModel, ValidationError
+from starlette.types import ASGIApp
 
 from app.access.scopes import Caller
 from app.api.problems import invalid_request
 from app.api.services import Services
 from app.domain.model.errors import NotFound, ServiceError
 from app.domain.model.scope import Permission
+from app.ingest.job_status import waiting_at_most
 from app.mcp import results
 from app.mcp.arguments import normalised
 from app.mcp.catalog import TOOLS
@@ -28,8 +35,23 @@ type _Context = ServerRequestContext[Any]
 _GUIDE_SUMMARY = "When to consult long-term memory, how to investigate it, and how to read what it returns."
 
 
-def create_server(services: Services) -> Server[Any]:
-    toolbox = _Toolbox(services)
+@asynccontextmanager
+async def http_endpoint(services: Services, wait_seconds: float) -> AsyncIterator[ASGIApp]:
+    """Serve streamable HTTP. A write that is not done after `wait_seconds` is answered with its job."""
+    manager = StreamableHTTPSessionManager(
+        _create_server(services, wait_seconds),
+        stateless=True,  # Any replica can answer any request.
+        json_response=True,
+        # A page that rebinds its name to this host has no bearer credential, so any Host may be served.
+        security_settings=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+        max_request_body_size=sys.maxsize,  # The auth middleware applies the service's own limit.
+    )
+    async with manager.run():
+        yield StreamableHTTPASGIApp(manager)
+
+
+def _create_server(services: Services, wait_seconds: float) -> Server[Any]:
+    toolbox = _Toolbox(services, wait_seconds)
     server: Server[Any] = Server(
         SERVER_NAME,
         version=version("memory-sidecar"),
@@ -44,7 +66,8 @@ def create_server(services: Services) -> Server[Any]:
 
 
 class _Toolbox:
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: Services, wait_seconds: float) -> None:
+        self._wait_seconds = wait_seconds
         self._services = services
         self._tools = {tool.name: tool for tool in TOOLS}
         self._schemas = {tool.name: tool.arguments.model_json_schema() for tool in TOOLS}
@@ -77,7 +100,8 @@ class _Toolbox:
             body = tool.arguments.model_validate(normalised(arguments, self._schemas[name]))
         except ValidationError as error:
             raise invalid_request(error.errors()) from None
-        return await tool.call(self._services, caller, body)
+        with waiting_at_most(self._wait_seconds):
+            return await tool.call(self._services, caller, body)
 
 
 def _caller(context: _Context) -> Caller:

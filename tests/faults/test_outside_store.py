@@ -95,6 +95,19 @@ def test_a_full_queue_answers_429_and_only_to_its_own_group(store, memory, new_m
     ok(memory.http.post("/v1/episodes", json={"content": "There is room now."}), 202)
 
 
+def test_an_mcp_write_answers_with_its_job_instead_of_waiting_a_minute(store, memory):
+    release = hold_jobs(store, memory)
+    params = {"name": "create_longterm_memory", "arguments": {"content": "Dana joined Acme."}}
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+    accept = {"Accept": "application/json, text/event-stream"}
+
+    job = ok(memory.http.post("/mcp", json=call, headers=accept, timeout=30))["result"]["structuredContent"]
+
+    assert job["status"] == "queued"
+    release()
+    wait_until(lambda: memory.get(f"/v1/jobs/{job['uuid']}")["status"] == "done")
+
+
 def test_shutdown_answers_those_who_wait_and_leaves_their_jobs(store, service, memory):
     """Last, since it stops the service."""
     hold_jobs(store, memory)
