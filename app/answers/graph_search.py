@@ -15,6 +15,7 @@ from app.domain.model.scope import Scope
 from app.domain.rules.communities import Community
 from app.domain.rules.ordering import approved_first
 from app.explore.loading import end_keys, entities_at
+from app.explore.summaries import with_summaries
 from app.providers.reranker import Reranker
 from app.retrieval.query import Query
 from app.retrieval.retriever import Hit, Retriever
@@ -77,7 +78,8 @@ class GraphSearch:
         edges = approved_first(
             [h.fact for h in chosen], lambda fact: fact, ended_last_at=wanted.as_of or utc_now()
         )
-        return Findings(await _with_ends(graphs, nodes[:limit], edges, limit), edges, clusters)
+        nodes = await _with_ends(graphs, nodes[:limit], edges, limit)
+        return Findings(await with_summaries(graphs, nodes), edges, clusters)
 
     async def _candidates(
         self, graphs: Sequence[GroupGraph], centre: _Centre | None, query: Query, request: GraphSearchRequest

@@ -1,5 +1,6 @@
 """Tags, ontologies and communities."""
 
+from app.curation.entity_upkeep import EntityUpkeep
 from app.domain.model.ontology import ONTOLOGY_JOB
 from app.domain.rules.communities import COMMUNITIES_JOB
 from app.ingest.episode_jobs import EpisodeJobs
@@ -21,7 +22,7 @@ def install(core: Core) -> None:
     core.job_handlers[ONTOLOGY_JOB] = ontology_jobs = OntologyJobs(core.committer, active)
     core.job_handlers[COMMUNITIES_JOB] = CommunityJobs(core.committer, core.embedder, core.model, children)
     # Enrichment can remove facts, so it comes before whatever follows removals.
-    core.committer.observers[:0] = [Enrichment(active), CommunityUpkeep(core.embedder)]
+    core.committer.observers[:0] = [Enrichment(active), EntityUpkeep(), CommunityUpkeep(core.embedder)]
     core.services[EpisodeJobs].vocabulary_of = active.vocabulary
     core.services.add(
         Catalogue(core.groups, core.cursors),

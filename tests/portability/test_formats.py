@@ -26,6 +26,9 @@ def as_far_as(expected, actual):
 
 def check(memory, folder):
     expected = json.loads((FIXTURES / folder / "expected.json").read_text())
+    for entity in expected["entities"]:
+        if not entity["summary"]:  # Such an entity is now summarised from its facts when it is read.
+            del entity["summary"]
     assert as_far_as(expected, everything(memory, ())) == expected
     (rule, *_) = memory.search("Who approves refunds?")
     assert rule["fact"] == RULE
