@@ -108,11 +108,17 @@ async def _evidence(
 
 
 def _strongest_first(fact: TrackedFact) -> list[Evidence]:
-    """One for each episode: by authority, then newest first."""
+    """Return one for each episode: what a reviewer saw first, then by authority, then the newest."""
+    vouched = set(fact.vouched_evidence)
 
-    def strength(item: Evidence) -> tuple[int, datetime, datetime]:
+    def strength(item: Evidence) -> tuple[bool, int, datetime, datetime]:
         standing_rule = fact.approved and item.source is Source.APPROVED_RULE
-        return authority_of(item.source, standing_rule), item.reference_time, item.recorded_at
+        return (
+            item in vouched,
+            authority_of(item.source, standing_rule),
+            item.reference_time,
+            item.recorded_at,
+        )
 
     by_episode: dict[str, Evidence] = {}
     for item in sorted(fact.evidence, key=strength, reverse=True):
