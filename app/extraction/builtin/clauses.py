@@ -7,7 +7,8 @@ from app.extraction.builtin.links import Link
 from app.extraction.builtin.mentions import join_mentions
 from app.extraction.builtin.phrases import EDGE, THINGS, Kind, Phrase, head_of
 from app.extraction.builtin.verbs import COPULA, Verb
-from app.extraction.builtin.wordlists import KIND_NOUNS, VAGUE_NOUNS
+from app.extraction.builtin.wordlists import KIND_NOUNS, SITING_VERBS, VAGUE_NOUNS
+from app.extraction.names.labels import PERSON, likely_label
 from app.extraction.names.wordlists import PERSON_NOUNS
 from app.text.dates import NamedTime
 
@@ -56,6 +57,7 @@ class _Reader:
         self.main_has_verb = False
         self.last = EDGE  # The thing that "which" would mean.
         self.fronted: list[Link] = []  # From "Founded in Oslo, …", waiting for a subject.
+        self.apposition: Link | None = None
         self.cursor = Cursor(self.phrases)
 
     def read(self) -> ParsedSentence:
@@ -88,7 +90,7 @@ class _Reader:
             self._open([self._antecedent(before)], verb)
         elif clause.verb is None:
             clause.verb, clause.between = verb, []
-            is_fronted_participle = verb.bare and before.kind not in THINGS
+            is_fronted_participle = verb.bare and (before.kind not in THINGS or self._only_describes(verb))
             self.main_has_verb |= clause.subjects is self.main and not is_fronted_participle
         elif verb.bare and self._describes_last(before):
             self._open([self._antecedent(before)], verb)
@@ -99,13 +101,17 @@ class _Reader:
             self._open(self.main, verb)
             self.main_has_verb |= not verb.bare
 
+    def _only_describes(self, verb: Verb) -> bool:
+        """Return True at "based" in "Acme based in Austin, Texas sells valves"."""
+        return (verb.passive or verb.base in SITING_VERBS) and self.cursor.has_verb_ahead()
+
     def _describes_last(self, before: Phrase) -> bool:
         """Whether a participle is about the thing just before it, and not the sentence's own verb."""
         if not self.main_has_verb and not self.cursor.has_verb_ahead():
             return False
         if before.kind is Kind.COMMA:
             link = self.clause.last_link
-            is_object = link is not None and link.preposition not in ("in", "at", "on", "from")
+            is_object = link is not None and link.preposition not in ("in", "at", "on", "from", "by")
             return self.main_has_verb and is_object and self.cursor.near(-2).kind is Kind.NAME
         return before.kind in (*THINGS, Kind.OPEN)
 
@@ -118,6 +124,14 @@ class _Reader:
                 noun.determiner in ("a", "an") or (noun.kind is Kind.NOUN and noun.determiner)
             )
             if is_kind or (before.lower == "who" and noun.role.lower() in PERSON_NOUNS):
+                return link.subject
+            # Nor is "who" the company in "Ana is the head of Acme who …".
+            if (
+                before.lower == "who"
+                and noun.role
+                and link.subject.kind is Kind.NAME
+                and likely_label(noun.text) != PERSON
+            ):
                 return link.subject
         return replace(self.last, role="")
 
@@ -139,11 +153,13 @@ class _Reader:
             self._beside_subject(phrase)
             return
         elif self.cursor.is_apposition() and not self._list_goes_on():
-            self.clause.last_link = self._link(replace(self.last, role=""), COPULA, [], phrase)
+            self.apposition = self._link(replace(self.last, role=""), COPULA, [], phrase)
+            self.clause.last_link = self.apposition
             return
         else:
             self._object(phrase)
-        if phrase.kind is not Kind.QUANTITY:
+        is_gloss = before.kind is Kind.OPEN and self.cursor.near(1).kind is Kind.CLOSE  # "the cache (Redis)"
+        if phrase.kind is not Kind.QUANTITY and not is_gloss:
             self.last = phrase
 
     def _is_subject(self, phrase: Phrase) -> bool:
@@ -200,6 +216,10 @@ class _Reader:
             and self.cursor.near(1).kind is not Kind.VERB
         ):
             self.parsed.links.append(Link(subject=self.last, words=["relates", "to"], object=phrase))
+        elif (
+            before.kind is Kind.COMMA and _is_plain_name(subjects[-1]) and likely_label(phrase.text) != PERSON
+        ):
+            self._link(subjects[-1], COPULA, ["in"], phrase)  # "Austin, Texas has …"
         else:
             subjects[-1] = self.last = phrase
             self.parsed.subjects.append(phrase)
@@ -217,6 +237,8 @@ class _Reader:
             self._next_in_list(previous, phrase)
         elif noun := self._noun_for_relation(phrase, between):
             clause.between, clause.has_direct_object = [noun], True
+        elif previous is not None and previous is self.apposition and between and phrase.kind is Kind.NAME:
+            self._link(previous.subject, COPULA, between, phrase)  # "Globex, a supplier in Oslo"
         elif previous and _locates(previous, between, phrase):
             self._link(replace(previous.object, role=""), COPULA, between, phrase)
         elif not (previous and _is_detail(previous, between, phrase)):
@@ -267,6 +289,10 @@ class _Reader:
 
     def _add(self, link: Link) -> None:
         (self.fronted if link.subject is EDGE else self.parsed.links).append(link)
+
+
+def _is_plain_name(phrase: Phrase) -> bool:
+    return phrase.kind is Kind.NAME and not (phrase.role or phrase.described_as)
 
 
 def _locates(previous: Link, between: list[str], phrase: Phrase) -> bool:

@@ -11,7 +11,7 @@ from app.extraction.builtin.verbs import read_verb
 from app.extraction.builtin.wordlists import PRAISE, UNITS
 from app.extraction.names.codes import is_version, numbered_end
 from app.extraction.names.spans import is_nationality, name_end
-from app.extraction.names.titles import quoted_title_end, title_end
+from app.extraction.names.titles import quoted_title, title_end
 from app.extraction.names.wordlists import JOB_TITLES
 from app.text.dates import named_times
 from app.text.names import name_key
@@ -114,8 +114,9 @@ class Sentence:
         token = self.tokens[index]
         if token.tag in ("KNOWN", "TIME"):
             return self._read_marked(index)
-        if end := quoted_title_end(self.tokens, index):
-            return self._add(Kind.NAME, index + 1, end) + 1
+        if quoted := quoted_title(self.tokens, index):
+            self._add(Kind.NAME, index + 1, quoted[0])
+            return quoted[1]
         if end := title_end(self.tokens, index) or numbered_end(self.tokens, index):
             return self._add(Kind.NAME, index, end)
         if token.tag in ("NNP", "CD"):
@@ -194,7 +195,7 @@ class Sentence:
         if self._tag(end) in _NOUN_TAGS or token_at(self.tokens, end).lower in UNITS:
             if is_spelled and self.tokens[end].lower.removesuffix("s") not in UNITS:
                 return end
-            end += 1
+            end += 2 if self.tokens[end].lower in ("square", "cubic") and self._tag(end + 1) == "NNS" else 1
         return self._add(Kind.QUANTITY, index, end)
 
     def _opens_singular_noun(self, index: int) -> bool:

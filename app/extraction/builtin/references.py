@@ -159,10 +159,10 @@ class References:
         things = [seen for seen in self._this_turn() if seen.is_name and seen.nature is not Nature.PERSON]
         entities = [*filter(None, [self._text_topic]), *(seen.entity for seen in things)]
         fitting = [entity for entity in entities if self._names.is_called(entity.name, noun.lower)]
-        if not fitting and noun.lower in KIND_NOUNS:
+        if not fitting and " " not in noun.text:
             label = label_of_noun(noun.lower)
-            fitting = [entity for entity in entities if label in entity.labels]
-            if not fitting and noun.lower not in PLACE_NOUNS:
+            fitting = [entity for entity in entities if label in entity.labels and label != PERSON]
+            if not fitting and noun.lower in KIND_NOUNS - PLACE_NOUNS:
                 unlabelled = [seen for seen in things if not seen.entity.labels or label is None]
                 fitting = [seen.entity for seen in [s for s in unlabelled if s.is_subject] or unlabelled]
         return Referent(fitting[-1], certain=False) if fitting else None
@@ -236,7 +236,9 @@ class References:
         name = seen.entity.name
         if pronoun in ("it", "they"):
             is_taken = pronoun == "it" and self._pronoun_of.get(name, "it") != "it"
-            return seen.nature is not Nature.PERSON and not is_taken
+            # "They" also fits "J.P. Morgan", whose name only looks like a person's.
+            is_group = pronoun == "they" and self._gender(name) is None
+            return is_group or (seen.nature is not Nature.PERSON and not is_taken)
         # Those who take part in a conversation are "I" and "you".
         is_present = name in self._speakers and seen.turn != self._turn
         return seen.nature is not Nature.THING and self._gender(name) in (None, pronoun) and not is_present

@@ -14,7 +14,7 @@ from app.text.lexicon import AUXILIARIES, FIXED_TAGS, FOREIGN_WORDS, guessed_tag
 from app.text.tokens import Token, token_at, tokens_of
 
 _NUMBER = regex.compile(r"[$€£¥]?\d[\d,.:–/-]*(?:%|\p{Ll}{1,3}|[KMB])?")
-_MEASURE = regex.compile(r"[\d.,]+-\p{L}+")  # "2-year"
+_MEASURE = regex.compile(r"[\d.,]+(?:-\p{L}+)+")  # "2-year"
 _CLOCK = regex.compile(r"\d{1,2}:\d\d.*")
 _PERIOD = regex.compile(r"Q[1-4]|H[12]|FY\d{2,4}")
 _NOUN_ENDING = regex.compile(

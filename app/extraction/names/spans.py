@@ -3,14 +3,22 @@
 import re
 
 from app.extraction.names.codes import is_identifier, is_service_name
-from app.extraction.names.wordlists import JOB_TITLES, NAME_PARTICLES, ORGANIZATION_WORDS, PLACE_WORDS
+from app.extraction.names.wordlists import (
+    JOB_TITLES,
+    NAME_PARTICLES,
+    ORGANIZATION_WORDS,
+    PLACE_ENDINGS,
+    PLACE_WORDS,
+)
 from app.text.given_names import given_name_in
 from app.text.lexicon import listed_tag
+from app.text.listings import words
 from app.text.spellings import LEGAL_SUFFIXES
 from app.text.tokens import Token, token_at
 
 _MAX_NAME_TOKENS = 10
 _REGNAL_NUMBER = re.compile(r"[IVX]{1,5}")
+_NAMED_AFTER_PEOPLE = PLACE_ENDINGS | words("hospital college school church cathedral university")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -75,6 +83,8 @@ def _continuation(tokens: list[Token], first: int, end: int) -> int:
         after = token_at(tokens, end + step - 1)
         is_grammar = token.tag == "FW" and not _is_foreign_particle(token, tokens[first:end])
         return step if after.tag == "NNP" and not is_grammar and not _stands_alone(after) else 0
+    if token.lower == "'s" and following.text.istitle() and following.lower in _NAMED_AFTER_PEOPLE:
+        return 2
     if token.text == "the" and end == first + 1 and following.tag == "NNP":
         return 2 if given_name_in(last.text) and listed_tag(following.lower) == "JJ" else 0  # An epithet.
     if token.lower in ("of", "for"):
