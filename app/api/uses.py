@@ -1,4 +1,4 @@
-"""The services and parameters that several routes share."""
+"""Several routes share these services and parameters."""
 
 from typing import Annotated, Any
 
@@ -18,7 +18,7 @@ from app.organising.catalogue import Catalogue
 
 
 def service(kind: type) -> Any:
-    """For `Annotated[RecordReader, service(RecordReader)]`."""
+    """Return the dependency for `Annotated[RecordReader, service(RecordReader)]`."""
 
     async def provide(request: Request) -> object:
         services: Services = request.app.state.services

@@ -1,1 +1,1 @@
-"""What people do to stored memory: approve, end, resolve, merge and delete."""
+"""This package carries out changes to stored memory: review, revise, end, resolve, merge and delete."""

@@ -1,4 +1,4 @@
-"""Facts that are stored word for word: external facts and approved rules."""
+"""External facts, rules and proposed rules are stored word for word."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,7 +15,7 @@ from app.text.terms import text_terms
 
 
 def propose_verbatim(episode: Episode, external_facts: Sequence[ExternalFact]) -> Proposal:
-    """Without external facts, the episode's content is the one fact."""
+    """Propose each external fact, or else the episode's whole content as one fact."""
     passages = _Passages(episode.content)
     stated = external_facts or [ExternalFact(content=episode.content)]
     return Proposal(tuple(_proposed(episode, fact, passages.supporting(fact.content)) for fact in stated))
@@ -59,7 +59,7 @@ def _labelled(entity: ProposedEntity, labels: tuple[str, ...]) -> ProposedEntity
 
 
 class _Passages:
-    """Finds the part of an episode that best supports a text which it may not contain."""
+    """This finds the part of an episode that best supports a text which it may not contain."""
 
     def __init__(self, content: str) -> None:
         self._content = content

@@ -25,6 +25,10 @@ class PlainFact:
     def source(self):
         return max(self.evidence.values(), key=SOURCES.index)
 
+    def takes_evidence_of(self, rank):
+        """A higher authority does not raise a fact that a lower one has ended."""
+        return rank <= self.authority or all(other.authority >= rank for other in self.ended_by)
+
     @property
     def authority(self):
         return 3 if self.approved else SOURCES.index(self.source) % 3
@@ -47,8 +51,10 @@ class PlainMemory:
         stated.subject, stated.object = (
             self.aliases.get(name, name) for name in (stated.subject, stated.object)
         )
-        fact = next((known for known in reversed(self.facts) if known.statement == stated.statement), stated)
-        lower = fact is not stated and SOURCES.index(source) < fact.authority
+        rank = SOURCES.index(source)
+        same = (known for known in reversed(self.facts) if known.statement == stated.statement)
+        fact = next((known for known in same if known.takes_evidence_of(rank)), stated)
+        lower = fact is not stated and rank < fact.authority
         fact.evidence[episode] = source
         if fact is stated:
             self.facts.append(fact)
@@ -69,11 +75,12 @@ class PlainMemory:
 
     def delete_episode(self, episode, reopen):
         supported = [fact for fact in self.facts if episode in fact.evidence]
-        for fact in supported:
+        unsupported = [fact for fact in supported if len(fact.evidence) == 1]
+        for fact in set(supported).difference(unsupported):
             was_rule = fact.evidence.pop(episode) == "approved_rule"
             if was_rule and not fact.reviewed and "approved_rule" not in fact.evidence.values():
                 fact.approved = False
-        self.delete_facts([fact for fact in supported if not fact.evidence], reopen)
+        self.delete_facts(unsupported, reopen)
 
     def delete_facts(self, doomed, reopen):
         self.facts = [fact for fact in self.facts if fact not in doomed]

@@ -1,4 +1,4 @@
-"""Listing and resolving conflicts."""
+"""These routes list and resolve conflicts."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""Watching, retrying and deleting jobs."""
+"""These routes read, retry and delete jobs."""
 
 from typing import Annotated
 

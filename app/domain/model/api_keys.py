@@ -1,4 +1,4 @@
-"""An API key, without its secret."""
+"""An API key is kept without its secret."""
 
 from dataclasses import dataclass
 from datetime import datetime

@@ -1,10 +1,10 @@
-"""Who said it, and how much that counts."""
+"""A fact's authority follows from its source and its approval."""
 
 from enum import StrEnum
 
 
 class Source(StrEnum):
-    """Where a statement comes from, in rising authority."""
+    """A source says where a statement comes from. They are listed in rising authority."""
 
     OBSERVATION = "observation"
     USER = "user"
@@ -20,7 +20,7 @@ _RANKS = {source: rank for rank, source in enumerate(Source)}
 
 
 def authority_of(source: Source, approved: bool) -> int:
-    """An approved fact outranks every unapproved one, and a revoked rule ranks as an observation."""
+    """Return a fact's rank. An approved fact outranks all others, and a revoked rule is an observation."""
     if approved:
         return Source.APPROVED_RULE.rank
     return Source.OBSERVATION.rank if source is Source.APPROVED_RULE else source.rank

@@ -1,4 +1,4 @@
-"""Time in UTC, and its integer form for indexes."""
+"""Times are kept in UTC, and as integers in indexes."""
 
 from datetime import UTC, datetime, timedelta
 

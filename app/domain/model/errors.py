@@ -38,7 +38,7 @@ class NotFound(ServiceError):
 
     @classmethod
     def of(cls, what: str) -> "NotFound":
-        """The same for another group's id as for an unknown one."""
+        """Return an error that reads the same for another group's id as for an unknown one."""
         return cls(f"This group has no {what} with that uuid.")
 
 

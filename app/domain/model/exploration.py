@@ -1,4 +1,4 @@
-"""What the graph tools ask for and measure."""
+"""These records hold what the graph tools ask for and measure."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 
 class Metric(StrEnum):
-    """A count over the facts that touch an entity."""
+    """A metric is a count over the facts that touch an entity."""
 
     RELATION_COUNT = "relation_count"
     DISTINCT_NEIGHBORS = "distinct_neighbors"
@@ -25,7 +25,7 @@ class EntityKey(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Walk:
-    """The facts around some entities. An empty filter admits everything."""
+    """A walk selects the facts around some entities. An empty filter admits everything."""
 
     seed_uuids: tuple[str, ...]
     depth: int
@@ -34,7 +34,7 @@ class Walk:
 
 
 class Link(NamedTuple):
-    """A fact's place in the graph, without its text."""
+    """A link is a fact's place in the graph, without its text."""
 
     uuid: str
     relation: str
@@ -50,7 +50,7 @@ class RankingFilter:
 
 
 class Standing(NamedTuple):
-    """An entity's value in one ranking."""
+    """A standing is an entity's value in one ranking."""
 
     group_id: str
     uuid: str
@@ -63,7 +63,7 @@ class Standing(NamedTuple):
 
 
 class Histogram:
-    """How many entities have each value of one metric."""
+    """A histogram counts the entities that have each value of one metric."""
 
     def __init__(self, counts: Mapping[int, int]) -> None:
         self.counts = dict(sorted(counts.items()))
@@ -84,7 +84,7 @@ class Histogram:
         return below / self.total if self.total else 0.0
 
     def cutoff(self, top_k: int) -> int:
-        """The lowest value among the `top_k` highest."""
+        """Return the lowest value among the `top_k` highest."""
         for value, count in reversed(self.counts.items()):
             top_k -= count
             if top_k <= 0:

@@ -1,4 +1,4 @@
-"""Work that was accepted, and how far it has come."""
+"""A job is work that was accepted. These records hold its input and its progress."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -13,7 +13,7 @@ EPISODE_JOB = "episode"
 
 
 class JobStatus(StrEnum):
-    """How far a job has come."""
+    """The status says how far a job has come."""
 
     QUEUED = "queued"
     RUNNING = "running"
@@ -27,7 +27,7 @@ class JobStatus(StrEnum):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ExternalFact:
-    """A fact that the caller states word for word."""
+    """An external fact is one that the caller states word for word."""
 
     content: str
     subject: str | None = None
@@ -48,7 +48,7 @@ class ExternalFact:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class JobInput:
-    """What a job needs beside its episode. It is dropped when the job is done."""
+    """This holds what a job needs beside its episode. It is dropped when the job is done."""
 
     actor: Actor
     external_facts: tuple[ExternalFact, ...] = ()
@@ -83,7 +83,7 @@ class Job:
 
 @dataclass(frozen=True, slots=True)
 class Task:
-    """A job with what it takes to run it."""
+    """A task is a job with what it takes to run it."""
 
     job: Job
     order: JobInput
@@ -92,7 +92,7 @@ class Task:
 
     @property
     def is_verbatim(self) -> bool:
-        """Whether its facts are stored word for word, with nothing extracted."""
+        """Return whether its facts are stored word for word, with nothing extracted."""
         episode = self.episode
         is_rule = episode is not None and (episode.source is Source.APPROVED_RULE or episode.propose)
         return is_rule or bool(self.order.external_facts)
@@ -100,7 +100,7 @@ class Task:
 
 @dataclass(frozen=True, slots=True)
 class JobReport:
-    """A job with the entities and facts that it created or matched."""
+    """A report is a job with the entities and facts that it created or matched."""
 
     job: Job
     nodes: tuple[Entity, ...] = ()

@@ -1,4 +1,4 @@
-"""A group's ontology, in a form that is the same for every RDF format."""
+"""These records hold a group's ontology, in a form that is the same for every RDF format."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,7 +8,7 @@ ONTOLOGY_JOB = "ontology"
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Concept:
-    """A class or an individual. Others refer to it by its position in `Ontology.concepts`."""
+    """A concept is a class or an individual. Others refer to it by its position in `Ontology.concepts`."""
 
     name: str
     synonyms: tuple[str, ...] = ()
@@ -25,7 +25,7 @@ class ObjectProperty:
 
 @dataclass(frozen=True, slots=True, order=True)
 class Link:
-    """A relation that the ontology states between two concepts."""
+    """A link is a relation that the ontology states between two concepts."""
 
     subject: int
     relation: str

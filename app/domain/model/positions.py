@@ -1,4 +1,4 @@
-"""Where a fact was said, as one integer, so that ranking can find what was said around it.
+"""One integer says where a fact was said, so that ranking can find what was said around it.
 
 A thread is a session, or a lone episode. A place is one block of an episode in its thread: a
 whole chat turn, or about a paragraph of a document. Consecutive blocks have consecutive places.

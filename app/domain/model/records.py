@@ -22,7 +22,7 @@ def conflict_uuid(first_fact_uuid: str, second_fact_uuid: str) -> str:
 
 
 class EpisodeKind(StrEnum):
-    """How an episode's content is read."""
+    """The kind says how an episode's content is read."""
 
     TEXT = "text"
     MESSAGE = "message"
@@ -30,7 +30,7 @@ class EpisodeKind(StrEnum):
 
 
 class Role(StrEnum):
-    """The part that the author of a chat turn plays."""
+    """A role is the part that the author of a chat turn plays."""
 
     USER = "user"
     ASSISTANT = "assistant"
@@ -44,7 +44,7 @@ class Role(StrEnum):
 
 
 class FactStatus(StrEnum):
-    """Whether a fact holds at the time asked about."""
+    """The status says whether a fact holds at the time asked about."""
 
     CURRENT = "current"
     FUTURE = "future"
@@ -52,7 +52,7 @@ class FactStatus(StrEnum):
 
 
 class Change(StrEnum):
-    """What a fact does to the earlier facts on its timeline."""
+    """A change says what a fact does to the earlier facts on its timeline."""
 
     NONE = "none"
     EXCLUSIVE = "exclusive"  # The caller marked it as the subject's one state for this relation.
@@ -130,7 +130,7 @@ class Entity:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Evidence:
-    """One episode's support for a fact. `start` and `end` bound the passage in its content."""
+    """Evidence is one episode's support for a fact. `start` and `end` bound the passage in its content."""
 
     episode_uuid: str
     start: int
@@ -169,7 +169,7 @@ class Evidence:
 
 @dataclass(frozen=True, slots=True)
 class Ending:
-    """A reason for a fact to stop holding: a later fact, or a statement or request if `by_fact` is None."""
+    """An ending stops a fact from holding. Without `by_fact`, a statement or a request set it."""
 
     at: datetime
     by_fact: str | None = None
@@ -184,7 +184,7 @@ class Dispute:
 
 
 class Action(StrEnum):
-    """What happened to a fact."""
+    """An action says what happened to a fact."""
 
     CREATED = "created"
     RESTATED = "restated"
@@ -204,7 +204,7 @@ class Action(StrEnum):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Version:
-    """One change to a fact, with the state that it left."""
+    """A version is one change to a fact, with the state that it left."""
 
     at: datetime
     action: Action
@@ -225,7 +225,7 @@ class Version:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Fact:
-    """A fact as readers see it."""
+    """This is a fact as readers see it."""
 
     uuid: str
     group_id: str

@@ -1,4 +1,4 @@
-"""Who is calling, and the one group that a store call may touch."""
+"""These records say who is calling, and which one group a store call may touch."""
 
 import re
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ GROUP_ID = re.compile(r"[A-Za-z0-9_-]{1,128}")
 
 
 class Permission(StrEnum):
-    """What a credential may do. Each is granted separately."""
+    """A permission is something that a credential may do. Each is granted separately."""
 
     READ = "read"
     WRITE = "write"
@@ -23,7 +23,7 @@ class Permission(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Actor:
-    """The author of a change, as history and the authority rules see it."""
+    """An actor is the author of a change, as history and the authority rules see it."""
 
     agent_id: str
     user_id: str | None
@@ -58,7 +58,7 @@ class Credential:
 
 @dataclass(frozen=True, slots=True)
 class Scope:
-    """Proof that the credential was checked for this group. Only `app.access` creates one."""
+    """A scope proves that the credential was checked for this group. Only `app.access` creates one."""
 
     group_id: str
     credential: Credential

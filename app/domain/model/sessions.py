@@ -1,4 +1,4 @@
-"""Answers as a session keeps them."""
+"""A session keeps its questions and answers as turns."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -7,7 +7,7 @@ from typing import Literal
 
 
 class QueryType(StrEnum):
-    """What an answer draws on: a multi-hop neighbourhood, episode passages or single facts."""
+    """An answer draws on a multi-hop neighbourhood, on episode passages or on single facts."""
 
     GRAPH = "graph_completion"
     RAG = "rag_completion"
@@ -47,7 +47,7 @@ class SessionSummary:
 
 @dataclass(frozen=True, slots=True)
 class History:
-    """A session as it was read, before an answer began."""
+    """A history is a session as it was read before an answer began."""
 
     turns: list[Turn]  # Oldest first.
     generation: str  # Changes when turns are erased.

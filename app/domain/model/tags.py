@@ -1,4 +1,4 @@
-"""A tag, and how much carries it."""
+"""A tag is listed with the number of records that carry it."""
 
 from dataclasses import dataclass
 

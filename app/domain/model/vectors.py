@@ -1,4 +1,4 @@
-"""Embeddings, and what makes two of them comparable."""
+"""These types describe embeddings, and what makes two of them comparable."""
 
 from typing import Protocol
 
@@ -9,7 +9,7 @@ type Vector = NDArray[np.float32]
 
 
 class EmbedderIdentity(Protocol):
-    """Recorded with each group, because vectors of different embedders cannot be compared."""
+    """This is recorded with each group, because vectors of different embedders cannot be compared."""
 
     name: str
     dimension: int

@@ -1,4 +1,4 @@
-"""The part of a group's ontology that guides extraction."""
+"""The vocabulary is the part of a group's ontology that guides extraction."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

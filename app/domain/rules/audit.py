@@ -1,4 +1,4 @@
-"""What the audit trail records: who did what to which ids. Never text, so erasure need not touch it."""
+"""The audit trail records who did what to which ids. It holds no text, so erasure need not touch it."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ MAX_TARGETS = 100
 
 
 class AuditAction(StrEnum):
-    """What was done."""
+    """The action says what was done."""
 
     FACTS_APPROVED = "facts_approved"
     FACTS_REVOKED = "facts_revoked"
@@ -66,7 +66,7 @@ def audit_event(
 
 
 def events_of(draft: Draft) -> list[AuditEvent]:
-    """A batch of jobs has several authors, and each gets events of their own."""
+    """Return a draft's events. A batch of jobs has several authors, and each gets events of their own."""
     alike = defaultdict(list)
     for action, by, uuid in _deeds(draft):
         alike[action, by.agent_id, by.user_id].append((by, uuid))

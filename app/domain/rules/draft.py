@@ -163,7 +163,7 @@ class Draft:
         return [member for member in self.statement_of(fact) if member.uuid != fact.uuid]
 
     def other_links(self, fact: TrackedFact) -> list[TrackedFact]:
-        """The other facts that were extracted from the same sentence."""
+        """Return the other facts that were extracted from the same sentence."""
         nearby = [] if fact.place is None else self._present(self._by_place[fact.place])
         return [other for other in nearby if other.text == fact.text and other.uuid != fact.uuid]
 
