@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query, Response
 
 from app.api.following import Wait, follow
 from app.api.guards import WriteOrReadScope, WriteScope
+from app.api.schemas.common import Order
 from app.api.schemas.jobs import Job, JobPage, JobQuery
 from app.api.uses import PathUuid, UsesJobBoard
 
@@ -18,7 +19,7 @@ async def list_jobs(
 ) -> JobPage:
     """Without the `read` scope, a caller sees only its own jobs."""
     page = await board.page(
-        scope, query.status, query.limit, query.cursor, newest_first=query.order == "newest"
+        scope, query.status, query.limit, query.cursor, newest_first=query.order is Order.NEWEST
     )
     return JobPage(items=list(map(Job.of_report, page.items)), next_cursor=page.next_cursor)
 

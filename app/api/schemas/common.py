@@ -1,8 +1,10 @@
 """Bases and field types that every request and reply shares."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Annotated, Literal, Self
+from enum import StrEnum
+from typing import Annotated, Self
 
 import orjson
 from pydantic import (
@@ -16,6 +18,9 @@ from pydantic import (
     StrictFloat,
     StrictInt,
     StringConstraints,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
 )
 
 from app.text.names import (
@@ -98,6 +103,17 @@ def _small(metadata: dict[str, object]) -> dict[str, object]:
     return metadata
 
 
+def _metadata_value(value: object, validate: ValidatorFunctionWrapHandler) -> object:
+    """Give one error, where pydantic would give one for each type that the value is not."""
+    with suppress(ValidationError):
+        if type(valid := validate(value)) is type(value):  # A huge integer would be rounded to a float.
+            return valid
+    raise ValueError(
+        "must be a string, number, boolean or list of strings. An integer has at most 64 bits, "
+        "a string 2,000 characters without NUL, and a list 100 items"
+    )
+
+
 def _distinct_names(names: list[str]) -> list[str]:
     return list({name_key(name): name for name in names}.values())
 
@@ -123,8 +139,12 @@ Moment = Annotated[datetime, BeforeValidator(_local_moment), AfterValidator(_in_
 LocalMoment = Annotated[datetime, BeforeValidator(_local_moment), PlainSerializer(_in_utc)]
 AppliesTo = Annotated[list[Name], Field(max_length=100), AfterValidator(_distinct_names)]
 _ExactInteger = Annotated[StrictInt, Field(ge=-(2**63) + 1, le=2**63 - 1)]
-MetadataValue = Note | StrictBool | _ExactInteger | StrictFloat | Annotated[list[Note], Field(max_length=100)]
-Metadata = Annotated[
+MetadataValue = Annotated[
+    Note | StrictBool | _ExactInteger | StrictFloat | Annotated[list[Note], Field(max_length=100)],
+    WrapValidator(_metadata_value),
+]
+# An alias, so that the OpenAPI document has one type for it.
+type Metadata = Annotated[
     dict[Annotated[str, _up_to(100), _MEANINGFUL], MetadataValue],
     Field(max_length=32),
     AfterValidator(_small),
@@ -137,8 +157,14 @@ GroupIds = Annotated[
         min_length=1, max_length=20, description="Groups to read together, in place of the X-Group-Id header."
     ),
 ]
-Order = Literal["oldest", "newest"]
 Cursor = Annotated[str, StringConstraints(max_length=4_000)]
+
+
+class Order(StrEnum):
+    """The order says which end of a list comes first."""
+
+    OLDEST = "oldest"
+    NEWEST = "newest"
 
 
 class Paging(Input):

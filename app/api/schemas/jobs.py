@@ -58,4 +58,4 @@ class JobPage(PageOf[Job]):
 
 class JobQuery(Paging):
     status: JobStatus | None = None
-    order: Order = "oldest"
+    order: Order = Order.OLDEST

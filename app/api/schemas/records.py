@@ -9,7 +9,7 @@ from app.domain.model.authority import Source
 from app.domain.model.filters import ListFilter, TagMode
 from app.domain.model.records import EpisodeKind, FactStatus, Role, status_of
 
-StoredMetadata = dict[str, str | bool | int | float | list[str]]
+type StoredMetadata = dict[str, str | bool | int | float | list[str]]
 
 
 class EntityRef(Reply):
@@ -148,16 +148,16 @@ class RecordQuery(Paging):
 
     def to_filter(self) -> ListFilter:
         given = self.model_dump(exclude={"limit", "cursor", "tags"})
-        newest_first = given.pop("order", None) == "newest"
+        newest_first = given.pop("order", None) is Order.NEWEST
         return ListFilter(**given, tags=tuple(self.tags), newest_first=newest_first)
 
 
 class EpisodeQuery(RecordQuery):
-    order: Order = "oldest"
+    order: Order = Order.OLDEST
 
 
 class FactQuery(RecordQuery):
-    order: Order = "oldest"
+    order: Order = Order.OLDEST
     """By when memory learned them, within the approved facts and within the rest."""
     source: Source | None = None
     reviewed: bool | None = None
