@@ -191,7 +191,7 @@ def _format_shown(text: str, choices: Choices, named: Format | None) -> Format:
     """Recognise what spreadsheets, WhatsApp and mail programs save as `.txt`, and anything without a name."""
     if has_header(text, choices):
         return Format.TABLE
-    if whatsapp.recognises(text) or captions.recognises(text):
+    if whatsapp.recognises(without_fence(text)) or captions.recognises(without_fence(text)):
         return Format.CHAT
     if mail.recognises(text):
         return Format.MAIL

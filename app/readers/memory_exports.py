@@ -17,9 +17,11 @@ _LISTS = ("results", "memories", "entities", "relations")
 def read_memory_export(values: list[tuple[int, Any]], choices: Choices) -> Contents | None:
     """Return None if the JSON is no such export."""
     records = list(_records(values))
-    if any("observations" in record or "relationType" in record for _, record in records[:1]):
+    if any(record.keys() & {"content", "text", "messages"} for _, record in records):
+        return None
+    if any(record.keys() & {"entityType", "relationType"} for _, record in records):
         return _read_knowledge_graph(records)
-    if any(isinstance(record.get("memory"), str) for _, record in records[:1]):
+    if any(isinstance(record.get("memory"), str) for _, record in records):
         return _read_mem0(records, choices)
     return None
 
@@ -28,7 +30,7 @@ def _records(values: list[tuple[int, Any]]) -> Iterator[tuple[str, dict[str, Any
     for line, value in values:
         if isinstance(value, list):
             yield from ((f"item {number}", item) for number, item in enumerate(objects_in(value), 1))
-        elif isinstance(value, dict) and value.keys() & _LISTS:
+        elif isinstance(value, dict) and value.keys() & _LISTS and "messages" not in value:
             for key in _LISTS:
                 items = enumerate(objects_in(value.get(key)), 1)
                 yield from ((f"{key}, item {number}", item) for number, item in items)

@@ -62,6 +62,7 @@ def test_whatsapp_gives_turns_with_speakers_and_times(read, name):
         "2023-03-14 21:05 - ",
         "\u200e[3/14/23, 9:05:00\u202fPM] ~\u202f",
         "[14.3.2023 klo 21.05.00] ",
+        "[9:05 PM, 3/14/2023] ",
         "[2023/3/14 下午9:05:00] ",
     ],
 )
@@ -83,6 +84,28 @@ def test_what_whatsapp_wrote_itself_is_left_out_with_a_note(read):
     document = read.document("a.txt", "".join(f"14/03/2023, 09:05 - {line}\n" for line in lines))
     assert [text for _, text in turns(document)] == ["Our new office", "The receipt", "At nine"]
     assert document.notes == ["left out notices and media: 7"]
+
+
+def test_a_title_or_a_fence_around_a_whatsapp_chat_changes_no_turn(read):
+    chat = (SAMPLES / "whatsapp-ios.txt").read_text()
+    clean = turns(read.document("a.txt", chat), "reference_time")
+    assert turns(read.document("a.txt", f"```txt\n{chat}```\n"), "reference_time") == clean
+    titled = turns(read.document("a.txt", f"Team chat\n\n{chat}"), "reference_time")
+    assert titled == [(None, "Team chat", None), *clean]
+
+
+def test_styled_spans_are_kept_in_any_transcript(read):
+    turn = {"speaker": "Nora", "text": ["Do ", {"type": "bold", "text": "not"}, " pay."]}
+    assert read.values("content", "a.json", json.dumps([turn])) == ["Do not pay."]
+
+
+@pytest.mark.parametrize(
+    "more", [{"memory": "x"}, {"timestamp_ms": 1}, {"type": "message", "ts": 1678784700}]
+)
+def test_a_transcript_is_not_taken_for_an_export_that_shares_a_key(read, more):
+    said = [{"role": "user", "content": "Hi"} | more]
+    for value in (said, {"messages": said, "entities": [{"entityType": "person"}]}):
+        assert turns(read.document("a.json", json.dumps(value))) == [("user", "Hi")]
 
 
 def test_a_whatsapp_date_that_could_be_two_is_not_guessed(read):

@@ -11,7 +11,8 @@ _MEDIA = {"photos", "videos", "audio_files", "files", "gifs", "sticker", "share"
 
 
 def recognises(value: object) -> bool:
-    return any("timestamp_ms" in first for first in objects_in(object_in(value).get("messages"))[:1])
+    messages = objects_in(object_in(value).get("messages"))
+    return any(message.keys() >= {"sender_name", "timestamp_ms"} for message in messages)
 
 
 def read_messenger(thread: dict[str, Any], choices: Choices) -> Contents:

@@ -21,15 +21,15 @@ _SAID = (
     "thread_broadcast",
     "reply_broadcast",
 )
-_MARKUP = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
+_MARKUP = re.compile(r"<((?:[@#!]|[a-z]+:)[^<>|]+)(?:\|([^<>]*))?>")
 _ENTITY = re.compile(r"&(?:amp|lt|gt);")
 _UNKNOWN = "some people appear by their Slack id. Read the whole export, whose users.json names them"
 
 
 def recognises(value: object) -> bool:
     messages = objects_in(value)
-    is_slack = all(each.get("type") == "message" and "ts" in each for each in messages)
-    return bool(messages) and messages == value and is_slack
+    is_slack = any(each.get("type") == "message" and each.keys() & {"user", "subtype"} for each in messages)
+    return is_slack and messages == value and all("ts" in each and "role" not in each for each in messages)
 
 
 def people_in(listing: bytes) -> dict[str, str]:

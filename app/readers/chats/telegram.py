@@ -11,12 +11,10 @@ _MEDIA = {"photo", "file", "poll", "location_information", "contact_information"
 
 
 def recognises(value: object) -> bool:
-    first = (message for chat in _chats(value) for message in objects_in(chat.get("messages"))[:1])
     return any(
-        message.get("type") in ("message", "service")
-        and message.keys() >= {"id", "date", "text"}
-        and bool(message.keys() & {"from", "actor"})
-        for message in first
+        message.get("type") == "message" and message.keys() >= {"id", "date", "from", "text"}
+        for chat in _chats(value)
+        for message in objects_in(chat.get("messages"))
     )
 
 

@@ -143,7 +143,9 @@ def _attachments(members: dict[str, Any], left_out: Counter[str]) -> Iterator[tu
 
 
 def _texts(content: Any, left_out: Counter[str]) -> Iterator[str]:
-    if isinstance(content, list):
+    if isinstance(content, list) and _are_spans(content):
+        yield "".join(part if isinstance(part, str) else part["text"] for part in content)
+    elif isinstance(content, list):
         for part in content:
             yield from _texts(part, left_out)
     elif isinstance(content, dict):
@@ -155,6 +157,15 @@ def _texts(content: Any, left_out: Counter[str]) -> Iterator[str]:
             left_out["parts that are not text"] += 1
     elif content is not None:
         yield str(content)
+
+
+def _are_spans(parts: list[Any]) -> bool:
+    """Recognise one text that is cut where its style changes, into strings and typed spans."""
+    styled = [object_in(part) for part in parts if not isinstance(part, str)]
+    have_text = all(
+        each.get("type") not in _TEXT_PARTS and isinstance(each.get("text"), str) for each in styled
+    )
+    return have_text and 0 < len(styled) < len(parts)
 
 
 def _without_marks(text: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from app.readers.chats.turns import Turn, add_turns
+from app.readers.documents.passages import read_text
 from app.readers.reading import Choices, Contents, DateOrder
 
 _DATE = r"(?P<date>\d{1,4}[-/.] ?\d\d?[-/.] ?\d{1,4})\.?,? (?:[^\W\d]{1,4}\.? )?"
@@ -14,6 +15,7 @@ _STAMP = re.compile(
     r"(?P<clock>\d\d?[:.]\d\d(?(ios)(?:[:.]\d\d)?))(?P<half> ?[ap]\.? ?m\.?)?(?(ios)\]| [-–]) ",
     re.MULTILINE | re.IGNORECASE,
 )
+_COPIED_STAMP = re.compile(r"^\[(\d\d?:\d\d(?: [AaPp][Mm])?), ([-/.\d]{6,10})\] ", re.MULTILINE)
 _HALVES = {"上午": "am", "午前": "am", "오전 ": "am", "下午": "pm", "午後": "pm", "오후 ": "pm"}
 _SAID = re.compile(r"(?P<name>[^:\n\"“]{1,80}):(?: |$)(?P<text>.*)", re.DOTALL)
 _LOG_LEVELS = frozenset({"TRACE", "DEBUG", "INFO", "NOTICE", "WARN", "WARNING", "ERROR", "FATAL", "CRITICAL"})
@@ -24,20 +26,25 @@ _APPS_OWN = re.compile(
     re.MULTILINE,
 )
 _DIRECTION_MARKS = dict.fromkeys(map(ord, "\u200e\u200f\u202a\u202c\u2068\u2069"))
-_SNIFFED_MESSAGES = 50
+_SNIFFED_MESSAGES, _SNIFFED_CHARS, _PREFACE_CHARS = 50, 50_000, 500
 
 
 def recognises(text: str) -> bool:
     """Tell a chat from a log or a diary, whose lines also begin with a time."""
-    if not _STAMP.match(text.lstrip("\n")):
+    text = _with_dates_first(text[:_SNIFFED_CHARS])
+    if not _STAMP.search(text, 0, _PREFACE_CHARS):
         return False
     bodies = [body for _, _, body in islice(_messages(text), _SNIFFED_MESSAGES)]
     names = [said["name"] for body in bodies if (said := _SAID.match(body))]
-    return len(names) * 3 >= len(bodies) > 0 and not any(_LOG_LEVELS & {*re.split(r"\W", n)} for n in names)
+    # Below other text, one such line is a quotation and no chat.
+    is_enough = len(names) * 3 >= len(bodies) and (len(names) > 2 or bool(_STAMP.match(text.lstrip("\n"))))
+    return is_enough and not any(_LOG_LEVELS & {*re.split(r"\W", n)} for n in names)
 
 
 def read_whatsapp(text: str, choices: Choices) -> Contents:
-    contents, turns = Contents(), []
+    text, turns = _with_dates_first(text), []
+    first = _STAMP.search(text)
+    contents = read_text(text[: first.start() if first else None], choices)  # A title that someone added.
     for line, stamp, body in _messages(text):
         said = _SAID.match(body)
         words, removed = _APPS_OWN.subn("", said["text"]) if said else ("", 1)
@@ -47,6 +54,11 @@ def read_whatsapp(text: str, choices: Choices) -> Contents:
             name = said["name"].translate(_DIRECTION_MARKS).strip("~ ")
             turns.append(Turn(f"line {line}", name, words, _time(stamp, choices), user_id=name))
     return add_turns([turns], choices, contents)
+
+
+def _with_dates_first(text: str) -> str:
+    """Rewrite the stamps of messages copied from WhatsApp on a computer, such as "[09:05, 14/03/2023]"."""
+    return _COPIED_STAMP.sub(r"[\2, \1] ", text)
 
 
 def _messages(text: str) -> Iterator[tuple[int, re.Match[str], str]]:
