@@ -12,6 +12,7 @@ from app.api.document import build_document
 from app.api.guards import guarded_routes
 from app.api.observation import ObservationMiddleware
 from app.api.problems import install_problem_handlers
+from app.api.route_limits import RouteLimits
 from app.api.routes import (
     answers,
     audit,
@@ -77,6 +78,7 @@ def create_api(services: Services, max_body_bytes: int) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     guarded_routes(app)  # A route without its guard stops the start.
+    app.add_middleware(RouteLimits, api=app)
     app.add_middleware(AuthMiddleware, services=services, max_body_bytes=max_body_bytes)
     app.add_middleware(ObservationMiddleware, metrics=services[Metrics])
     app.openapi = cache(partial(build_document, app))  # type: ignore[method-assign]
