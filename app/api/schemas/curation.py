@@ -45,7 +45,7 @@ class RevisionInput(ChangeInput):
     valid_at: Moment | None = None
     """With `content`, when the successor takes over, which defaults to now. Without, this fact's start."""
     invalid_at: Moment | None = None
-    """Moves the end. Null undoes it, so that the fact holds again."""
+    """Moves the end. Null undoes it and clears `outdated_by`, so that the fact holds again."""
     outdated_by: None = None
     """Null removes a wrong link to a later fact."""
     tags: Tags | None = None
@@ -63,6 +63,7 @@ class RevisionInput(ChangeInput):
         return self
 
     def to_revision(self) -> Revision:
+        clears_end = self.invalid_at is None and "invalid_at" in self.model_fields_set
         return Revision(
             content=self.content,
             valid_at=self.valid_at,
@@ -71,8 +72,8 @@ class RevisionInput(ChangeInput):
             metadata=self.metadata,
             pinned=self.pinned,
             applies_to=None if self.applies_to is None else tuple(self.applies_to),
-            clears_end=self.invalid_at is None and "invalid_at" in self.model_fields_set,
-            clears_outdated_by="outdated_by" in self.model_fields_set,
+            clears_end=clears_end,
+            clears_outdated_by=clears_end or "outdated_by" in self.model_fields_set,
         )
 
 
