@@ -1,6 +1,7 @@
 """One service meets good requests, bad ones and failures. What do its logs, metrics and spans say?"""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from huggingface_hub.constants import HF_HOME
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 from opentelemetry.proto.trace.v1.trace_pb2 import Status
 from prometheus_client.parser import text_string_to_metric_families
@@ -207,6 +209,8 @@ def test_without_an_endpoint_no_span_is_made():
 
 def test_onnx_runtime_keeps_no_record_for_its_makers(tmp_path):
     # Left alone, it stores a device id and a queue of events to upload under the home folder.
-    command = [sys.executable, "-c", "import app.providers.onnx_model"]
-    subprocess.run(command, cwd=ROOT, env={"HOME": str(tmp_path)}, check=True)
+    environment = os.environ | {"HF_HOME": HF_HOME, "HOME": str(tmp_path)}
+    for inherited in ("ORT_DISABLE_TELEMETRY", "XDG_CACHE_HOME"):
+        environment.pop(inherited, None)
+    subprocess.run([sys.executable, "-m", "app", "prefetch"], cwd=ROOT, env=environment, check=True)
     assert list(tmp_path.rglob("*")) == []
