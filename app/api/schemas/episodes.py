@@ -60,7 +60,9 @@ class EpisodeInput(Input):
     """Unique in the group. Sending the same body again returns the same job."""
     replace: bool = False
     """Replaces the episode that has this `external_id`."""
-    external_facts: Annotated[list[ExternalFactInput], Field(min_length=1, max_length=1_000)] | None = None
+    external_facts: (
+        Annotated[list[ExternalFactInput], Field(min_length=1, max_length=1_000, fail_fast=True)] | None
+    ) = None
     metadata: Metadata | None = None
     """Up to 32 keys of your own, which its facts carry too."""
     propose: bool = False
@@ -127,7 +129,7 @@ class EpisodeInput(Input):
 
 
 class BulkEpisodesInput(Input):
-    episodes: list[EpisodeInput] = Field(min_length=1, max_length=1_000)
+    episodes: list[EpisodeInput] = Field(min_length=1, max_length=1_000, fail_fast=True)
 
 
 def to_submissions(scope: Scope, episodes: Sequence[EpisodeInput]) -> list[Submission]:

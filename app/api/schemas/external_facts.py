@@ -24,7 +24,7 @@ class ExternalRefInput(Input):
     id: Identifier = Field(max_length=300)
 
 
-ExternalRefs = Annotated[list[ExternalRefInput], Field(max_length=50)]
+ExternalRefs = Annotated[list[ExternalRefInput], Field(max_length=50, fail_fast=True)]
 
 
 class ExternalFactInput(Input):
