@@ -30,8 +30,9 @@ from app.store.write.commit import Committer, Plan
 class Curator:
     """Each change to a fact takes a `reason` for its history, and the caller's `If-Match` header."""
 
-    def __init__(self, committer: Committer) -> None:
+    def __init__(self, committer: Committer, rivals: object = None) -> None:
         self._committer = committer
+        self._rivals = rivals
 
     async def review(
         self, scope: Scope, uuids: Sequence[str], decision: Decision, reason: str | None, if_match: str | None
