@@ -118,7 +118,7 @@ class Names:
     def _gather_full_names(self) -> None:
         """Note the names that each short form may mean. Variants of one name count once."""
         forms = {name: self._short_forms(name) for name in self._labels}
-        parts = {spelling_key(short) for name in forms if len(forms[name]) > 1 for short in forms[name]}
+        parts = {spelling_key(short) for name in forms if len(forms[name]) > 2 for short in forms[name]}
         for name, shorts in forms.items():
             if spelling_key(name) not in parts:  # "Dr Lund" is no rival to Peter Lund.
                 for short in shorts:

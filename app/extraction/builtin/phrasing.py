@@ -12,7 +12,7 @@ from app.extraction.builtin.wordlists import PRAISE, UNITS
 from app.extraction.names.codes import is_version, numbered_end
 from app.extraction.names.spans import is_nationality, name_end
 from app.extraction.names.titles import quoted_title, title_end
-from app.extraction.names.wordlists import JOB_TITLES
+from app.extraction.names.wordlists import CURRENCIES, JOB_TITLES
 from app.text.dates import named_times
 from app.text.names import name_key
 from app.text.spellings import LEGAL_SUFFIXES
@@ -167,6 +167,10 @@ class Sentence:
         token = self.tokens[index]
         is_compound = token.text[0].isupper() and token.text.partition("-")[2].islower()  # "Oslo-based"
         is_modifier = is_nationality(token) or is_compound
+        if is_compound and end > index + 1 and token.lower.endswith("ed"):
+            return index + 1
+        if token_at(self.tokens, end).lower in ("based", "speaking") and self._tag(end + 1).startswith("NN"):
+            return end + 1  # "the Oslo based firm"
         if end == index + 1 and is_modifier and self._tag(end) in _NOUN_TAGS + _ADJECTIVE_TAGS:
             return self._read_noun(index)
         for title in range(index, end):
@@ -183,6 +187,8 @@ class Sentence:
 
     def _read_quantity(self, index: int) -> int:
         end = index + 1
+        if self.tokens[index].lower in CURRENCIES:  # "EUR 410"
+            return self._add(Kind.QUANTITY, index, end + 1)
         while self._tag(end) == "CD" and self.tokens[end].text.isalpha():
             end += 1
         if _YEAR.fullmatch(self.tokens[index].text) and self._opens_singular_noun(end):

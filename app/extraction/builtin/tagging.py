@@ -7,10 +7,17 @@ from app.extraction.builtin.wordlists import SMALL_TALK
 from app.extraction.names.codes import is_identifier, is_service_name, is_version
 from app.extraction.names.foreign import has_foreign_grammar, retag_foreign
 from app.extraction.names.lower_case import restore_capitals
-from app.extraction.names.wordlists import COMMON_ACRONYMS, NAME_PARTICLES, TECHNOLOGIES, TIME_ZONES
+from app.extraction.names.wordlists import (
+    COMMON_ACRONYMS,
+    CURRENCIES,
+    NAME_PARTICLES,
+    TECHNOLOGIES,
+    TIME_ZONES,
+)
 from app.text.dates import MONTHS, WEEKDAYS
 from app.text.given_names import GIVEN_NAMES
 from app.text.lexicon import AUXILIARIES, FIXED_TAGS, FOREIGN_WORDS, guessed_tag, listed_tag, verb_base
+from app.text.listings import words
 from app.text.tokens import Token, token_at, tokens_of
 
 _NUMBER = regex.compile(r"[$€£¥]?\d[\d,.:–/-]*(?:%|\p{Ll}{1,3}|[KMB])?")
@@ -22,6 +29,7 @@ _NOUN_ENDING = regex.compile(
 )
 _IDEOGRAPHS = regex.compile(r"[\p{Han}\p{Katakana}]")
 _CALENDAR = frozenset([*MONTHS, *WEEKDAYS, *(day + "s" for day in WEEKDAYS)]) - {"april", "may", "june"}
+_CALENDAR |= words("mon tue tues thu thur thurs fri feb apr jul aug sep sept oct nov dec")
 
 
 def tagged_tokens(sentence: str, in_chat: bool) -> tuple[list[Token], bool]:
@@ -46,9 +54,13 @@ def tagged_tokens(sentence: str, in_chat: bool) -> tuple[list[Token], bool]:
 
 
 def _retag_common_acronyms(tokens: list[Token]) -> None:
-    """Make a noun of "the TTL", but leave "the Checkout API" a name."""
+    """Make a noun of "the TTL" and "vitamin D", but leave "the Checkout API" a name."""
     for index, token in enumerate(tokens):
-        if token.lower in COMMON_ACRONYMS and token_at(tokens, index - 1).tag != "NNP":
+        before = token_at(tokens, index - 1)
+        is_grade = (
+            len(token.text) == 1 and token.tag == "NNP" and before.lower in ("vitamin", "grade", "type")
+        )
+        if is_grade or (token.lower in COMMON_ACRONYMS and before.tag != "NNP"):
             following = token_at(tokens, index + 1)
             if following.tag != "NNP" or not following.text.istitle():
                 token.tag = "NN"
@@ -71,6 +83,10 @@ def _word_tag(token: Token, following: Token, opening: bool, in_chat: bool) -> s
         return _lower_case_tag(token)
     if token.lower in _CALENDAR or (token.lower in TIME_ZONES and text.isupper()):
         return "RB"
+    if token.lower in CURRENCIES and text.isupper():
+        return "CD" if following.text[:1].isdigit() else "NN"
+    if token.lower in ("sir", "madam") and not following.text.istitle():
+        return "UH"
     if _PERIOD.fullmatch(text):
         return "JJ"
     fixed = FIXED_TAGS.get(token.lower)
@@ -154,5 +170,7 @@ def _lower_case_tag(token: Token) -> str:
         return "NNP" if len(word) > 1 else "FW"
     if "\u3040" <= word[0] <= "\u309f":
         return "FW"  # Hiragana mostly spells particles and endings.
+    if FIXED_TAGS.get(word.partition("-")[0]) == "IN":
+        return "JJ"  # "under-21"
     is_code = any(char.isdigit() or char in "_@.:" for char in word)
     return "NNP" if is_code else guessed_tag(word)

@@ -18,7 +18,7 @@ from app.extraction.names.wordlists import (
 from app.text.given_names import given_name_in
 from app.text.lexicon import listed_tag
 from app.text.listings import words
-from app.text.spellings import spelling_of
+from app.text.spellings import spelling_key, spelling_of
 
 PERSON, ORGANIZATION, TEAM, PLACE = "Person", "Organization", "Team", "Place"
 
@@ -45,6 +45,7 @@ _LABEL_OF_PREFIX |= {"tkt": "Ticket", "adr": "Document", "rfc": "Document"}
 _NUMBERED = regex.compile(r"(?P<kind>\p{L}+)(?: no\.| number)?[ -]?#?\d[\w-]*")
 _EMAIL = regex.compile(r"[^\s@]+@[^\s@]+\.\w+")
 _WEBSITE = regex.compile(r"(?:https?://|www\.)\S+|[\w.-]+\.(?:com|org|net|io)")
+_STREET_ADDRESS = regex.compile(r"\d{1,3}\p{Ll}? \p{Lu}\p{Ll}+ \p{Lu}\p{Ll}+")
 _INITIALS = regex.compile(r"(?:\p{Lu}\w+ )?\p{Lu}\.(?: ?\p{Lu}\.)* \p{Lu}\p{Ll}[\w'’-]+")
 
 
@@ -79,6 +80,8 @@ def _label_by_words(name: str, parts: list[str]) -> str | None:
         return "Service"
     if name.islower():
         return None
+    if "&" in parts:
+        return ORGANIZATION
     if last in ORGANIZATION_WORDS or ("of" in parts and parts[parts.index("of") - 1] in ORGANIZATION_WORDS):
         return ORGANIZATION
     if is_known_place(name) or (last in PLACE_ENDINGS and not given_name_in(name)):
@@ -91,6 +94,8 @@ def _label_by_words(name: str, parts: list[str]) -> str | None:
 def likely_label(name: str) -> str | None:
     """Guess the label of a name about which neither its spelling nor its text is clear."""
     parts = name.split()
+    if _STREET_ADDRESS.fullmatch(name):
+        return PLACE
     if not parts or len(parts) > 4 or not all(part[0].isupper() for part in (parts[0], parts[-1])):
         return None
     if is_known_place(name) and not given_name_in(name):
@@ -99,9 +104,24 @@ def likely_label(name: str) -> str | None:
         return None
     if len(parts) > 1 and parts[0].lower() in PLACE_WORDS - PLACE_ENDINGS - {"new"}:
         return PLACE
+    if len(parts) == 2 and is_coined(parts[0]) and _names_a_trade(parts[1].lower()):
+        return ORGANIZATION
     # Two capitalised words that are no ordinary words are mostly a person's name.
     is_unusual = len(parts) == 2 and all(
         part.istitle() and listed_tag(part.lower()) in (None, "NNP") and part.lower() not in TECHNOLOGIES
         for part in parts
     )
     return PERSON if given_name_in(name) or is_unusual or _INITIALS.fullmatch(name) else None
+
+
+def is_coined(word: str) -> bool:
+    """Return whether a capitalised word is neither an ordinary word nor a well-known name."""
+    is_listed = listed_tag(word) or listed_tag(word.lower()) or given_name_in(word) or is_known_place(word)
+    return word.istitle() and word.isalpha() and not is_listed
+
+
+def _names_a_trade(word: str) -> bool:
+    """Return True for the second word of "Norvik Plumbing" and "Norvik Valves"."""
+    is_plural = word.endswith("s") and listed_tag(spelling_key(word)[:-1]) in ("NN", "VBG")
+    is_surname = listed_tag(word.title()) == "NNP" and listed_tag(word) is None
+    return (is_plural or word.endswith(("ing", "ics", "ery"))) and not is_surname

@@ -11,6 +11,7 @@ from app.text.spellings import spelling_key
 _OTHER_PLACES = words(
     "africa america asia europe england scotland wales britain uk usa unitedkingdom korea southkorea"
 )
+_CONTINENTS = ("Africa", "America", "Asia", "Australia", "Europe")
 
 
 def is_known_place(name: str) -> bool:
@@ -21,9 +22,9 @@ def is_known_place(name: str) -> bool:
 @cache
 def _places() -> frozenset[str]:
     countries = (re.sub(r" \(.*", "", row[1]) for row in _table("iso3166.tab"))
-    # Zones with three parts, and those of Antarctica, are named after villages and people.
+    # The other zones are named after villages, people and feast days.
     zones = (row[2].split("/") for row in _table("zone.tab"))
-    cities = (zone[1].replace("_", " ") for zone in zones if len(zone) == 2 and zone[0] != "Antarctica")
+    cities = (zone[1].replace("_", " ") for zone in zones if len(zone) == 2 and zone[0] in _CONTINENTS)
     return _OTHER_PLACES | {spelling_key(name) for name in (*countries, *cities)}
 
 

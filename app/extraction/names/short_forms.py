@@ -1,6 +1,6 @@
 """A short form is a part of a name by which later text may mean the whole."""
 
-from app.extraction.names.labels import PERSON, TEAM
+from app.extraction.names.labels import ORGANIZATION, PERSON, TEAM, is_coined
 from app.text.lexicon import listed_tag
 from app.text.spellings import spelling_of
 
@@ -10,8 +10,9 @@ def short_forms(name: str, label: str | None, *, is_thing: bool = False) -> tupl
     spelling, parts = spelling_of(name), name.split()
     if len(parts) < 2:
         return ()
-    if spelling.legal_suffix:
-        return (" ".join(parts[:-1]).rstrip(", &"),)
+    if spelling.legal_suffix or label == ORGANIZATION:
+        bare = [" ".join(parts[:-1]).rstrip(", &")] if spelling.legal_suffix else []
+        return tuple(dict.fromkeys([*bare, *filter(is_coined, parts[:1])]))
     if label == TEAM:
         return (parts[1], f"{parts[1]} team") if len(parts) == 2 and parts[0] == "Team" else ()
     parts = parts[len(spelling.titles) :]
