@@ -10,6 +10,7 @@ from app.extraction.names.lower_case import restore_capitals
 from app.extraction.names.wordlists import (
     COMMON_ACRONYMS,
     CURRENCIES,
+    MEASURES,
     NAME_PARTICLES,
     TECHNOLOGIES,
     TIME_ZONES,
@@ -83,8 +84,8 @@ def _word_tag(token: Token, following: Token, opening: bool, in_chat: bool) -> s
         return _lower_case_tag(token)
     if token.lower in _CALENDAR or (token.lower in TIME_ZONES and text.isupper()):
         return "RB"
-    if token.lower in CURRENCIES and text.isupper():
-        return "CD" if following.text[:1].isdigit() else "NN"
+    if token.lower in MEASURES and text.isupper():
+        return "CD" if token.lower in CURRENCIES and following.text[:1].isdigit() else "NN"
     if token.lower in ("sir", "madam") and not following.text.istitle():
         return "UH"
     if _PERIOD.fullmatch(text):
@@ -158,6 +159,11 @@ def _lower_case_tag(token: Token) -> str:
         if word == "'s":
             return "POS"
         return "NNP" if len(word) > 1 else word if word in ',;:()"' else "SYM"
+    return _open_class_tag(token)
+
+
+def _open_class_tag(token: Token) -> str:
+    word = token.lower
     if word in FOREIGN_WORDS or (len(word) == 1 and word.isascii()):
         return "SYM"
     if word in TECHNOLOGIES or is_service_name(word):

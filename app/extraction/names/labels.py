@@ -84,11 +84,11 @@ def _label_by_words(name: str, parts: list[str]) -> str | None:
         return ORGANIZATION
     if last in ORGANIZATION_WORDS or ("of" in parts and parts[parts.index("of") - 1] in ORGANIZATION_WORDS):
         return ORGANIZATION
+    if spelling_of(name).titles and last not in PLACE_ENDINGS:
+        return PERSON
     if is_known_place(name) or (last in PLACE_ENDINGS and not given_name_in(name)):
         return PLACE
-    if first == "project":
-        return "Project"
-    return PERSON if spelling_of(name).titles else None
+    return "Project" if first == "project" else None
 
 
 def likely_label(name: str) -> str | None:

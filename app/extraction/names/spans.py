@@ -5,6 +5,7 @@ import re
 from app.extraction.names.codes import is_identifier, is_service_name
 from app.extraction.names.wordlists import (
     JOB_TITLES,
+    MEASURES,
     NAME_PARTICLES,
     ORGANIZATION_WORDS,
     PLACE_ENDINGS,

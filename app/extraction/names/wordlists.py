@@ -65,4 +65,4 @@ COMMON_ACRONYMS = words(
 TIME_ZONES = words("utc gmt cet cest bst est edt cst cdt mst mdt pst pdt ist jst eod eow asap")
 CURRENCIES = words("usd eur gbp chf jpy aud sek nok dkk pln inr")
 # A number before one of these is an amount, and no part of the name before it.
-MEASURES = CURRENCIES | words("mg ml iu kg km gb mb tb")
+MEASURES = CURRENCIES | words("mg iu kg km gb mb tb")
