@@ -157,7 +157,9 @@ class FormatReader:
     def _read_attachment(self, name: str, data: bytes) -> Contents:
         if PurePath(name).suffix.lower() not in _INNER_ENDINGS:
             raise Unreadable("it is of a type that is not read")
-        return self._read_inner(replace(self._choices, format=None), data, PurePath(name))
+        # Anyone can send a mail, so an attached table may not state its own authority.
+        choices = replace(self._choices, format=None, columns={"source": "", "approved": ""}, sheet=None)
+        return self._read_inner(choices, data, PurePath(name))
 
     def _read_inner(
         self, choices: Choices, data: bytes, name: PurePath, slack_people: Mapping[str, str] | None = None

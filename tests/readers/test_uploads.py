@@ -1,4 +1,6 @@
 import io
+import subprocess
+import sys
 
 import pytest
 from fastapi import UploadFile
@@ -69,6 +71,21 @@ def test_a_wrong_option_is_named(memory, field):
     assert refused(upload(memory, "a.txt", "Text.", **{field: "wrong"}), 422, "invalid_request").startswith(
         field
     )
+
+
+def test_a_second_file_is_refused_and_not_dropped(memory):
+    files = [("file", (name, "Text.")) for name in ("a.txt", "b.txt")]
+    assert "one file" in refused(memory.http.post("/v1/files", files=files), 422, "invalid_request")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux bounds a process's memory.")
+def test_a_file_that_needs_too_much_memory_is_given_up():
+    program = (
+        "from app.api.uploads import parsing as p; p.MAX_MEMORY_BYTES = 150 * 2**20; "
+        "p.parse_upload('a.json', b'[' + b'[],' * 4_000_000 + b'[]]', p.Choices())"
+    )
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert "TooLarge: a.json needs over 150 MB" in ended.stderr
 
 
 def test_an_upload_past_a_limit_is_refused(memory):

@@ -3,7 +3,7 @@
 import asyncio
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Form, Request, Response
 
 from app.api.following import Wait, follow
 from app.api.guards import WriteScope
@@ -29,6 +29,7 @@ async def upload_file(
     board: UsesJobBoard,
     reader: UsesRecordReader,
     eraser: UsesEraser,
+    request: Request,
     response: Response,
     wait: Wait = False,
 ) -> UploadResult:
@@ -36,6 +37,8 @@ async def upload_file(
 
     A file that cannot be read is refused with the cause, and nothing of it is stored.
     """
+    if len((await request.form()).getlist("file")) > 1:  # FastAPI would keep only the last.
+        raise InvalidRequest("file: send one file a request, or several in a ZIP archive")
     if upload.replace and Permission.READ not in scope.credential.scopes:
         raise Forbidden("`replace` needs the `read` scope too.")
     if upload.replace and not (wait or upload.dry_run):

@@ -14,7 +14,7 @@ from app.readers.dates import Dates
 from app.readers.decoding import text_of, tidy
 from app.readers.documents.html import markdown_of, parse_html
 from app.readers.documents.passages import pieces
-from app.readers.reading import Choices, Contents, Entry, OverLimit, Unreadable, at, quoted
+from app.readers.reading import Choices, Contents, Entry, OverLimit, Unreadable, quoted
 
 type AttachmentReader = Callable[[str, bytes], Contents]
 
@@ -27,8 +27,8 @@ _BYTE_ORDER_MARKS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
 _SOFT_BREAK = re.compile(r"^(?!>|-- $)(.*) \n", re.MULTILINE)
 # What senders write in place of a plain body: "View this mail in your browser".
 _STUB, _STUB_BYTES = re.compile(rb"\b(?:html|browser)\b", re.IGNORECASE), 300
-# Mail programs declare these for text that is really Windows-1252 or UTF-8.
-_UNRELIABLE_CHARSETS = (None, "us-ascii", "iso-8859-1", "unknown-8bit")
+# Mail programs declare these for text that is really in a wider encoding.
+_UNRELIABLE_CHARSETS = (None, "us-ascii", "iso-8859-1", "gb2312", "unknown-8bit")
 
 
 def recognises(text: str) -> bool:
@@ -48,8 +48,12 @@ def read_mail(data: bytes, choices: Choices, read_attachment: AttachmentReader) 
         return reader.read(data)
     contents = Contents()
     for number, raw in enumerate(_MBOX_SEPARATOR.split(data)[1:], 1):
-        with at(place := f"mail {number}"):
-            contents.add(reader.read(_MBOX_ESCAPE.sub(rb"\1", raw)), place)
+        try:
+            contents.add(reader.read(_MBOX_ESCAPE.sub(rb"\1", raw)), f"mail {number}")
+        except OverLimit:
+            raise
+        except Unreadable as error:  # Nearly every large mailbox holds one that its owner cannot mend.
+            contents.notes.append(f"left out mail {number}: {error}")
     return contents
 
 
