@@ -1,4 +1,4 @@
-"""The interface between ingestion and the extractors."""
+"""This module is the interface between ingestion and the extractors."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,24 +13,27 @@ if TYPE_CHECKING:
 
 
 class KnownMemory(Protocol):
-    """Read-only, indexed look-ups in the episode's group, best match first."""
+    """An extractor can make these look-ups in its episode's group. The best match comes first."""
 
     def driver(self) -> "GraphDriver":
-        """A new Graphiti driver on the group's graph that can only read."""
+        """Return a new Graphiti driver on the group's graph that can only read."""
 
     async def similar_entities(self, name: str, limit: int) -> list[Entity]: ...
 
     async def facts_about(self, entity_uuids: Sequence[str], text: str, limit: int) -> list[Fact]:
-        """Facts that touch one of the entities, those closest to the text first."""
+        """Return the facts closest to the text that touch one of the entities, if any are given."""
 
     async def earlier_episodes(self, episode: Episode, limit: int) -> list[Episode]:
-        """The episodes just before this one in its session, oldest first. Empty without a session."""
+        """Return the episodes just before this one in its session, oldest first."""
 
 
 @dataclass(frozen=True, slots=True)
 class ExtractionContext:
     memory: KnownMemory
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    # The uuid of the first episode that said each sentence. Episodes that share a context commit together,
+    # so `memory` does not hold their facts yet.
+    sentences: dict[str, str] = field(default_factory=dict)
 
 
 class Extractor(Protocol):

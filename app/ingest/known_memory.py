@@ -1,4 +1,4 @@
-"""What an extractor may look up in its episode's group."""
+"""This module answers an extractor's look-ups from its episode's group."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING

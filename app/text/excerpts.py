@@ -1,4 +1,4 @@
-"""The slice of an episode that shows a supporting passage."""
+"""An excerpt is the slice of an episode that shows a supporting passage."""
 
 import re
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ class Excerpt:
 
 
 def surroundings(start: int, max_chars: int) -> range:
-    """The part of an episode that decides the excerpt of a passage which begins at `start`.
+    """Return the part of an episode that decides the excerpt of a passage which begins at `start`.
 
     It is a character wider on each side than any excerpt, so `excerpt_of` sees whether the episode goes on.
     """
@@ -25,7 +25,7 @@ def surroundings(start: int, max_chars: int) -> range:
 
 
 def excerpt_of(content: str, start: int, end: int, max_chars: int) -> Excerpt:
-    """Centred on the passage, with whole words around it. A passage that does not fit loses its end."""
+    """Return the passage with whole words on both sides. A passage that does not fit loses its end."""
     start = min(start, len(content))
     end = min(end, start + max_chars, len(content))
     spare = max_chars - (end - start)

@@ -1,6 +1,6 @@
-"""Sentence boundaries as exact offsets, in any script.
+"""This module finds the boundaries of sentences as exact offsets, in any script.
 
-Not pysbd: it must be told the language, and its time grows faster than its input.
+It does not use pysbd, which must be told the language, and whose time grows faster than its input.
 """
 
 import re
@@ -29,9 +29,12 @@ _WRAPPED_LINE_CHARS = 50
 
 TITLES = words("mr mrs ms mx dr prof sr sra st mt ft gen col capt lt sgt rev hon sen gov")
 _NEVER_LAST = TITLES | words("e.g i.e vs cf approx incl excl esp z.b bzw ca")
+_NEVER_AT_THE_END = words("the a an of to and or for with from by at on in is are was were our your my than")
 _BEFORE_NUMBER = words(
     "no nos nr fig vol p pp sec art ch ext tel est jan feb mar apr jun jul aug sep sept oct nov dec"
 )
+_BEFORE_ORDINAL = words("am im vom zum zur den dem der das die bis ab seit")
+_GERMAN_MONTHS = words("Januar Februar März April Mai Juni Juli August September Oktober November Dezember")
 _SOMETIMES_LAST = words("co bros jr etc dept univ ave rd blvd ph.d al")
 _OPENERS = words(
     """The A An It Its He She They We I You His Her Their Our My This That These Those There In On At But And
@@ -44,7 +47,7 @@ def sentences_of(text: str) -> list[str]:
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
-    """The `(start, end)` of each sentence, in order, without the spacing and list markers around it."""
+    """Return the `(start, end)` of each sentence, without the spacing and list markers around it."""
     spans: list[tuple[int, int]] = []
     start = _after_marker(text, 0)
     for match in _BOUNDARY.finditer(text):
@@ -92,6 +95,8 @@ def _ends_sentence(text: str, start: int, match: re.Match[str]) -> bool:
         return False
     if lower in _BEFORE_NUMBER and next_word[:1].isdigit():
         return False
+    if word.isdigit() and len(word) <= 2 and _is_ordinal(text, match.start() - len(word), next_word):
+        return False
     if lower in ("inc", "ltd", "corp"):
         return next_word.istitle()
     if lower in _SOMETIMES_LAST or _INITIALS.fullmatch(word):
@@ -99,15 +104,24 @@ def _ends_sentence(text: str, start: int, match: re.Match[str]) -> bool:
     return True
 
 
+def _is_ordinal(text: str, start: int, next_word: str) -> bool:
+    """Tell whether a number and its stop are a German ordinal, as in "am 3. Tag" and "12. Mai"."""
+    before = text[max(0, start - 6) : start].lower().split()
+    if before and before[-1] in _BEFORE_ORDINAL:
+        return before[-2:] != ["i", "am"]
+    return next_word.rstrip(".") in _GERMAN_MONTHS
+
+
 def _is_wrapped(text: str, start: int, line_break: re.Match[str]) -> bool:
-    """Whether a long line simply runs on in the next, as in e-mail."""
+    """Tell whether a long line simply runs on in the next, as in e-mail."""
+    line = text[max(0, line_break.start() - _WRAPPED_LINE_CHARS) : line_break.start()]
+    is_long = len(line) == _WRAPPED_LINE_CHARS and "\n" not in line
+    if not is_long or line_break[0].count("\n") != 1 or line_break.start() <= start:
+        return False
     following = text[line_break.end() : line_break.end() + 30]
-    return (
-        line_break[0].count("\n") == 1
-        and line_break.start() - start >= _WRAPPED_LINE_CHARS
-        and following[:1].islower()
-        and ":" not in following
-    )
+    if line.endswith(",") or line.rstrip().rpartition(" ")[2] in _NEVER_AT_THE_END:
+        return _after_marker(following, 0) == 0
+    return following[:1].islower() and ":" not in following
 
 
 def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

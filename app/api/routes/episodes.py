@@ -1,4 +1,4 @@
-"""Storing, reading and deleting episodes."""
+"""These routes store, read and delete episodes."""
 
 import asyncio
 
@@ -8,11 +8,12 @@ from app.api.following import Wait, follow
 from app.api.guards import ReadScope, WriteScope
 from app.api.schemas.episodes import BulkEpisodesInput, EpisodeInput, to_submissions
 from app.api.schemas.jobs import Job, JobList
+from app.api.schemas.messages import MessagesInput
 from app.api.schemas.records import Episode, EpisodePage
 from app.api.uses import (
     DeletionParameters,
+    EpisodeParameters,
     PathUuid,
-    RecordParameters,
     UsesEraser,
     UsesIntake,
     UsesJobBoard,
@@ -52,8 +53,23 @@ async def create_episodes(
     return JobList(jobs=await follow(board, scope, await intake.submit(scope, submissions), response, wait))
 
 
+@router.post("/messages", status_code=202, responses={200: {"model": JobList, "description": _FINISHED}})
+async def create_messages(
+    body: MessagesInput,
+    scope: WriteScope,
+    intake: UsesIntake,
+    board: UsesJobBoard,
+    response: Response,
+    wait: Wait = False,
+) -> JobList:
+    """Stores a conversation in OpenAI's or Anthropic's shape, as an episode for each turn that has text."""
+    submissions = await asyncio.to_thread(to_submissions, scope, body.episodes)
+    accepted = await intake.submit(scope, submissions) if submissions else []
+    return JobList(jobs=await follow(board, scope, accepted, response, wait))
+
+
 @router.get("/episodes")
-async def list_episodes(query: RecordParameters, scope: ReadScope, reader: UsesRecordReader) -> EpisodePage:
+async def list_episodes(query: EpisodeParameters, scope: ReadScope, reader: UsesRecordReader) -> EpisodePage:
     """`approved`, `entity_uuid` and `external_ref` select the episodes behind such facts."""
     return EpisodePage.of(await reader.episodes(scope, query.to_filter(), query.limit, query.cursor))
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from app.domain.model.authority import Source
-from app.domain.model.records import Change, ExternalRef, Metadata
+from app.domain.model.records import Change, ExternalRef, Metadata, Role
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +44,9 @@ class ProposedFact:
     in_superseded_document: bool = False
     # Whether the author only quotes it: a quoted reply, forwarded mail, code, or words in quotation marks.
     quoted: bool = False
+    # Who says it, where the text tells: a mail's sender, or the speaker of a transcript's line.
+    speaker: str | None = None
+    role: Role | None = None
     # Stored facts that a model takes it to repeat or contradict. The rules check both.
     duplicate_of_uuid: str | None = None
     contradicted_uuids: tuple[str, ...] = ()

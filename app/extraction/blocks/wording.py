@@ -5,11 +5,13 @@ A sentence is stored as `LABEL: sentence`, and a record's fields as `LABEL: name
 
 from collections.abc import Iterable
 
+import regex
+
 from app.text.names import collapse_spacing
 
 # The `state` of every fact that holds fields, so that a record's facts share one timeline.
 RECORD_STATE = "RECORD"
-QUOTING = ", quoting"
+_QUALIFIER = regex.compile(r" ?\([^()]*\)$")
 
 
 def labelled(label: str, body: str) -> str:
@@ -26,18 +28,29 @@ def split_label(text: str) -> tuple[str, str]:
 
 def is_quotation(text: str) -> bool:
     """Tell whether a fact's label says that its words are quoted."""
-    return QUOTING in f", {split_label(text)[0].lower()}"
+    return ", quoting" in f", {split_label(text)[0].lower()}"
 
 
 def fields_text(fields: Iterable[tuple[str, str]]) -> str:
     """Join names and values so that `fields_of` finds them again."""
-    return "; ".join(f"{_plain(name).replace(' = ', '=')} = {_plain(value)}" for name, value in fields)
+    named = ((_plain(name).replace(" = ", "=") or "value", _plain(value)) for name, value in fields)
+    return "; ".join(f"{name} = {value}" for name, value in named)
 
 
 def fields_of(text: str) -> dict[str, str]:
     """Return the values by field name, from the text of a fact whose state is `RECORD_STATE`."""
     parts = (part.partition(" = ") for part in split_label(text)[1].split("; "))
     return {name: value for name, separator, value in parts if separator}
+
+
+def record_key(text: str) -> str:
+    """Return what two sightings of one record have in common: the label, less its part in brackets."""
+    return without_qualifier(split_label(text)[0]).casefold()
+
+
+def without_qualifier(title: str) -> str:
+    """Turn "Mercury (planet)" into "Mercury"."""
+    return _QUALIFIER.sub("", title) or title
 
 
 def _plain(text: str) -> str:

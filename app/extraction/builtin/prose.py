@@ -1,76 +1,94 @@
-"""Facts from prose and chat."""
+"""This module makes facts of the sentences of prose, mail and chat."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+import regex
+
 from app.domain.model.proposal import ProposedEntity, ProposedFact
-from app.domain.model.records import Change, Episode
+from app.domain.model.records import Change
 from app.domain.model.vocabulary import Vocabulary
+from app.extraction.blocks.block import TextBlock, marked
+from app.extraction.blocks.wording import labelled
 from app.extraction.builtin.addressees import without_address
-from app.extraction.builtin.clauses import Reading, read_clauses
-from app.extraction.builtin.entities import Names, speaker_entity
+from app.extraction.builtin.clauses import ParsedSentence, read_clauses
+from app.extraction.builtin.coordination import separate_clauses
+from app.extraction.builtin.entities import Names
+from app.extraction.builtin.follower import Follower
 from app.extraction.builtin.links import Link
 from app.extraction.builtin.phrases import Kind, Phrase
 from app.extraction.builtin.phrasing import Sentence
-from app.extraction.builtin.references import References
 from app.extraction.builtin.relations import relation_of
 from app.extraction.builtin.timelines import Timelines
 from app.extraction.builtin.topics import is_informative, key_phrase
-from app.extraction.builtin.turns import Turn, turns_of
 from app.extraction.builtin.wordlists import KIND_NOUNS, VAGUE_NOUNS
 from app.text.dates import named_period
 from app.text.names import DEFAULT_RELATION, name_key
-from app.text.sentences import sentence_spans
 
 MAX_FACTS_PER_SENTENCE = 12
 _MAX_FACTS_PER_CHAT_SENTENCE = 5
+_MAX_SUBJECT_LINKS = 4
+_PRONOUNS = ("he", "she", "it", "they")
+_POSSESSIVES = ("his", "her", "its", "their")
+_FIRST_WORD = regex.compile(r"\p{L}+")
 
 
 @dataclass(frozen=True, slots=True)
-class _Passage:
-    turn: Turn
-    start: int
+class _Clause:
+    """A clause is a sentence, or a part of one that can be true on its own."""
+
+    block: TextBlock
     sentence: Sentence
-    reading: Reading
+    reading: ParsedSentence
 
 
-def prose_facts(episode: Episode, vocabulary: Vocabulary) -> list[ProposedFact]:
-    passages = [passage for turn in turns_of(episode) for passage in _read(episode, turn, vocabulary)]
-    names = Names(
-        (phrase for passage in passages for phrase in passage.reading.phrases),
-        (link for passage in passages for link in passage.reading.links),
+def prose_facts(
+    blocks: Sequence[TextBlock], earlier: Sequence[TextBlock], now: datetime, vocabulary: Vocabulary
+) -> list[ProposedFact]:
+    """Return the facts of the blocks. The `earlier` ones only tell whom a pronoun means."""
+    heard, said = (
+        [clause for block in part for clause in _read(block, now, vocabulary)] for part in (earlier, blocks)
     )
+    names = Names(
+        (phrase for clause in (*heard, *said) for phrase in clause.reading.phrases),
+        (link for clause in (*heard, *said) for link in clause.reading.links),
+    )
+    follower = Follower(names, " ".join(block.text for block in blocks) if heard else None)
+    for clause in heard:
+        follower.advance(clause.block.context, clause.reading)
+    follower.end_turn()
     facts: list[ProposedFact] = []
-    turn, references = None, References(names, None)
-    for passage in passages:
-        if passage.turn is not turn:
-            turn = passage.turn
-            references = References(names, speaker_entity(turn.speaker or ""))
-        references.advance(passage.reading)
-        facts += _SentenceFacts(passage, references, vocabulary, episode.reference_time).facts()
+    for clause in said:
+        follower.advance(clause.block.context, clause.reading)
+        stated = _SentenceFacts(clause, follower, vocabulary, clause.block.context.said_at or now).facts()
+        facts += (marked(fact, clause.block) for fact in stated)
     return facts
 
 
-def _read(episode: Episode, turn: Turn, vocabulary: Vocabulary) -> Iterator[_Passage]:
-    text = episode.content[turn.start : turn.end]
-    in_chat = turn.speaker is not None
-    for start, end in sentence_spans(text):
-        sentence = Sentence(text[start:end], episode.reference_time, vocabulary, in_chat)
-        phrases = without_address(sentence.phrases, in_chat)
-        if is_informative(sentence, phrases):
-            reading = read_clauses(phrases) if sentence.is_english else Reading([], phrases, [], {})
-            yield _Passage(turn, turn.start + start, sentence, reading)
+def _read(block: TextBlock, now: datetime, vocabulary: Vocabulary) -> list[_Clause]:
+    context = block.context
+    now = context.said_at or now
+
+    def clause_of(text: str) -> _Clause:
+        sentence = Sentence(text, now, vocabulary, context.is_chat)
+        phrases = without_address(sentence.phrases, context.is_chat)
+        reading = read_clauses(phrases) if sentence.is_english else ParsedSentence([], phrases, [], {})
+        return _Clause(block, sentence, reading)
+
+    whole = clause_of(block.text)
+    if not is_informative(whole.sentence, without_address(whole.sentence.phrases, context.is_chat)):
+        return []
+    parts = [] if block.has_quotation else separate_clauses(whole.sentence, whole.reading, now)
+    return [clause_of(part) for part in parts] or [whole]
 
 
 class _SentenceFacts:
-    def __init__(
-        self, passage: _Passage, references: References, vocabulary: Vocabulary, now: datetime
-    ) -> None:
-        self.sentence, self.reading = passage.sentence, passage.reading
-        self.start = passage.start
-        self.references = references
-        self.speaker = references.speaker
+    def __init__(self, clause: _Clause, follower: Follower, vocabulary: Vocabulary, now: datetime) -> None:
+        self.block, self.sentence, self.reading = clause.block, clause.sentence, clause.reading
+        self.follower = follower
+        self.references = follower.references
+        self.speaker = self.references.speaker
         self.vocabulary = vocabulary
         self.timelines = Timelines(self.sentence, self.reading.links, now)
         self.period = named_period(self.sentence.text, now) if self.sentence.times else None
@@ -79,6 +97,7 @@ class _SentenceFacts:
     def facts(self) -> list[ProposedFact]:
         facts = self._linked_facts()
         facts += self._mentions(facts)
+        facts += self._subject_links(facts)
         distinct: dict[tuple[str, str, str], ProposedFact] = {}
         for fact in facts or [self._about_topic()]:
             key = name_key(fact.subject.name), fact.relation, name_key(fact.object.name)
@@ -86,10 +105,30 @@ class _SentenceFacts:
         limit = _MAX_FACTS_PER_CHAT_SENTENCE if self.speaker else MAX_FACTS_PER_SENTENCE
         return list(distinct.values())[:limit]
 
+    def _subject_links(self, facts: list[ProposedFact]) -> list[ProposedFact]:
+        """Link a document's subject to each name in it once, so that expanding the subject finds them."""
+        subject, linked = self.follower.subject, self.follower.linked_to_subject
+        if subject is None:
+            return []
+        linked.add(subject.name)
+        for fact in facts:
+            if subject.name in (ends := {fact.subject.name, fact.object.name}):
+                linked |= ends
+        new = {entity.name: entity for entity in self._named() if entity.name not in linked}
+        chosen = list(new.values())[:_MAX_SUBJECT_LINKS]
+        linked.update(entity.name for entity in chosen)
+        return [self._fact(subject, "MENTIONS", entity) for entity in chosen]
+
+    def _named(self) -> list[ProposedEntity]:
+        referents = (self.references.referent(p) for p in self.reading.phrases if p.kind is Kind.NAME)
+        return [referent.entity for referent in referents if referent]
+
     def _linked_facts(self) -> list[ProposedFact]:
         # A question asserts none of its links, and neither do "no vendor …" and "neither Ana nor Ben …".
         is_denied = any(subject.determiner in ("no", "neither") for subject in self.reading.subjects)
         links = [] if self.sentence.is_question or is_denied else self.reading.links
+        if self.block.has_quotation:  # Its "I" is somebody else.
+            links = [link for link in links if link.subject.lower not in ("i", "we")]
         linked = [(link, fact) for link in links if (fact := self._linked(link))]
         # A link to a state's date would repeat the sentence as a fact that nothing ever ends.
         states = {link.clause for link, fact in linked if fact.state and link.verb and not link.verb.passive}
@@ -102,14 +141,27 @@ class _SentenceFacts:
         return [fact for _, fact in linked]
 
     def _text(self) -> str:
-        text = self.sentence.text
+        """Return the fact's text, which names whom a pronoun means, or else what the text was just about."""
+        text, block = self.sentence.text, self.block
         for subject in reversed(self.reading.subjects):
-            if subject.role or subject.lower not in ("he", "she", "it", "they") or self._is_dummy(subject):
+            word = _FIRST_WORD.match(text, subject.start)
+            pronoun = word[0].lower() if word and subject.kind is Kind.PRONOUN else ""
+            is_possessive = pronoun in _POSSESSIVES
+            if not word or not (is_possessive or (pronoun in _PRONOUNS and not self._is_dummy(subject))):
                 continue
             referent = self.references.referent(subject)
-            if referent and referent.certain and referent.entity.name not in text:
-                text = f"{text[: subject.start]}[{referent.entity.name}]{text[subject.end :]}"
-        return f"{self.speaker.name}: {text}" if self.speaker else text
+            if referent and referent.certain:
+                if referent.entity.name not in text:
+                    name = self.follower.shown_name(referent.entity) + ("'s" if is_possessive else "")
+                    text = f"{text[: subject.start]}[{name}]{text[word.end() :]}"
+            elif is_possessive and subject is self.reading.subjects[0] and not block.context.label():
+                about = [name for name in self.follower.last_names if name not in text]
+                if about and not any(
+                    phrase.kind is Kind.NAME and phrase.start < subject.start
+                    for phrase in self.reading.phrases
+                ):
+                    return labelled(f"re {', '.join(about)}", text)
+        return block.fact_text(text)
 
     def _is_dummy(self, subject: Phrase) -> bool:
         """The word "it" often stands for nothing, as in "it is late" and "it takes time"."""
@@ -126,8 +178,8 @@ class _SentenceFacts:
             subject=subject,
             relation=relation,
             object=target,
-            start=self.start,
-            end=self.start + len(self.sentence.text),
+            start=self.block.start,
+            end=self.block.end,
             period=self.period,
         )
 
@@ -148,7 +200,7 @@ class _SentenceFacts:
         )
 
     def _with_plain_ends(self, link: Link) -> Link:
-        """Makes "my bike" the bike itself when the owner is the other end, or is unknown."""
+        """Make "my bike" the bike itself when the owner is the other end, or is unknown."""
         if link.equates:
             link = replace(
                 link,
@@ -176,17 +228,14 @@ class _SentenceFacts:
         return noun
 
     def _mentions(self, facts: list[ProposedFact]) -> list[ProposedFact]:
-        """Ties in the names that no link reached, so that each can be found in the graph."""
+        """Tie in the names that no link reached, so that each can be found in the graph."""
         reached = {end.name for fact in facts for end in (fact.subject, fact.object)}
-        referents = (self.references.referent(p) for p in self.reading.phrases if p.kind is Kind.NAME)
-        loose = [
-            referent.entity for referent in referents if referent and referent.entity.name not in reached
-        ]
+        loose = [entity for entity in self._named() if entity.name not in reached]
         if self.speaker:
             return [self._fact(self.speaker, self._speech_relation(), entity) for entity in loose]
         if not loose:
             return []
-        anchor = facts[0].subject if facts else self._subject() or loose[0]
+        anchor = facts[0].subject if facts else self.follower.subject or self._subject() or loose[0]
         return [self._fact(anchor, DEFAULT_RELATION, entity) for entity in loose if entity != anchor]
 
     def _speech_relation(self) -> str:
@@ -200,7 +249,7 @@ class _SentenceFacts:
 
     def _about_topic(self) -> ProposedFact:
         topic = ProposedEntity(key_phrase(self.sentence))
-        subject = self.speaker or self._subject() or topic
+        subject = self.speaker or self._subject() or self.follower.subject or topic
         has_noun = any(
             phrase.kind is Kind.NOUN and phrase.text == topic.name and phrase.head not in VAGUE_NOUNS
             for phrase in self.sentence.phrases
@@ -210,12 +259,12 @@ class _SentenceFacts:
 
 
 def _role_as_noun(phrase: Phrase) -> Phrase:
-    """It has no place in the sentence, or it would be looked up as its owner."""
+    """Return the role as a noun with no place in the sentence, so it is not looked up as its owner."""
     return Phrase(Kind.NOUN, phrase.role, start=-1)
 
 
 def _is_aside(link: Link) -> bool:
-    """Whether a link adds little beside the others, like "a company" in "Acme is a company based in Oslo"."""
+    """Tell whether a link adds little, like "a company" in "Acme is a company based in Oslo"."""
     if link.verb is None or not link.verb.is_copula:
         return False
     if link.subject.kind is Kind.NOUN and link.preposition:

@@ -1,13 +1,13 @@
-"""What a sentence is about when no link says so, and whether it is about anything."""
+"""These rules tell whether a sentence is about anything, and about what when no link says so."""
 
 import regex
 
 from app.extraction.builtin.entities import clean_name
 from app.extraction.builtin.phrases import Kind, Phrase
 from app.extraction.builtin.phrasing import Sentence
-from app.extraction.builtin.tokens import Token, token_at
 from app.extraction.builtin.wordlists import SMALL_TALK, VAGUE_NOUNS
 from app.text.lexicon import AUXILIARIES, FIXED_TAGS
+from app.text.tokens import Token, token_at
 
 _EMPTY_WORDS = SMALL_TALK | AUXILIARIES | frozenset(FIXED_TAGS)
 _VISIBLE = regex.compile(r"[^\s\p{C}]{1,40}")
@@ -31,7 +31,7 @@ def _has_content(token: Token, previous_word: str) -> bool:
 
 
 def is_informative(sentence: Sentence, phrases: list[Phrase]) -> bool:
-    """False for greetings, thanks and fillers. `phrases` lacks the names of those addressed."""
+    """Return False for greetings, thanks and fillers. `phrases` lacks the names of those addressed."""
     names = [phrase for phrase in phrases if phrase.kind is Kind.NAME]
     if any(name.lower not in SMALL_TALK for name in names):
         return True
@@ -43,7 +43,7 @@ def is_informative(sentence: Sentence, phrases: list[Phrase]) -> bool:
 
 
 def key_phrase(sentence: Sentence) -> str:
-    """The first of its fullest noun phrases, or else its longest word, or else whatever can be seen."""
+    """Return its first full noun phrase, or else its longest word, or else whatever can be seen."""
     nouns = [
         phrase.text
         for phrase in sentence.phrases

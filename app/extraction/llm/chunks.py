@@ -1,38 +1,45 @@
-"""Splits an episode into passages, and those into chunks that fit one call. Offsets stay exact."""
+"""This module groups an episode's sentences into chunks that each fit one call. Offsets stay exact."""
 
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import regex
-
-from app.domain.model.records import Episode, EpisodeKind
-from app.extraction.builtin.turns import turns_of
-from app.text.sentences import sentence_spans
+from app.domain.model.records import Episode, Role
+from app.extraction.blocks.block import Block, TextBlock
+from app.extraction.blocks.wording import labelled
 
 # How far back a pronoun or a short name may point.
 LOOKBACK_CHARS = 400
 
-_JSON_FIELDS = regex.compile(r"[^{}\s,\[\]][^{}]{0,399}")
-
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """`text` is `episode.content[start:end]`, and `before` is what was said just ahead of it."""
+    """A passage is one sentence for the model. `before` is what was said just ahead of it."""
 
-    start: int
-    end: int
-    text: str
-    speaker: str | None
+    block: TextBlock
     before: str
-    has_label: bool  # Whether it begins with the "Dana:" of a transcript.
+
+    @property
+    def start(self) -> int:
+        return self.block.start
+
+    @property
+    def end(self) -> int:
+        return self.block.end
+
+    @property
+    def text(self) -> str:
+        return self.block.text
 
     @property
     def own_words(self) -> str:
-        """The passage as the text of a fact, which has to say who "I" is."""
-        if self.speaker and not (self.has_label or self.text.startswith(f"{self.speaker}:")):
-            return f"{self.speaker}: {self.text}"
-        return self.text
+        """Return the passage as the text of a fact, which has to say who "I" is."""
+        return self.block.fact_text(self.text)
+
+    def reworded(self, wording: str) -> str:
+        """Return a model's wording as a fact's text. A person's turn needs no label once "I" is named."""
+        context = self.block.context
+        is_own_word = context.is_chat and context.role is not Role.ASSISTANT and not context.quoted
+        return wording if is_own_word else self.block.fact_text(wording)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,29 +60,37 @@ class Chunk:
         return self.passages[0].before
 
 
-def split(episode: Episode, earlier: Sequence[Episode], max_chars: int) -> list[Chunk]:
+def split(blocks: Sequence[Block], earlier: Sequence[Episode], max_chars: int) -> list[Chunk]:
+    """Return chunks of the sentences. Records, code and quoted words are left to the rules."""
     runs: list[list[Passage]] = []
-    for passage in _passages(episode, earlier):
-        if not runs or passage.end - runs[-1][0].start > max_chars:
+    room = 0
+    for passage in _passages(blocks, earlier):
+        if not runs or len(passage.text) > room:
             runs.append([])
+            room = max_chars
         runs[-1].append(passage)
-    if len(runs) == 1 and episode.kind is EpisodeKind.JSON and len(episode.content) <= 2 * max_chars:
-        return [Chunk(episode.content, tuple(runs[0]))]  # With its outer braces.
-    return [Chunk(run[0].own_words + episode.content[run[0].end : run[-1].end], tuple(run)) for run in runs]
+        room -= len(passage.text) + 1
+    return [Chunk(_text_of(run), tuple(run)) for run in runs]
 
 
-def _passages(episode: Episode, earlier: Sequence[Episode]) -> Iterator[Passage]:
-    content = episode.content
-    history = "".join(f"{turn.content[-LOOKBACK_CHARS:]}\n" for turn in earlier)
-    turns = turns_of(episode)
-    turn_ends = [turn.end for turn in turns]
-    for start, end in _spans(episode):
-        turn = turns[bisect_right(turn_ends, start)]
-        before = (history + content[max(0, start - LOOKBACK_CHARS) : start])[-LOOKBACK_CHARS:]
-        yield Passage(start, end, content[start:end], turn.speaker, before, has_label=start < turn.start)
+def _passages(blocks: Sequence[Block], earlier: Sequence[Episode]) -> Iterator[Passage]:
+    before = "".join(
+        f"{turn.content[-LOOKBACK_CHARS:]}\n" for turn in earlier if turn.role is not Role.SYSTEM
+    )
+    for block in blocks:
+        if isinstance(block, TextBlock) and not (block.is_code or block.context.quoted):
+            # A pronoun can mean the document's subject however far back the title lies.
+            subject = f"{block.context.subject}\n" if block.context.subject else ""
+            yield Passage(block, subject + before[-LOOKBACK_CHARS:])
+            before = f"{before[-LOOKBACK_CHARS:]}{block.text} "
 
 
-def _spans(episode: Episode) -> list[tuple[int, int]]:
-    if episode.kind is EpisodeKind.JSON:
-        return [fields.span() for fields in _JSON_FIELDS.finditer(episode.content)]
-    return sentence_spans(episode.content)
+def _text_of(passages: Sequence[Passage]) -> str:
+    """Join the sentences, with a labelled line for each speaker or section."""
+    lines: list[tuple[str, list[str]]] = []
+    for passage in passages:
+        label = passage.block.context.label()
+        if not lines or lines[-1][0] != label:
+            lines.append((label, []))
+        lines[-1][1].append(passage.text)
+    return "\n".join(labelled(label, " ".join(sentences)) for label, sentences in lines)

@@ -1,10 +1,12 @@
-"""The extractor that asks a language model."""
+"""This extractor asks a language model, and keeps what the episode supports."""
 
 import asyncio
 from typing import Literal
 
 from app.domain.model.proposal import Proposal
 from app.domain.model.records import Episode
+from app.extraction.blocks.block import Block
+from app.extraction.blocks.known import new_blocks
 from app.extraction.extractor import ExtractionContext, Extractor
 from app.extraction.llm.chunks import split
 from app.extraction.llm.compact import CompactMode
@@ -40,7 +42,8 @@ class LlmExtractor:
         """Raises `ExtractionFailed` when a provider fails."""
         by_rules = await self._fallback.propose(episode, context)
         earlier = await context.memory.earlier_episodes(episode, _EARLIER_EPISODES)
-        judges = await asyncio.to_thread(self._judges, episode, earlier, context, by_rules)
+        blocks = await new_blocks(episode, context)
+        judges = await asyncio.to_thread(self._judges, episode, blocks, earlier, context, by_rules)
         with metered() as meter:
             kept = await self._mode.facts(Assignment(episode, context, judges, meter))
         passages = [passage for judge in judges for passage in judge.chunk.passages]
@@ -50,7 +53,12 @@ class LlmExtractor:
         return Proposal(facts, rejected, meter.usage)
 
     def _judges(
-        self, episode: Episode, earlier: list[Episode], context: ExtractionContext, by_rules: Proposal
+        self,
+        episode: Episode,
+        blocks: list[Block],
+        earlier: list[Episode],
+        context: ExtractionContext,
+        by_rules: Proposal,
     ) -> list[Judge]:
-        chunks = split(episode, earlier, self._mode.chunk_chars)
-        return [Judge(chunk, episode.reference_time, context.vocabulary, by_rules.facts) for chunk in chunks]
+        chunks = split(blocks, earlier, self._mode.chunk_chars)
+        return [Judge(chunk, episode.local_time, context.vocabulary, by_rules.facts) for chunk in chunks]

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from app.domain.model.records import EpisodeKind
 from app.domain.model.vocabulary import Vocabulary
+from app.extraction.blocks.cutting import cut
 from app.extraction.llm.chunks import split
 from app.extraction.llm.grounding.judge import Claim, Judge
 from app.extraction.llm.grounding.verdicts import grounded_summary, may_be_same, may_repeat, usable_labels
@@ -12,7 +13,7 @@ from tests.extraction.samples import WEDNESDAY, day, episode
 
 
 def judge_of(content, vocabulary=None, earlier=(), **fields):
-    [chunk] = split(episode(content, **fields), earlier, 5000)
+    [chunk] = split(cut(episode(content, **fields)), earlier, 5000)
     return Judge(chunk, WEDNESDAY, vocabulary or Vocabulary(), ())
 
 
@@ -114,7 +115,7 @@ def test_the_speaker_is_the_first_person():
         ("Bob: Hi. I work at Acme.", {"kind": EpisodeKind.TEXT}, "Bob: I work at Acme."),
         ("Bob: Hi. I work at Acme.", {"speaker": "Dana"}, "Bob: I work at Acme."),
         ("Bob: I work at Acme.", {"kind": EpisodeKind.MESSAGE}, "Bob: I work at Acme."),
-        ("[10:02] Bob: I work at Acme.", {"kind": EpisodeKind.MESSAGE}, "[10:02] Bob: I work at Acme."),
+        ("[10:02] Bob: I work at Acme.", {"kind": EpisodeKind.MESSAGE}, "Bob: I work at Acme."),
         ("Bob: Hi.\nNote: I work at Acme.", {"kind": EpisodeKind.MESSAGE}, "Bob: Note: I work at Acme."),
     ],
 )
@@ -134,13 +135,6 @@ def test_the_ontology_supplies_preferred_names():
     vocabulary = Vocabulary(names={"big blue": "IBM", "ibm": "IBM"}, relations={"works for": "EMPLOYED_BY"})
     [kept] = judge_of("Dana works for Big Blue.", vocabulary).facts([Claim("Dana", "EMPLOYED_BY", "IBM")])
     assert (kept.relation, kept.object.name) == ("EMPLOYED_BY", "IBM")
-
-
-def test_json_fields_link_only_within_one_object():
-    content = '[{"name": "Dana", "employer": "Acme"}, {"name": "Bob", "employer": "Beta"}]'
-    judge = judge_of(content, kind=EpisodeKind.JSON)
-    [kept] = judge.facts([Claim("Dana", "HAS_EMPLOYER", "Acme"), Claim("Dana", "HAS_EMPLOYER", "Beta")])
-    assert content[kept.start : kept.end] == '"name": "Dana", "employer": "Acme"'
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,10 @@ class GraphitiMode:
         async def resolved_facts(judge: Judge) -> list[ProposedFact]:
             facts = await read_chunk(clients, episode, context.vocabulary, judge)
             identities = await identify_ends(clients, episode, judge, facts)
+            # Two users are two people, however alike a model finds their names.
+            for said in (passage.block.context for passage in judge.chunk.passages):
+                if said.speaker_name != said.speaker:
+                    identities.pop(name_key(said.speaker_name or ""), None)
             stored.update((entity.uuid, entity) for entity in identities.values())
             identified = with_ends(facts, partial(_identified, identities))
             verdicts = await run_each(partial(compared, clients, episode, judge), identified, at_once)

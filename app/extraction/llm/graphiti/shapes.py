@@ -7,7 +7,7 @@ from graphiti_core.edges import EntityEdge
 from graphiti_core.nodes import EntityNode, EpisodeType, EpisodicNode
 from pydantic import BaseModel, create_model
 
-from app.domain.model.records import Entity, Episode, new_uuid
+from app.domain.model.records import Entity, Episode, EpisodeKind, new_uuid
 from app.domain.model.vocabulary import Vocabulary
 from app.extraction.llm.chunks import Chunk
 from app.extraction.llm.escaping import as_data
@@ -18,10 +18,11 @@ _MAX_DESCRIPTION_CHARS = 200
 
 
 def episode_node(episode: Episode, text: str) -> EpisodicNode:
+    is_message = episode.speaker or episode.role or episode.kind is EpisodeKind.MESSAGE
     return EpisodicNode(
         name="",
         group_id=episode.group_id,
-        source=EpisodeType.message if episode.speaker else EpisodeType(episode.kind.value),
+        source=EpisodeType.message if is_message else EpisodeType.text,
         source_description=as_data(episode.source_description or ""),
         content=as_data(text),
         valid_at=episode.reference_time,

@@ -24,8 +24,8 @@ def with_gaps_filled(
     def is_missing(fact: ProposedFact) -> bool:
         index = bisect_right(ends, fact.start)
         beside = kept_by_passage.get(index)
-        if not beside or index == len(passages):
-            return True
+        if not beside or index == len(passages) or fact.start < passages[index].start:
+            return True  # It comes from a passage that the model left out, or was never shown.
         if any(end_keys(fact) == end_keys(other) for other in beside):
             return False
         return fact.change is not Change.NONE or not _covers(beside, passages[index])

@@ -6,8 +6,16 @@ from datetime import datetime, timedelta
 
 from app.domain.model.proposal import ProposedEntity, ProposedFact, Rejection
 from app.domain.model.vocabulary import Vocabulary
+from app.extraction.blocks.block import marked
+from app.extraction.blocks.wording import RECORD_STATE
 from app.extraction.llm.chunks import Chunk, Passage
-from app.extraction.llm.grounding.mentions import Mentions, Reading, grounded_name, mentions_of, places_of
+from app.extraction.llm.grounding.mentions import (
+    Mentions,
+    PassageWords,
+    grounded_name,
+    mentions_of,
+    places_of,
+)
 from app.extraction.llm.grounding.rejections import rejection
 from app.extraction.llm.grounding.slots import OBJECT, SUBJECT, Slot, slots_of
 from app.extraction.llm.grounding.support import supports_relation, supports_wording
@@ -77,14 +85,14 @@ class Judge:
         self.rejected: list[Rejection] = []
         self._reference_time = reference_time
         self._vocabulary = vocabulary
-        self._readings = [Reading(passage) for passage in chunk.passages]
-        self._rule_facts = _overlapping(rule_facts, chunk)
+        self._sources = [PassageWords(passage) for passage in chunk.passages]
+        self._rule_facts = [fact for fact in _overlapping(rule_facts, chunk) if fact.state != RECORD_STATE]
 
     def reject(self, kind: str, text: str, reason: str) -> None:
         self.rejected.append(rejection(kind, text, reason))
 
     def name(self, proposed: str) -> str | None:
-        name = grounded_name(proposed, self._readings, self._vocabulary)
+        name = grounded_name(proposed, self._sources, self._vocabulary)
         if name is None:
             self.reject("entity", proposed, "the episode does not name it")
         return name
@@ -99,7 +107,7 @@ class Judge:
             return None
         claim = replace(claim, subject=subject, object=target)
         stems = content_stems(words_of(str(claim)))
-        supports = (self._support(claim, stems, reading) for reading in self._readings)
+        supports = (self._support(claim, stems, source) for source in self._sources)
         best = max(supports, key=lambda support: support.strength)
         if not (best.wording or best.relation or best.twin):
             self.reject("fact", str(claim), "no passage supports it")
@@ -111,19 +119,19 @@ class Judge:
         if not best.relation and claim.relation != DEFAULT_RELATION:
             link = f"{subject} {claim.relation} {target}"
             self.reject("fact", link, "the passage does not support this relation name")
-        return self._dated(self._built(claim, best), claim, best.passage)
+        return marked(self._dated(self._built(claim, best), claim, best.passage), best.passage.block)
 
-    def _support(self, claim: Claim, stems: set[str], reading: Reading) -> _Support:
-        passage = reading.passage
-        ends = {role: mentions_of(name, reading, self._vocabulary) for role, name in claim.names.items()}
+    def _support(self, claim: Claim, stems: set[str], source: PassageWords) -> _Support:
+        passage = source.passage
+        ends = {role: mentions_of(name, source, self._vocabulary) for role, name in claim.names.items()}
         keys = {name_key(name) for name in claim.names.values()}
         twin = next(
             (fact for fact in _overlapping(self._rule_facts, passage) if end_keys(fact) == keys), None
         )
         if not (twin or all(ends.values())):
             return _Support(passage, None, None, None, 0)
-        slots = slots_of(reading.words, ends)
-        shared = len(content_stems(reading.words) & stems)
+        slots = slots_of(source.words, ends)
+        shared = len(content_stems(source.words) & stems)
         if not (slots and all(ends.values())):
             return _Support(passage, None, None, twin, shared)
         return _Support(passage, self._wording(claim, slots), self._relation(claim, slots), twin, shared)
@@ -151,11 +159,12 @@ class Judge:
 
     def _built(self, claim: Claim, support: _Support) -> ProposedFact:
         twin, passage = support.twin, support.passage
+        wording = support.wording and not passage.block.has_quotation and passage.reworded(support.wording)
         if twin:
             # The twin brings state, change and period, which a model does not give.
             same_direction = name_key(twin.subject.name) == name_key(claim.subject)
-            fact = replace(twin, text=support.wording or twin.text)
-            if support.wording:
+            fact = replace(twin, text=wording or twin.text)
+            if wording:
                 fact = replace(fact, start=passage.start, end=passage.end)
             if support.relation and same_direction:
                 return replace(fact, relation=support.relation)
@@ -163,13 +172,13 @@ class Judge:
                 return replace(fact, subject=twin.object, relation=support.relation, object=twin.subject)
             return fact
         return ProposedFact(
-            text=support.wording or passage.own_words,
+            text=wording or passage.own_words,
             subject=self._entity(claim.subject),
             relation=support.relation or DEFAULT_RELATION,
             object=self._entity(claim.object),
             start=passage.start,
             end=passage.end,
-            period=named_period(passage.text, self._reference_time),
+            period=named_period(passage.text, passage.block.context.said_at or self._reference_time),
         )
 
     def _entity(self, name: str) -> ProposedEntity:
@@ -178,9 +187,9 @@ class Judge:
         return next((end for end in seen if name_key(end.name) == name_key(name)), ProposedEntity(name))
 
     def _dated(self, fact: ProposedFact, claim: Claim, passage: Passage) -> ProposedFact:
-        now = self._reference_time
+        now = passage.block.context.said_at or self._reference_time
         # Graphiti asks for the reference time when the text names none, and that is our default too.
-        if claim.valid_at and abs(claim.valid_at - now) < timedelta(seconds=1):
+        if claim.valid_at and abs(claim.valid_at - self._reference_time) < timedelta(seconds=1):
             claim = replace(claim, valid_at=None)
         start = claim.valid_at and grounded_start(claim.valid_at, passage.text, now)
         end = claim.invalid_at and grounded_end(claim.invalid_at, passage.text, now)

@@ -1,4 +1,4 @@
-"""Whether, and where, a text names an entity."""
+"""These rules tell whether, and where, a text names an entity."""
 
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -13,8 +13,8 @@ from app.text.names import MAX_NAME_CHARS, collapse_spacing, name_key
 
 
 @dataclass(frozen=True)
-class Reading:
-    """A passage, split into words once for all the checks on it."""
+class PassageWords:
+    """This splits a passage into words once, for all the checks on it."""
 
     passage: Passage
 
@@ -38,34 +38,39 @@ class Mentions:
         return bool(self.named or self.pronouns)
 
 
-def grounded_name(name: str, readings: Sequence[Reading], vocabulary: Vocabulary) -> str | None:
+def grounded_name(name: str, sources: Sequence[PassageWords], vocabulary: Vocabulary) -> str | None:
     """The name in the episode's spelling, never the model's. None if the episode does not name it."""
     key = name_key(name)
-    for reading in readings:
-        speaker = reading.passage.speaker
-        if speaker and (key == name_key(speaker) or key in FIRST_PERSON):
-            return _storable(speaker)
-    for reading in readings:
-        if spelled := _spelling(name, reading.passage.text, reading.words):
+    for source in sources:
+        context = source.passage.block.context
+        called = {name_key(speaker) for speaker in (context.speaker, context.speaker_name) if speaker}
+        if context.organization and (key in ("we", "us", "our") or key == name_key(context.organization)):
+            return _storable(context.organization)
+        if called and (key in called or key in FIRST_PERSON):
+            return _storable(context.speaker_name or "")
+    for source in sources:
+        if spelled := _spelling(name, source.passage.text, source.words):
             return _storable(vocabulary.names.get(name_key(spelled), spelled))
-    for reading in readings:
-        if mentions_of(name, reading, vocabulary):
-            earlier = _spelling(name, reading.passage.before, reading.words_before)
+    for source in sources:
+        if mentions_of(name, source, vocabulary):
+            earlier = _spelling(name, source.passage.before, source.words_before)
             if known := vocabulary.names.get(key, earlier):
                 return _storable(known)
     return None
 
 
-def mentions_of(name: str, reading: Reading, vocabulary: Vocabulary) -> Mentions:
+def mentions_of(name: str, source: PassageWords, vocabulary: Vocabulary) -> Mentions:
     """By the name, a synonym in the ontology, or a short name or pronoun that follows the name."""
-    words, speaker = reading.words, reading.passage.speaker
+    words, block = source.words, source.passage.block
+    # In quotation marks, "I" is somebody else.
+    speakers = () if block.has_quotation else (block.context.speaker_name, block.context.organization)
     named = places_of(name, words, vocabulary)
-    is_speaker = speaker is not None and name_key(speaker) == name_key(name)
-    # Reading the text before costs more than the passage itself, so only a possible reference does it.
+    is_speaker = any(speaker and name_key(speaker) == name_key(name) for speaker in speakers)
+    # PassageWords the text before costs more than the passage itself, so only a possible reference does it.
     may_refer = any(word.key in THIRD_PERSON for word in words) or (
         not named and any(_short_name_places(name, words))
     )
-    introduced = may_refer and bool(places_of(name, reading.words_before, vocabulary))
+    introduced = may_refer and bool(places_of(name, source.words_before, vocabulary))
     if not named and (introduced or is_speaker):
         named = list(_short_name_places(name, words))
     known_from = 0 if introduced else named[0].stop if named else len(words)

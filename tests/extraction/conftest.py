@@ -18,3 +18,8 @@ def links_of(facts_of):
         ]
 
     return links
+
+
+@pytest.fixture(scope="session")
+def texts_of(facts_of):
+    return lambda content, **fields: list(dict.fromkeys(fact.text for fact in facts_of(content, **fields)))

@@ -1,4 +1,4 @@
-"""JSON values with their places in the text, which the usual parsers do not report."""
+"""This module parses JSON and keeps each value's offsets, which the usual parsers do not report."""
 
 import json
 import re
@@ -20,16 +20,16 @@ class Node:
     children: list["Node"] = field(default_factory=list)
 
 
-def parse_json(content: str) -> Node | None:
-    """None unless the content is a valid object or array. Uses no recursion, so depth is harmless."""
+def parse_json(content: str, start: int, end: int) -> Node | None:
+    """Return the object or array at `content[start:end]`, if it is one. Nothing here recurses."""
     try:
-        if not isinstance(orjson.loads(content), dict | list):
+        if not isinstance(orjson.loads(content[start:end]), dict | list):
             return None
     except orjson.JSONDecodeError:
         return None
     stack = [Node("", 0)]
     key: re.Match[str] | None = None
-    for match in _TOKEN.finditer(content):
+    for match in _TOKEN.finditer(content, start, end):
         token, parent = match[0], stack[-1]
         if token in "]}":
             stack.pop().end = match.end()
