@@ -1,4 +1,4 @@
-"""Measures the facts that an expansion would return."""
+"""This module measures the facts that an expansion would return."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

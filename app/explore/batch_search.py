@@ -1,4 +1,4 @@
-"""Several queries at once, each answered with entities and facts."""
+"""A batch search answers several queries at once, each with entities and facts."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""The episodes behind facts, in their own words."""
+"""This module shows the episodes behind facts, in their own words."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -56,7 +56,7 @@ class EvidenceReader:
     async def open(
         self, scopes: Sequence[Scope], fact_uuids: Sequence[str], max_episodes: int, max_chars: int
     ) -> Dossier:
-        """In request order. A uuid that is in several of the groups has an entry for each."""
+        """Return the evidence in request order. A uuid that is in several groups has an entry for each."""
         graphs = await self._groups.open_all(scopes)
         order = {uuid: number for number, uuid in enumerate(dict.fromkeys(fact_uuids))}
         found: list[FactEvidence] = []

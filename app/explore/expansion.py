@@ -1,4 +1,4 @@
-"""The facts around some entities, a page at a time."""
+"""An expansion returns the facts around some entities, a page at a time."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from app.domain.model.scope import Scope
 from app.domain.rules.ordering import approved_facts_first
 from app.explore.loading import end_keys, entities_at, facts_at
 from app.explore.summaries import with_summaries
-from app.explore.walker import BEGINNING, Place, Walker
+from app.explore.walker import BEGINNING, Position, Walker
 from app.store.graph.groups import Groups
 from app.store.keyspace.cursors import START, Cursors
 
@@ -39,14 +39,14 @@ class Expander:
         edges = approved_facts_first(await facts_at(graphs, stretch.fact_keys))
         following = None
         if stretch.truncated:
-            last = stretch.places[-1]
+            last = stretch.positions[-1]
             following = await self._cursors.issue(request, [*last, epochs[last.group_id]])
         nodes = await with_summaries(graphs, await entities_at(graphs, end_keys(edges)))
         return Expansion(nodes, edges, stretch.truncated, following, stretch.missing_seed_uuids)
 
-    async def _resume(self, request: object, cursor: str | None, epochs: dict[str, str]) -> Place:
+    async def _resume(self, request: object, cursor: str | None, epochs: dict[str, str]) -> Position:
         if cursor is None:
             return BEGINNING
         tier, hop, group_id, seq, epoch = await self._cursors.position(request, cursor, [""])
         # A group that was deleted and written again numbers its facts anew.
-        return Place(int(tier), int(hop), group_id, int(seq) if epochs.get(group_id) == epoch else START)
+        return Position(int(tier), int(hop), group_id, int(seq) if epochs.get(group_id) == epoch else START)

@@ -1,4 +1,4 @@
-"""Loads records that lie in several groups, each from its own group's graph."""
+"""This module loads records that lie in several groups, each from its own group's graph."""
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 
@@ -12,7 +12,7 @@ async def records_at[K, T](
     keys: Iterable[tuple[str, K]],
     load: Callable[[GroupGraph, list[K]], Awaitable[Mapping[K, T]]],
 ) -> list[T]:
-    """One for each distinct (group id, key) that exists, in order. Two groups may use the same key."""
+    """Return the record of each distinct (group id, key) that exists, in order. Groups may share a key."""
     wanted = list(dict.fromkeys(keys))
     loaded = {
         graph.group_id: await load(graph, [key for group_id, key in wanted if group_id == graph.group_id])
@@ -40,5 +40,5 @@ async def entities_at(graphs: Sequence[GroupGraph], keys: Iterable[tuple[str, st
 
 
 def end_keys(edges: Iterable[Fact]) -> list[tuple[str, str]]:
-    """What `entities_at` takes for the distinct ends of these facts."""
+    """Return the keys by which `entities_at` loads the distinct endpoints of these facts."""
     return list(dict.fromkeys((fact.group_id, uuid) for fact in edges for uuid in fact.end_uuids))

@@ -1,4 +1,4 @@
-"""An entity's structural counts, and where they stand among the entities in scope."""
+"""A profile gives an entity's stats, and where they stand among the entities in scope."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -45,7 +45,7 @@ class Profiler:
     async def profiles(
         self, scopes: Sequence[Scope], graphs: Sequence[GroupGraph], keys: Iterable[EntityKey]
     ) -> dict[EntityKey, Profile]:
-        """An entity that has just been deleted has none."""
+        """Return each entity's profile. One that has just been deleted has none."""
         if not (wanted := set(keys)):
             return {}
         per_group = [await self.histograms(graph) for graph in graphs]

@@ -1,4 +1,4 @@
-"""Which entities stand out by a structural count."""
+"""This module finds the entities that stand out by a structural count."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -49,7 +49,7 @@ class Ranker:
     async def rank(
         self, scopes: Sequence[Scope], asked: Sequence[tuple[Metric, int]], wanted: RankingFilter
     ) -> Structure:
-        """One list for each metric and `top_k` that is asked for."""
+        """Return one list for each metric and `top_k` that is asked for."""
         graphs = await self._groups.open_all(scopes)
         longest = dict(sorted(asked))  # Of a metric's `top_k`s, the largest comes last and stays.
         best = {metric: await self._top(graphs, metric, top_k, wanted) for metric, top_k in longest.items()}

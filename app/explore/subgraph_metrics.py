@@ -1,4 +1,4 @@
-"""Measurements inside a set of facts."""
+"""These functions measure the graph that a set of facts forms."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -52,7 +52,7 @@ def node_metrics(links: Iterable[Link], walk: Walk) -> dict[EntityKey, NodeMetri
 
 
 def repetitions(links: Sequence[Link]) -> Repetitions:
-    """The most frequent first. A pattern's facts keep the order of `links`."""
+    """Return the patterns, most frequent first. A pattern's facts keep the order of `links`."""
     relations = sorted(Counter(link.relation for link in links).items(), key=lambda item: (-item[1], item[0]))
     return Repetitions(
         repeated_relation_types={relation: count for relation, count in relations if count >= _REPEATED},

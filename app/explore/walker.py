@@ -1,6 +1,6 @@
-"""The order in which a walk meets facts: by tier, then by hop, then by group, then oldest first.
+"""An expansion meets facts by tier, then by hop, then by group, then oldest first.
 
-A fact keeps its place in that order until it changes, so a page can resume after any other.
+A fact keeps its position in that order until it changes, so a page can resume after any other.
 """
 
 from collections.abc import Sequence
@@ -21,8 +21,8 @@ _CACHED_FRONTIER_ENTITIES = 200_000
 _ENTRY_WEIGHT = 500
 
 
-class Place(NamedTuple):
-    """Where a walk met a fact. Places sort in the walk's order."""
+class Position(NamedTuple):
+    """A position says where an expansion met a fact. Positions sort in the expansion's order."""
 
     tier: int
     hop: int
@@ -30,42 +30,44 @@ class Place(NamedTuple):
     seq: int
 
 
-BEGINNING = Place(0, 1, "", START)
+BEGINNING = Position(0, 1, "", START)
 
 
 @dataclass(frozen=True, slots=True)
 class Stretch:
-    places: list[Place]
+    positions: list[Position]
     truncated: bool
     missing_seed_uuids: list[str]
 
     @property
     def fact_keys(self) -> list[tuple[str, int]]:
         """Group ids and seqs. A fact that changed its tier meanwhile was met twice."""
-        return [(place.group_id, place.seq) for place in self.places]
+        return [(position.group_id, position.seq) for position in self.positions]
 
 
 class Walker:
     def __init__(self) -> None:
         self._frontiers: LRUCache[object, expansion.Frontier] = LRUCache(_CACHED_FRONTIER_ENTITIES, _weight)
 
-    async def walk(self, graphs: Sequence[GroupGraph], walk: Walk, after: Place, limit: int) -> Stretch:
+    async def walk(self, graphs: Sequence[GroupGraph], walk: Walk, after: Position, limit: int) -> Stretch:
         seeded = [
             (graph, replace(walk, seed_uuids=tuple(seeds)))
             for graph in sorted(graphs, key=lambda graph: graph.group_id)
             if (seeds := await expansion.present(graph, walk.seed_uuids))
         ]
-        places: list[Place] = []
+        positions: list[Position] = []
         for tier, hop, (graph, own) in product(range(len(TIERS)), range(1, walk.depth + 1), seeded):
             lane = (tier, hop, graph.group_id)
-            if lane >= after[:3] and len(places) <= limit:
-                start = after if lane == after[:3] else Place(*lane, START)
-                seqs = await self._next(graph, own, start, limit + 1 - len(places))
-                places += [Place(*lane, seq) for seq in seqs]
+            if lane >= after[:3] and len(positions) <= limit:
+                start = after if lane == after[:3] else Position(*lane, START)
+                seqs = await self._next(graph, own, start, limit + 1 - len(positions))
+                positions += [Position(*lane, seq) for seq in seqs]
         known = {uuid for _, own in seeded for uuid in own.seed_uuids}
-        return Stretch(places[:limit], len(places) > limit, [u for u in walk.seed_uuids if u not in known])
+        return Stretch(
+            positions[:limit], len(positions) > limit, [u for u in walk.seed_uuids if u not in known]
+        )
 
-    async def _next(self, graph: GroupGraph, walk: Walk, after: Place, limit: int) -> list[int]:
+    async def _next(self, graph: GroupGraph, walk: Walk, after: Position, limit: int) -> list[int]:
         approved = TIERS[after.tier]
         if after.hop == 1:
             return await expansion.first_hop(graph, walk, approved, after.seq, limit)

@@ -1,4 +1,4 @@
-"""English words: their usual part of speech and their verb forms."""
+"""This module knows the usual part of speech of English words, and their verb forms."""
 
 from functools import cache, lru_cache
 from importlib.util import find_spec
@@ -74,12 +74,12 @@ def _lexicon() -> dict[str, str]:
 
 
 def listed_tag(word: str) -> str | None:
-    """The commonest tag of exactly this spelling."""
+    """Return the commonest tag of exactly this spelling."""
     return _lexicon().get(word)
 
 
 def guessed_tag(word: str) -> str:
-    """The tag of a lower-case word that the lexicon lacks."""
+    """Guess the tag of a lower-case word that the lexicon lacks."""
     for ending, tag in (("ed", "VBN"), ("ing", "VBG"), ("ly", "RB"), ("ss", "NN"), ("s", "NNS")):
         if word.endswith(ending) and len(word) > len(ending) + 2:
             return "JJ" if "-" in word and tag.startswith("V") else tag
@@ -96,7 +96,7 @@ def _is_base_verb(word: str) -> bool:
 
 @lru_cache(maxsize=20_000)
 def verb_base(word: str) -> str | None:
-    """`move` for moves, moved and moving; None for a word that cannot be a verb."""
+    """Return `move` for moves, moved and moving, and None for a word that cannot be a verb."""
     if word in _IRREGULAR:
         return _IRREGULAR[word]
     if listed_tag(word) in ("VB", "VBP"):

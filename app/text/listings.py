@@ -1,4 +1,4 @@
-"""Lists of words, written as running text."""
+"""These helpers let a list of words be written as running text."""
 
 
 def ordered_words(listing: str) -> list[str]:

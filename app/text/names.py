@@ -1,4 +1,4 @@
-"""The spellings under which entities, relations and tags are one and the same."""
+"""These keys make entities, relations and tags the same whatever their case or spacing."""
 
 import unicodedata
 
@@ -17,13 +17,13 @@ def collapse_spacing(text: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """Equal for names that differ only in case, spacing or Unicode form."""
+    """Return a key that is equal for names that differ only in case, spacing or Unicode form."""
     folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
     return collapse_spacing(folded)
 
 
 def relation_name(words: str) -> str:
-    """`works at` and `worksAt` both give `WORKS_AT`. Empty when there is no letter or digit."""
+    """Return `WORKS_AT` for `works at` and `worksAt`, and nothing if there is no letter or digit."""
     spaced = _CAMEL_BOUNDARY.sub(" ", unicodedata.normalize("NFKC", words))
     return "_".join(_RELATION_WORD.findall(spaced)).upper()
 

@@ -1,4 +1,4 @@
-"""Communities: clusters of entities, each described by nothing but its central facts."""
+"""A community is a cluster of entities, and is described by nothing but its central facts."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ class Community:
 
 @dataclass(frozen=True, slots=True)
 class Description:
-    """`fact_uuids` are all that its words came from, so a change to any other fact leaves it true."""
+    """A description draws only on `fact_uuids`, so a change to any other fact leaves it true."""
 
     name: str
     summary: str
@@ -38,7 +38,7 @@ class Description:
 
 
 def describe(central: Sequence[Fact], now: datetime) -> Description:
-    """Names the ends that recur most in the facts, which come most central first, and quotes the first."""
+    """Name a community by its commonest endpoints, and quote its first facts, which are the most central."""
     ends = Counter(end.name for fact in central for end in (fact.source_entity, fact.target_entity))
     name = ", ".join(name for name, _ in ends.most_common(_NAMED_MEMBERS))
     first, *rest = statements(central, now)
@@ -50,7 +50,7 @@ def describe(central: Sequence[Fact], now: datetime) -> Description:
 
 
 def statements(central: Sequence[Fact], now: datetime) -> list[str]:
-    """The facts that hold. Ended ones stand in only where there is no other, and say so."""
+    """Return the current facts' texts. Ended ones stand in only where there is no other, and say so."""
     ordered = approved_facts_first(central)
     texts = [fact.fact for fact in ordered if not fact.has_ended(now)]
     texts = texts or [f"No longer holds: {fact.fact}" for fact in ordered]

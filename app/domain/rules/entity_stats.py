@@ -1,4 +1,4 @@
-"""The structural counts that are kept per entity, and how a change of facts moves them."""
+"""These rules work out how a change of facts moves the counts that are kept for each entity."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -12,7 +12,7 @@ type Pair = tuple[str, str]
 
 @dataclass(slots=True)
 class EntityStats:
-    """Counts over the facts that touch one entity."""
+    """These are the counts over the facts that touch one entity."""
 
     relations: Counter[str] = field(default_factory=Counter)
     tags: Counter[str] = field(default_factory=Counter)
@@ -30,7 +30,7 @@ class EntityStats:
 
 @dataclass(slots=True)
 class Shift:
-    """How many facts each count gains or loses."""
+    """A shift says how many facts each count gains or loses."""
 
     relations: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     tags: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
@@ -49,19 +49,19 @@ def shift_of(edits: Iterable[Edit[TrackedFact]]) -> Shift:
 
 
 def _count(shift: Shift, fact: TrackedFact, sign: int) -> None:
-    ends = sorted(fact.end_uuids)
-    if len(ends) == 2:
-        shift.neighbours[ends[0], ends[1]] += sign
-    for end in ends:
-        shift.relations[end][fact.relation] += sign
+    endpoints = sorted(fact.end_uuids)
+    if len(endpoints) == 2:
+        shift.neighbours[endpoints[0], endpoints[1]] += sign
+    for endpoint in endpoints:
+        shift.relations[endpoint][fact.relation] += sign
         for tag in fact.tags:
-            shift.tags[end][tag] += sign
+            shift.tags[endpoint][tag] += sign
         for episode_uuid in fact.episode_uuids:
-            shift.mentions[episode_uuid, end] += sign
+            shift.mentions[episode_uuid, endpoint] += sign
 
 
 def crossings(moves: Mapping[Pair, int], stored: Mapping[Pair, int]) -> dict[Pair, int]:
-    """+1 for each pair that gains its first fact, and -1 for each that loses its last."""
+    """Return +1 for each pair that gains its first fact, and -1 for each that loses its last."""
     crossed = {pair: (stored[pair] + moved > 0) - (stored[pair] > 0) for pair, moved in moves.items()}
     return {pair: sign for pair, sign in crossed.items() if sign}
 
@@ -72,16 +72,16 @@ def shifted(
     neighbours: Mapping[Pair, int],
     mentions: Mapping[Pair, int],
 ) -> dict[str, EntityStats]:
-    """The tallies of the entities that the shift touches. `neighbours` and `mentions` are its crossings."""
-    tallies = {}
+    """Return the new stats of the entities in a shift, whose crossings are `neighbours` and `mentions`."""
+    by_entity = {}
     for uuid, relations in shift.relations.items():
         before = stored.get(uuid) or EntityStats()
-        tallies[uuid] = replace(
+        by_entity[uuid] = replace(
             before, relations=before.relations + relations, tags=before.tags + shift.tags[uuid]
         )
     for pair, sign in neighbours.items():
         for uuid in pair:
-            tallies[uuid].distinct_neighbors += sign
+            by_entity[uuid].distinct_neighbors += sign
     for (_, uuid), sign in mentions.items():
-        tallies[uuid].distinct_episode_count += sign
-    return tallies
+        by_entity[uuid].distinct_episode_count += sign
+    return by_entity

@@ -1,4 +1,4 @@
-"""Tells the people who are spoken to from those who are spoken about."""
+"""This module tells the people who are spoken to from those who are spoken about."""
 
 from app.extraction.builtin.phrases import Kind, Phrase, at
 
@@ -6,7 +6,7 @@ _BEFORE_ADDRESS = ("you", "morning", "afternoon", "evening", "night")
 
 
 def without_address(phrases: list[Phrase], in_chat: bool) -> list[Phrase]:
-    """Drops greetings and the names of people who are only being addressed."""
+    """Drop greetings and the names of people who are only being addressed."""
     return [
         phrase
         for index, phrase in enumerate(phrases)

@@ -1,4 +1,4 @@
-"""Reads a sentence's phrases from left to right and links each subject to its objects."""
+"""This module reads a sentence's phrases from left to right, and links each subject to its objects."""
 
 from dataclasses import dataclass, field, replace
 
@@ -106,7 +106,7 @@ class _Reader:
         return (verb.passive or verb.base in SITING_VERBS) and self.cursor.has_verb_ahead()
 
     def _describes_last(self, before: Phrase) -> bool:
-        """Whether a participle is about the thing just before it, and not the sentence's own verb."""
+        """Return whether a participle is about the thing just before it, and not the sentence's own verb."""
         if not self.main_has_verb and not self.cursor.has_verb_ahead():
             return False
         if before.kind is Kind.COMMA:
@@ -199,7 +199,7 @@ class _Reader:
         self.fronted = []
 
     def _beside_subject(self, phrase: Phrase) -> None:
-        """A further subject, or something that describes the first."""
+        """Take in a further subject, or something that describes the first."""
         before, subjects = self.cursor.near(-1), self.clause.subjects
         previous = self.clause.last_link
         if previous and previous.preposition and before.kind is Kind.COMMA and phrase.kind is Kind.NAME:
@@ -296,7 +296,7 @@ def _is_plain_name(phrase: Phrase) -> bool:
 
 
 def _locates(previous: Link, between: list[str], phrase: Phrase) -> bool:
-    """True at Norway in "in Oslo in Norway": it places the name before it, not the subject."""
+    """Return True at Norway in "in Oslo in Norway": it places the name before it, not the subject."""
     is_placing = between == ["of"] or (between == ["in"] and previous.preposition in ("in", "at", "on"))
     return is_placing and previous.object.kind is phrase.kind is Kind.NAME
 

@@ -1,4 +1,4 @@
-"""Settles words such as "works" and "reports", which the lexicon lists only one way, by their neighbours."""
+"""The lexicon lists "works" and "reports" only one way, so their neighbours settle their tags."""
 
 from app.text.lexicon import AUXILIARIES, BE, DO, verb_base
 from app.text.listings import words
@@ -30,7 +30,7 @@ def retag_in_context(tokens: list[Token]) -> None:
 
 
 def _is_verb_of_joined_names(tokens: list[Token], index: int) -> bool:
-    """True at "work" in "Ana and Ben Ito work at Acme"."""
+    """Return True at "work" in "Ana and Ben Ito work at Acme"."""
     token = tokens[index]
     before = [earlier.tag for earlier in tokens[max(0, index - 3) : index]]
     return (

@@ -1,4 +1,4 @@
-"""A place among a sentence's phrases, and what the phrases around it reveal."""
+"""A cursor stands at one of a sentence's phrases, and tells what those around it reveal."""
 
 from app.extraction.builtin.phrases import THINGS, Kind, Phrase, at
 from app.extraction.builtin.wordlists import SITING_VERBS
@@ -17,19 +17,19 @@ class Cursor:
         return at(self.phrases, self.index + step)
 
     def has_verb_ahead(self) -> bool:
-        """Whether a later verb could be the sentence's own."""
+        """Return whether a later verb could be the sentence's own."""
         return any(
             self.near(step).verb and self.near(step - 1).kind not in (Kind.RELATIVE, Kind.AND)
             for step in range(1, _LOOKAHEAD + 1)
         )
 
     def is_wider_place(self) -> bool:
-        """True at Texas in "In Austin, Texas, Ana runs a shop"."""
+        """Return True at Texas in "In Austin, Texas, Ana runs a shop"."""
         kinds = [self.near(step).kind for step in range(-2, 3)]
         return kinds == [Kind.NAME, Kind.COMMA, Kind.NAME, Kind.COMMA, Kind.NAME]
 
     def own_verb_follows(self, adjacent: bool = False) -> bool:
-        """Whether this phrase has a verb of its own; unless `adjacent`, also after "in Oslo" or "and Ben"."""
+        """Return whether this phrase has its own verb. Unless `adjacent`, "in Oslo" may come between."""
         step = 1 if adjacent else self._after_modifiers()
         verb, before, after = self.near(step).verb, self.near(-1), self.near(step + 1)
         if verb is None:
@@ -51,7 +51,7 @@ class Cursor:
         return step
 
     def list_goes_on(self, of_subjects: bool) -> bool:
-        """Whether commas lead on to an "and" that adds one more item, and not a new clause."""
+        """Return whether commas lead on to an "and" that adds one more item, and not a new clause."""
         step = 1
         while self.near(step).kind is Kind.COMMA and self.near(step + 1).kind in THINGS:
             step += 2
@@ -62,7 +62,7 @@ class Cursor:
         return of_subjects or (self.near(step + 1).kind in THINGS and not self.near(step + 2).verb)
 
     def is_apposition(self) -> bool:
-        """True at "a supplier" in "Acme, a supplier, …"."""
+        """Return True at "a supplier" in "Acme, a supplier, …"."""
         phrase = self.near(0)
         return (
             phrase.determiner in ("a", "an", "the")
@@ -72,6 +72,6 @@ class Cursor:
         )
 
     def is_contrasted(self, after_negation: bool) -> bool:
-        """True at Oslo in "in Lyon, not in Oslo" and "not in Lyon but Oslo": the verb does not apply."""
+        """Return True at Oslo in "in Lyon, not in Oslo" and "not in Lyon but Oslo", which the verb skips."""
         marker = self.near(-2 if self.near(-1).kind is Kind.PREPOSITION else -1).lower
         return marker == ("but" if after_negation else "not")

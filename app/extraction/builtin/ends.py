@@ -1,4 +1,4 @@
-"""The ends of a fact that is stored word for word."""
+"""This module finds names in a text, and the endpoints of a fact that is stored word for word."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -11,6 +11,7 @@ from app.extraction.builtin.phrases import Kind, Phrase
 from app.extraction.builtin.phrasing import Sentence
 from app.extraction.builtin.relations import relation_of
 from app.extraction.builtin.topics import key_phrase
+from app.extraction.names.secrets import without_secrets
 from app.text.names import DEFAULT_RELATION
 from app.text.sentences import sentences_of
 
@@ -21,15 +22,15 @@ _UNREADABLE = "(unreadable text)"
 
 
 def names_in(text: str) -> list[ProposedEntity]:
-    """The distinct names in the text, in order of appearance."""
+    """Return the distinct names in the text, in order of appearance."""
     return _entities([phrase for sentence in _sentences(text) for phrase in _names(sentence)])
 
 
 def guess_ends(text: str) -> tuple[ProposedEntity, str, ProposedEntity]:
-    """Subject, relation and object: two of the text's names, or its one name or key phrase twice."""
+    """Return a subject, relation and object: two of the text's names, or one name or key phrase twice."""
     found: list[Phrase] = []
     topic = ""
-    for sentence in _sentences(text):
+    for sentence in _sentences(without_secrets(text)):
         found += _names(sentence)
         if found and found[0].text != found[-1].text:
             if linked := _linked_names(sentence):

@@ -1,4 +1,4 @@
-"""What a sentence says about two of its phrases."""
+"""A link is what a sentence says about two of its phrases."""
 
 from dataclasses import dataclass
 
@@ -21,5 +21,5 @@ class Link:
 
     @property
     def equates(self) -> bool:
-        """Whether it says that its ends are the same thing: "Acme's CEO is Dana"."""
+        """Return whether it says that its endpoints are the same thing: "Acme's CEO is Dana"."""
         return self.verb is not None and self.verb.is_copula and not self.preposition

@@ -82,7 +82,7 @@ def _with_of(joined: list[Phrase], phrase: Phrase) -> Phrase:
 
 
 def _with_description(joined: list[Phrase], name: Phrase, following: Phrase, links: list[Link]) -> Phrase:
-    """Folds in what stands before a name and describes it: "the vendor Acme", "my sister, Ana"."""
+    """Fold in what stands before a name and describes it: "the vendor Acme", "my sister, Ana"."""
     last = from_end(joined, 1)
     if last.kind is Kind.APOSTROPHE and from_end(joined, 2).kind is Kind.NAME:
         joined.pop()

@@ -1,4 +1,4 @@
-"""The units that a sentence is read in: names, noun phrases, verb groups and the words between them."""
+"""A sentence is read in phrases: names, noun phrases, verb groups and the words between them."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -63,7 +63,7 @@ def at(phrases: list[Phrase], index: int) -> Phrase:
 
 
 def from_end(phrases: list[Phrase], count: int) -> Phrase:
-    """The last phrase for 1, the one before it for 2."""
+    """Return the last phrase for 1, and the one before it for 2."""
     return at(phrases, len(phrases) - count)
 
 

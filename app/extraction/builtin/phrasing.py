@@ -1,4 +1,4 @@
-"""Groups a sentence's words into phrases."""
+"""This module groups a sentence's words into phrases."""
 
 import re
 from datetime import datetime
@@ -70,7 +70,7 @@ class Sentence:
                     token.tag = "TIME"
 
     def _mark_known_names(self, vocabulary: Vocabulary) -> dict[int, tuple[int, str]]:
-        """Maps the first token of each known name to its end and preferred spelling."""
+        """Map the first token of each known name to its end and preferred spelling."""
         found = {}
         tokens = self.tokens
         for first, token in enumerate(tokens):
@@ -86,7 +86,7 @@ class Sentence:
         return found
 
     def _stands_alone(self, first: int, end: int) -> bool:
-        """False for "Bank" in "Nordic Bank", and for the pronoun "it" when IT is a known name."""
+        """Return False for "Bank" in "Nordic Bank", and for the pronoun "it" when IT is a known name."""
         tokens = self.tokens
         if tokens[first].tag == "NNP" and self._tag(first - 1) == "NNP":
             return False
@@ -110,7 +110,7 @@ class Sentence:
         return end
 
     def _read(self, index: int) -> int:
-        """Adds the phrase that starts at this token, if any, and returns the index after it."""
+        """Add the phrase that starts at this token, if any, and return the index after it."""
         token = self.tokens[index]
         if token.tag in ("KNOWN", "TIME"):
             return self._read_marked(index)
@@ -182,7 +182,7 @@ class Sentence:
         return end + 1 if is_version(token_at(self.tokens, end)) else end
 
     def _is_title(self, title: int, first: int, end: int) -> bool:
-        """True in "Acme CEO Dana" and "the CEO", false in "Secrets Manager"."""
+        """Return True in "Acme CEO Dana" and "the CEO", false in "Secrets Manager"."""
         return title == first or title < end - 1 or self.tokens[title].text.isupper()
 
     def _read_quantity(self, index: int) -> int:

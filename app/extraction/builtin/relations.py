@@ -1,4 +1,4 @@
-"""The name of a link's relation."""
+"""This module names a link's relation."""
 
 from app.domain.model.vocabulary import Vocabulary
 from app.extraction.builtin.links import Link
@@ -34,7 +34,7 @@ def _words(link: Link) -> list[str]:
 
 
 def _spellings(link: Link, relation_words: list[str]) -> list[str]:
-    """The labels under which an ontology may know this relation."""
+    """Return the labels under which an ontology may know this relation."""
     phrase = " ".join(relation_words)
     spellings = [phrase, f"is {phrase}", f"was {phrase}", f"has {phrase}"]
     if relation_words[0] in ("is", "was", "has", "had"):

@@ -8,7 +8,7 @@ from functools import cache
 from app.text.lexicon import FIXED_TAGS, listed_tag
 
 _MAX_KEY_CHARS = 600
-_LONG_WORD = re.compile(r"[^\s\"'`<>]{16,}")
+_LONG_WORD = re.compile(r"[!#-&(-;=?-_a-~]{16,}")  # ASCII, without spaces, quotes and angle brackets.
 _PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:[^-]|-(?!----))*+")
 # detect-secrets does not know these formats.
 _NEWER_KEYS = re.compile(
@@ -54,6 +54,13 @@ def find_secrets(text: str) -> list[Secret]:
         if not found or secret.start >= found[-1].end:
             found.append(secret)
     return found
+
+
+def without_secrets(text: str) -> str:
+    """Return the text with an ellipsis in place of each password and key."""
+    secrets = find_secrets(text)
+    gaps = zip([0, *(s.end for s in secrets)], [*(s.start for s in secrets), len(text)], strict=True)
+    return "…".join(text[start:end] for start, end in gaps)
 
 
 def _by_format(text: str) -> Iterator[Secret]:

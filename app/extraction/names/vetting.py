@@ -10,7 +10,7 @@ from app.domain.model.vocabulary import Vocabulary
 from app.extraction.names.codes import is_service_name
 from app.extraction.names.foreign import FUNCTION_WORDS
 from app.extraction.names.labels import label_by_spelling, likely_label
-from app.extraction.names.secrets import Secret, find_secrets
+from app.extraction.names.secrets import Secret, find_secrets, without_secrets
 from app.extraction.names.short_forms import short_forms
 from app.extraction.names.wordlists import NAME_PARTICLES, TIME_ZONES
 from app.text.lexicon import FIXED_TAGS
@@ -90,8 +90,7 @@ def _names(fact: ProposedFact) -> tuple[str, str, str]:
 def _secret_test(content: str, secrets: Sequence[Secret]) -> Callable[[str], bool]:
     """Return a test for names that hold a secret, or any piece that the tokenizer may have cut from one."""
     values = {content[secret.start : secret.end].casefold() for secret in secrets}
-    gaps = zip([0, *(s.end for s in secrets)], [*(s.start for s in secrets), len(content)], strict=True)
-    elsewhere = {word for start, end in gaps for word in _WORD.findall(content[start:end].casefold())}
+    elsewhere = set(_WORD.findall(without_secrets(content).casefold()))
     pieces = {word for value in values for word in _WORD.findall(value)}
     # The password "Acme#2026" does not make Acme a secret, if the text also names it openly.
     hidden = (pieces - elsewhere) | {value for value in values if not value.isalpha()}

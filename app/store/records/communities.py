@@ -1,4 +1,4 @@
-"""Communities in Graphiti's schema: `Community` nodes with `HAS_MEMBER` edges."""
+"""Communities are stored in Graphiti's schema, as `Community` nodes with `HAS_MEMBER` edges."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
@@ -31,7 +31,7 @@ class NewCommunity(NamedTuple):
 async def search(
     graph: GroupGraph, vector: Vector, terms: Sequence[str], limit: int
 ) -> list[tuple[Community, float]]:
-    """The best by meaning and keywords, each with its cosine."""
+    """Return the best communities by meaning and keywords, each with its cosine."""
     nearest = (
         "WITH c WHERE c.name_embedding IS NOT NULL"
         " RETURN c, vec.cosineDistance(c.name_embedding, vecf32($vector)) AS distance"
@@ -52,7 +52,7 @@ async def search(
 
 
 async def page(graph: GroupGraph, after: int, limit: int) -> list[tuple[int, Community]]:
-    """Each with its position. Those that stock Graphiti built have no rank."""
+    """Return a page of communities, each with its position. Those that stock Graphiti built have no rank."""
     query = (
         "MATCH (c:Community) WITH c, coalesce(c.rank, ID(c)) AS position WHERE position > $after"
         f" WITH c, position ORDER BY position LIMIT $limit RETURN position, {_COLUMNS}"
@@ -61,7 +61,7 @@ async def page(graph: GroupGraph, after: int, limit: int) -> list[tuple[int, Com
 
 
 async def described_by(graph: GroupGraph, fact_uuids: Iterable[str]) -> dict[str, list[str]]:
-    """The communities whose words draw on one of the facts, each with all the facts that they draw on."""
+    """Return the communities that quote one of the facts, each with all the facts that it draws on."""
     query = (
         "UNWIND $keys AS q CALL db.idx.fulltext.queryNodes('Community', q) YIELD node AS c"
         " WITH DISTINCT c RETURN c.uuid, c.fact_uuids"
@@ -73,7 +73,7 @@ async def described_by(graph: GroupGraph, fact_uuids: Iterable[str]) -> dict[str
 
 
 async def untraceable_around(graph: GroupGraph, entity_uuids: Iterable[str]) -> set[str]:
-    """These entities' communities that stock Graphiti built, which may quote anything about a member."""
+    """Return these entities' communities that stock Graphiti built, which may quote any member's facts."""
     query = (
         "UNWIND $keys AS uuid MATCH (n:Entity) WHERE n.uuid = uuid WITH n"
         " MATCH (n)<-[:HAS_MEMBER]-(c) WHERE c.fact_uuids IS NULL RETURN DISTINCT c.uuid"
@@ -82,7 +82,7 @@ async def untraceable_around(graph: GroupGraph, entity_uuids: Iterable[str]) -> 
 
 
 async def link_windows(graph: GroupGraph, now: datetime) -> list[str]:
-    """Every fact as four integers: its seq, its ends' seqs and whether it has ended.
+    """Return every fact as four integers: its seq, its endpoints' seqs and whether it has ended.
 
     They come as JSON arrays, which cost the event loop nothing to receive.
     """
@@ -114,7 +114,7 @@ def replacement_steps(
 
 
 def creation_step(rows: Sequence[object], member_key: str) -> Step:
-    """Each row has `properties`, `vector` and `members`. A member that was deleted meanwhile is left out."""
+    """Create a community from each row's `properties`, `vector` and those `members` that still exist."""
     cypher = (
         "CREATE (c:Community) SET c = row.properties, c.name_embedding = vecf32(row.vector)"
         " WITH c, row.members AS members UNWIND members AS member"
@@ -125,7 +125,7 @@ def creation_step(rows: Sequence[object], member_key: str) -> Step:
 
 
 def revision_steps(revised: Mapping[str, Description | None], vectors: Mapping[str, Vector]) -> list[Step]:
-    """None removes the community. One without a vector is left out of searches until the next build."""
+    """Reword each community, or remove it for None. One without a vector is not searched until rebuilt."""
     rows = [
         {"uuid": uuid, "words": wording_properties(description), "vector": vectors.get(description.text)}
         for uuid, description in revised.items()
@@ -153,7 +153,7 @@ def wording_properties(description: Description) -> dict[str, object]:
 
 
 def _source_term(fact_uuid: str) -> str:
-    """No word holds a space, so no query can contain this term."""
+    """Return the term that marks a quoted fact. It holds a space, so no query's word can match it."""
     return lookup_tokens.term(f"fact {fact_uuid}")
 
 

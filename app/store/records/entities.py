@@ -1,4 +1,4 @@
-"""Reading entities."""
+"""This module reads entities."""
 
 from collections.abc import AsyncIterator, Iterable, Iterator
 from dataclasses import replace
@@ -22,19 +22,19 @@ async def by_seq(graph: GroupGraph, seqs: Iterable[int]) -> list[Entity]:
 
 
 async def named(graph: GroupGraph, names: Iterable[str], short_forms: Iterable[str] = ()) -> list[Entity]:
-    """Those with one of the names or aliases, or with one of the short forms."""
+    """Return the entities whose name or alias is spelled like one of `names`, or with a given short form."""
     tokens = [*map(lookup_tokens.entity_name, names), *map(lookup_tokens.short_form, short_forms)]
     return _entities(await lookup.matching(graph, ENTITIES, map(lookup_tokens.has, tokens), "n.record"))
 
 
 async def every(graph: GroupGraph) -> AsyncIterator[Iterator[Entity]]:
-    """A window at a time. Each is decoded as it is read, which a caller can leave to a thread."""
+    """Yield all entities, a window at a time. Decoding is lazy, so a caller can leave it to a thread."""
     async for rows in lookup.scan(graph, ENTITIES, "n.record"):
         yield (ENTITY.load(record) for (record,) in rows)
 
 
 async def page(graph: GroupGraph, wanted: ListFilter, after: int, limit: int) -> list[int]:
-    """Tags are the entity's own. Any other filter selects the ends of the facts that it selects."""
+    """Return a page of seqs. Tags are the entity's own, and other filters select the endpoints of facts."""
     tagged = lookup_tokens.tagged(wanted.tags, wanted.tag_mode)
     through_facts = await facts.filter_query_with_approval(graph, replace(wanted, tags=()))
     if not through_facts:

@@ -1,4 +1,4 @@
-"""Structural counts per entity, on side nodes: a SET on an entity would rewrite its index entry."""
+"""Entity stats are kept on side nodes, because a SET on an entity would rewrite its index entry."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
@@ -18,15 +18,15 @@ from app.store.graph.statement import Step
 
 @dataclass(frozen=True, slots=True)
 class Recount:
-    """The counts of the entities that a draft touches, as they will be."""
+    """A recount holds the stats that a draft's entities will have once it is committed."""
 
     tallies: dict[str, EntityStats]
     before: dict[str, EntityStats]  # Of those that are stored.
     mentions: dict[Pair, int]  # +1 or -1 for each (episode, entity) link that appears or goes.
 
 
-def measured(tally: EntityStats) -> dict[Metric, int]:
-    return {metric: getattr(tally, metric) for metric in Metric}
+def measured(stats: EntityStats) -> dict[Metric, int]:
+    return {metric: getattr(stats, metric) for metric in Metric}
 
 
 async def _by_uuid(graph: GroupGraph, entity_uuids: Iterable[str]) -> dict[str, EntityStats]:
@@ -41,7 +41,7 @@ async def _by_uuid(graph: GroupGraph, entity_uuids: Iterable[str]) -> dict[str, 
 
 
 async def recount(graph: GroupGraph, draft: Draft, fresh_episode_uuids: frozenset[str]) -> Recount:
-    """`fresh_episode_uuids` support no stored fact yet, which spares looking."""
+    """Work out a draft's new stats. `fresh_episode_uuids` support no stored fact, so they need no look-up."""
     shift = stat_rules.shift_of(draft.facts.edits())
     stored_uuids = draft.entities.stored.keys()
     stored = await _by_uuid(graph, shift.relations.keys() & stored_uuids)
@@ -66,11 +66,11 @@ async def _crossings(graph: GroupGraph, moves: Counter[Pair], queries: Mapping[P
 
 
 def edits(draft: Draft, counts: Recount) -> dict[str, Edit[EntityStats]]:
-    """The tallies that are made, set and deleted, by entity. The draft's entities must be settled."""
+    """Return each entity's stats before and after the draft. The draft's entities must be settled."""
     stored, current = draft.entities.stored, draft.entities.current
-    kept = {uuid: tally for uuid, tally in counts.tallies.items() if uuid in current}
+    kept = {uuid: stats for uuid, stats in counts.tallies.items() if uuid in current}
     gone = [uuid for uuid in stored if uuid not in current]
-    # An entity that goes without a fact going had none.
+    # An entity that is removed without losing a fact had no facts, so no count changes.
     return {
         uuid: Edit((counts.before.get(uuid) or EntityStats()) if uuid in stored else None, kept.get(uuid))
         for uuid in (*kept, *gone)
@@ -95,13 +95,13 @@ def steps(draft: Draft, edited: Mapping[str, Edit[EntityStats]]) -> list[Step]:
     ]
 
 
-def _properties(uuid: str, name: str, tally: EntityStats) -> dict[str, object]:
+def _properties(uuid: str, name: str, stats: EntityStats) -> dict[str, object]:
     return {
         "uuid": uuid,
         "name": name,
-        **{metric.value: value for metric, value in measured(tally).items()},
-        "relations": orjson.dumps(tally.relations).decode(),
-        "tags": orjson.dumps(tally.tags).decode(),
+        **{metric.value: value for metric, value in measured(stats).items()},
+        "relations": orjson.dumps(stats.relations).decode(),
+        "tags": orjson.dumps(stats.tags).decode(),
     }
 
 
@@ -117,8 +117,8 @@ async def histogram_update(graph: GroupGraph, edits: Collection[Edit[EntityStats
         return {}
     counts = await _current_histograms(graph)
     for edit in edits:
-        for tally, sign in edit.signed_sides:
-            for metric, value in measured(tally).items():
+        for stats, sign in edit.signed_sides:
+            for metric, value in measured(stats).items():
                 counts[metric][value] += sign
     return {"histograms": orjson.dumps([list((+counts[metric]).items()) for metric in Metric]).decode()}
 
@@ -131,7 +131,7 @@ async def _current_histograms(graph: GroupGraph) -> _Counts:
 
 
 async def _counted_histograms(graph: GroupGraph) -> _Counts:
-    """One pass over the tallies, for a group that has had no commit since its import or adoption."""
+    """Count the histograms anew, for a group that has had no commit since its import or adoption."""
     query = (
         f"MATCH (t:MemoryTally) WITH {', '.join(f't.{metric} AS {metric}' for metric in Metric)},"
         f" count(t) AS entities RETURN toJSON(collect([entities, {', '.join(Metric)}]))"

@@ -1,4 +1,4 @@
-"""Tags as NodeSet nodes, with `belongs_to_set` edges from episodes and entities."""
+"""Tags are stored as NodeSet nodes, with `belongs_to_set` edges from episodes and entities."""
 
 from datetime import datetime
 
@@ -12,7 +12,7 @@ from app.store.graph.statement import Step
 
 
 async def page(graph: GroupGraph, after: str, limit: int) -> list[TagUse]:
-    """By name, which has no index and so compares truly."""
+    """Return a page of tags by name. Names have no index, so `>` compares them correctly."""
     query = (
         "MATCH (s:NodeSet) WHERE s.name > $after WITH s ORDER BY s.name LIMIT $limit"
         " RETURN s.uuid, s.name, indegree(s)"
@@ -62,7 +62,7 @@ def link_steps(draft: Draft) -> list[Step]:
 
 
 def unused_steps(draft: Draft) -> list[Step]:
-    """Runs after the removals. A tag that nothing carries any more is removed."""
+    """Return the steps that remove the tags which nothing carries any more. They run after the removals."""
     names = {tag for episode in draft.removed_episodes.values() for tag in episode.tags}
     for edit in draft.entities.edits():
         _, lost = edit.gained_and_lost(lambda entity: entity.tags)

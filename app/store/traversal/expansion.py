@@ -1,4 +1,4 @@
-"""The facts around seed entities, one hop and one tier at a time, in `seq` order."""
+"""This module finds the facts around seed entities, one hop and one tier at a time, in `seq` order."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ _FIRST_SWEEP_BUCKETS, _MOST_SWEEP_BUCKETS = 2, 64
 
 @dataclass(frozen=True, slots=True)
 class Frontier:
-    """The entities that the first hop reaches, seeds aside."""
+    """The frontier is the entities that the first hop reaches, other than the seeds."""
 
     entity_seqs: frozenset[int]
     onward_facts: int  # An estimate, which only picks the cheaper way to take the second hop.
@@ -35,7 +35,7 @@ async def links(graph: GroupGraph, seqs: Iterable[int]) -> dict[int, Link]:
 
 
 async def first_hop(graph: GroupGraph, walk: Walk, approved: bool, after: int, limit: int) -> list[int]:
-    """The next facts that touch a seed."""
+    """Return the seqs of the next facts that touch a seed."""
     query = lookup_tokens.both(
         lookup_tokens.any_of(map(lookup_tokens.end, walk.seed_uuids)), _marked(walk, approved)
     )
@@ -59,7 +59,7 @@ async def frontier(graph: GroupGraph, walk: Walk) -> Frontier:
 async def second_hop(
     graph: GroupGraph, walk: Walk, reached: Frontier, approved: bool, after: int, limit: int
 ) -> list[int]:
-    """The next facts that touch the frontier and no seed.
+    """Return the seqs of the next facts that touch the frontier and no seed.
 
     Following every fact of the frontier costs as many steps as there are. Where they are many, a sweep
     through the group meets a page of them sooner.
@@ -104,7 +104,7 @@ async def _sweep(
 
 
 def _reached(walk: Walk) -> str:
-    """Binds `a` to each entity of the frontier. Leaving the fact unbound spares reading it."""
+    """Return Cypher that binds `a` to each entity of the frontier. An unbound fact need not be read."""
     hop = f"[n:RELATES_TO]-(a) WITH n, a WHERE {_related(walk)}" if walk.relations else "[:RELATES_TO]-(a)"
     return (
         "UNWIND $seeds AS uuid MATCH (seed:Entity) WHERE seed.uuid = uuid"
@@ -136,7 +136,7 @@ def _params(walk: Walk) -> dict[str, object]:
 
 
 async def neighbours(graph: GroupGraph, uuid: str, fact_limit: int) -> list[str]:
-    """The other ends of up to `fact_limit` of the entity's facts."""
+    """Return the other endpoints of up to `fact_limit` of the entity's facts."""
     query = (
         f"WITH $marked AS q {FACTS.search} WITH n LIMIT $limit"
         " UNWIND [n.source_node_uuid, n.target_node_uuid] AS other RETURN DISTINCT other"
@@ -146,7 +146,7 @@ async def neighbours(graph: GroupGraph, uuid: str, fact_limit: int) -> list[str]
 
 
 async def joined_to(graph: GroupGraph, uuid: str, others: Iterable[str]) -> set[str]:
-    """Those of the other entities that share a fact with this one."""
+    """Return those of the other entities that share a fact with this one."""
     distinct = list(set(others) - {uuid})
     queries = [
         lookup_tokens.all_of([lookup_tokens.end(uuid), lookup_tokens.end(other)]) for other in distinct

@@ -1,4 +1,4 @@
-"""Ranking entities by a metric, and the counts behind their profiles."""
+"""This module ranks entities by a metric, and reads the counts behind their profiles."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -51,9 +51,9 @@ async def measures(graph: GroupGraph, entity_uuids: Iterable[str]) -> dict[str, 
 async def top(
     graph: GroupGraph, metric: Metric, top_k: int, wanted: RankingFilter, cutoff: int
 ) -> list[Standing]:
-    """Highest first, ties by name. `cutoff` is the lowest value in the group's unfiltered top k."""
+    """Return the top entities, ties by name. `cutoff` is the lowest value in the group's unfiltered top k."""
     rows = await graph.read(
-        _over_facts(metric, wanted) if wanted.relations else _over_tallies(graph, metric, wanted, cutoff),
+        _over_facts(metric, wanted) if wanted.relations else _over_stats(graph, metric, wanted, cutoff),
         top_k=top_k,
         cutoff=cutoff,
         minimum=wanted.minimum_relation_count,
@@ -71,7 +71,7 @@ def _over_facts(metric: Metric, wanted: RankingFilter) -> str:
     )
 
 
-def _over_tallies(graph: GroupGraph, metric: Metric, wanted: RankingFilter, cutoff: int) -> str:
+def _over_stats(graph: GroupGraph, metric: Metric, wanted: RankingFilter, cutoff: int) -> str:
     if wanted.labels:
         found = (
             f"{_labelled(graph, wanted.labels)} MATCH (t:MemoryTally) WHERE t.uuid = uuid"
@@ -87,7 +87,7 @@ def _over_tallies(graph: GroupGraph, metric: Metric, wanted: RankingFilter, cuto
 
 
 def _labelled(graph: GroupGraph, labels: tuple[str, ...]) -> str:
-    """Binds `uuid`. Labels cannot be parameters, and `node_labels` holds only validated ones."""
+    """Return Cypher that binds `uuid`. Labels cannot be parameters, but `node_labels` are validated."""
     if set(labels) <= set(graph.state.node_labels):
         scans = (f"MATCH (entity:`{label}`) RETURN entity.uuid AS uuid" for label in labels)
         return f"CALL {{ {' UNION '.join(scans)} }}"
