@@ -25,6 +25,12 @@ headers = {{ X-Group-Id = "spare" }}
 [[operations]]
 include-operation-id = "put_ontology"
 phases.fuzzing.generation.max-examples = 3
+
+# Each file upload starts a process too.
+[[operations]]
+include-operation-id = "upload_file"
+phases.coverage.enabled = false
+phases.fuzzing.generation.max-examples = 3
 """
 HOOKS = """
 import schemathesis
