@@ -114,8 +114,11 @@ def test_a_mail_is_its_visible_headers_and_its_decoded_body(read, options):
     )
 
 
-def test_a_mail_that_was_pasted_into_a_text_file_stays_whole(read):
-    assert read.values("content", "a.txt", f"{HEADERS}\n\n{BODY}") == [f"{HEADERS}\n\n{BODY}"]
+@pytest.mark.parametrize("name", ["a.txt", "a.eml"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_a_mail_that_was_pasted_into_a_file_stays_whole(read, name, encoding):
+    text = f"{HEADERS}\n\n{BODY}"
+    assert read.values("content", name, text.encode(encoding)) == [text]
 
 
 def test_html_is_read_only_when_the_plain_body_is_missing_or_a_stub(read):

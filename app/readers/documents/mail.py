@@ -21,6 +21,7 @@ type AttachmentReader = Callable[[str, bytes], Contents]
 _SHOWN_HEADERS = ("From", "Reply-To", "To", "Cc", "Bcc", "Date", "Sent", "Subject")
 _MAX_HEADER_CHARS = 5_000
 _HEADER_BLOCK = re.compile(r"\n*(?:From .*\n)?((?:[A-Za-z][\w-]*:.*\n(?:[ \t]+\S.*\n)*)+) *\n")
+_BLANK_LINE = re.compile(rb"\r?\n\r?\n")
 _MBOX_SEPARATOR = re.compile(rb"^From \S+ +\w{3} \w{3} +\d.*\n", re.MULTILINE)
 _MBOX_ESCAPE = re.compile(rb"^>(>*From )", re.MULTILINE)
 _BYTE_ORDER_MARKS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
@@ -64,10 +65,16 @@ class _MailReader:
         self._is_resaved = is_resaved
 
     def read(self, data: bytes) -> Contents:
+        notes: list[str] = []
+        head, *rest = _BLANK_LINE.split(data, maxsplit=1)
+        if not head.isascii():  # The parser reads such headers only as UTF-8.
+            encoding = None if self._is_resaved else self._choices.encoding
+            data = b"\n\n".join([text_of(head, encoding, notes).encode(), *rest])
         try:
-            return self._read_message(email.message_from_bytes(data, policy=email.policy.default))
+            found = self._read_message(email.message_from_bytes(data, policy=email.policy.default))
         except (AttributeError, IndexError, TypeError, ValueError):  # The parser of headers is lazy.
             raise Unreadable("one of the mail's headers is malformed") from None
+        return replace(found, notes=notes + found.notes)
 
     def _read_message(self, message: EmailMessage) -> Contents:
         shown = {name: tidy(" ".join(str(message[name]).split())) for name in _SHOWN_HEADERS if message[name]}
