@@ -57,7 +57,8 @@ def _triples(statement: Sequence[TrackedFact], text: str) -> list[_ProposedTripl
     for fact in statement:
         value = _value_in_place_of(fact.object.name, fact.text, text)
         if value is not None and fact.subject != fact.object:
-            carried.append(_carried(fact, ProposedEntity(value)))
+            opens_with_a_name = object_ != subject and value.startswith(object_.name)
+            carried.append(_carried(fact, object_ if opens_with_a_name else ProposedEntity(value)))
         elif (
             reads_alike and _is_kept(fact.subject, fact.text, text) and _is_kept(fact.object, fact.text, text)
         ):

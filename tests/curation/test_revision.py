@@ -65,7 +65,8 @@ def test_a_successor_keeps_an_approval_from_review(memory):
 @pytest.mark.parametrize("valid_at", [None, "2020-01-01", "2019-01-01"])
 def test_a_successor_takes_the_old_facts_place_on_its_timeline(memory, valid_at):
     oslo = memory.add_fact(state("Dana", "LIVES_IN", "Oslo", "2020-01-01"))
-    rome = patch(memory, oslo, content="Dana lives in Rome.", valid_at=valid_at)
+    rome = patch(memory, oslo, content="Dana lives in Rome with her sister.", valid_at=valid_at)
+    assert ends(rome) == ("Dana", "LIVES_IN", "Rome")
     assert (rome["status"], rome["conflict_uuids"], memory.fact(oslo)["status"]) == ("current", [], "ended")
     lima = memory.add_fact(state("Dana", "LIVES_IN", "Lima", "2099-01-01"))
     assert memory.fact(rome)["superseded_by"] == lima["uuid"]
