@@ -186,6 +186,8 @@ def _evidence(draft: Draft, statement: Statement) -> Evidence:
         Evidence.of(episode, proposed.start, proposed.end, draft.now),
         source=statement.source,
         confidence=proposed.confidence,
+        speaker=proposed.speaker or episode.speaker,
+        role=proposed.role or episode.role,
         metadata=episode.metadata | proposed.metadata,
     )
 
