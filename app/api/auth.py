@@ -15,7 +15,7 @@ from app.api.body_limit import limited
 from app.api.problems import problem_response
 from app.api.services import Services
 from app.domain.model.errors import InvalidGroupId, MemoryDisabled, ServiceError, Unauthenticated
-from app.store.redis.capacity import deleting
+from app.store.redis.capacity import using_reserve
 
 _PUBLIC_PATHS = frozenset({"/", "/healthz", "/readyz", "/metrics", "/openapi.json", "/console"}) | {
     METADATA_PATH + path for path in RESOURCE_PATHS
@@ -48,7 +48,7 @@ class AuthMiddleware:
         except ServiceError as error:
             return await problem_response(error, self._challenge(scope, error))(scope, receive, send)
         scope.setdefault("state", {})["caller"] = caller
-        with deleting() if scope["method"] == "DELETE" else nullcontext():
+        with using_reserve() if scope["method"] == "DELETE" else nullcontext():
             await self._app(scope, receive, send)
 
     def _challenge(self, scope: Scope, error: ServiceError) -> dict[str, str]:

@@ -20,17 +20,17 @@ _FULL_DISK_BYTES = 2 * _MIB
 _WRITABLE_SHARE = 0.9
 _WATCH_SECONDS = 0.2
 _RETRY_AFTER_SECONDS = 30
-_deleting = ContextVar("deleting", default=False)
+_uses_reserve = ContextVar("uses_reserve", default=False)
 
 
 @contextmanager
-def deleting() -> Iterator[None]:
-    """Let the writes inside use the room that is kept for deletions."""
-    token = _deleting.set(True)
+def using_reserve() -> Iterator[None]:
+    """Let the writes inside use the room that is kept back. This is for deletions and migrations."""
+    token = _uses_reserve.set(True)
     try:
         yield
     finally:
-        _deleting.reset(token)
+        _uses_reserve.reset(token)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +53,7 @@ class Capacity:
             return
         info = await connection.call("INFO", "memory", "persistence")
         used = info["used_memory"]
-        if _deleting.get():
+        if _uses_reserve.get():
             # After a large write, or under a lowered limit, the server itself would refuse.
             if (needed := int(used / _WRITABLE_SHARE)) > info["maxmemory"] > 0:
                 await connection.call("CONFIG", "SET", "maxmemory", needed)
