@@ -19,6 +19,7 @@ from app.domain.rules.revision import Revision
 from app.ingest.intake import Intake
 from app.ingest.job_status import JobStatusService
 from app.mcp.tool import Tool
+from app.store.redis.capacity import using_reserve
 
 
 class CorrectFactInput(Input):
@@ -81,7 +82,8 @@ async def _correct(services: Services, caller: Caller, body: CorrectFactInput) -
 
 async def _forget(services: Services, caller: Caller, body: ForgetFactInput) -> ForgottenFacts:
     scope = caller.scope(Permission.WRITE)
-    uuids = await services[Eraser].delete_fact(scope, body.fact_uuid, body.reason, reopen=body.reopen)
+    with using_reserve():
+        uuids = await services[Eraser].delete_fact(scope, body.fact_uuid, body.reason, reopen=body.reopen)
     return ForgottenFacts(fact_uuids=uuids)
 
 
