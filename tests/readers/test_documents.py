@@ -60,7 +60,7 @@ def test_an_invoice_without_ruled_lines_keeps_each_amount_with_its_item(read):
         "Due date: 2026-06-01",
         "| Customs handling | 1 | 85.00 |",
         "Total: 1,285.00",
-        "Heron Depot",
+        "Ship to: Heron Depot",
     ):
         assert line in text.split("\n")
 

@@ -102,6 +102,8 @@ def _continues(last: Line, line: Line) -> bool:
         return True
     if (last.size, last.is_bold) != (line.size, line.is_bold):
         return False
+    if _LABEL.fullmatch(f"{last.text} x") and not last.is_last_in_box and not _LABEL.match(line.text):
+        return True  # A label such as "Bill to:" stands above its value.
     if line.text[0].islower():  # Also across columns and pages.
         return not last.text.endswith(_SENTENCE_END) and (last.runs_on or not last.is_last_in_box)
     return last.runs_on and not last.is_last_in_box and not _LABEL.match(line.text)
