@@ -90,7 +90,9 @@ class _NameEraser:
 
     async def _replace_borrowed(self, names: dict[str, str], session_ids: set[str]) -> None:
         draft = self._draft
-        found = await entity_facts.quoting(self._graph, session_ids, map(bracketed, names))
+        found = await entity_facts.quoting(
+            self._graph, session_ids, (text for name in names for text in bracketed(name))
+        )
         draft.load_facts(found)
         remaining = [draft.fact(fact.uuid) for fact in found if fact.uuid in draft.facts.current]
         await self._load_episodes(remaining)

@@ -115,9 +115,8 @@ def test_a_name_stays_while_an_episode_or_a_caller_gives_it(memory):
 
 def test_a_name_that_a_pronoun_borrowed_goes_with_its_turn(memory):
     named = turn(memory, "Mary Qqsurname called today.")
-    assert set(texts(turn(memory, "She works at Acme.")["edges"])) == {
-        "Nora: [Mary Qqsurname] works at Acme."
-    }
+    assert set(texts(turn(memory, "She works at Acme.")["edges"])) == {"Nora: [Mary] works at Acme."}
+    assert "Nora: [Mary's] manager is Omar." in texts(turn(memory, "Her manager is Omar.")["edges"])
     forget(memory, named)
     assert not [word for word in ("qqsurname", "mary") if word in stored_text(memory)]
-    assert set(texts(memory.search("works at Acme"))) == {"Nora: [someone] works at Acme."}
+    assert texts(memory.search("works at Acme"))[0] == "Nora: [someone] works at Acme."

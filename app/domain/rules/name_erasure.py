@@ -93,9 +93,9 @@ def rename_endpoints(draft: Draft, renamed: Iterable[Entity]) -> None:
         draft.put_fact(replace(fact, subject=subject, object=object_, history=history))
 
 
-def bracketed(name: str) -> str:
-    """Return a name as it stands in a fact's text in place of a pronoun."""
-    return f"[{name}]"
+def bracketed(name: str) -> tuple[str, str]:
+    """Return a name as it stands in a fact's text in place of "she" and of "her"."""
+    return f"[{name}]", f"[{name}'s]"
 
 
 def replace_borrowed_names(draft: Draft, uuid: str, own_words: set[str], names: dict[str, str]) -> None:
@@ -103,8 +103,9 @@ def replace_borrowed_names(draft: Draft, uuid: str, own_words: set[str], names: 
     fact = draft.fact(uuid)
 
     def remaining(match: re.Match[str]) -> str:
-        name = match[0][1:-1]
-        return bracketed(names[name]) if name in names and not words_in(name) <= own_words else match[0]
+        name = match[0][1:-1].removesuffix("'s")
+        is_lost = name in names and not words_in(name) <= own_words
+        return match[0].replace(name, names[name], 1) if is_lost else match[0]
 
     if (text := _BRACKETED.sub(remaining, fact.text)) != fact.text:
         draft.put_fact(replace(fact, text=text))

@@ -119,7 +119,8 @@ def _opening_tag(token: Token, following: Token, in_chat: bool) -> str:
         return "FW"
     if common is None or common in ("NNP", "FW"):
         guess = guessed_tag(token.lower)
-        if _is_unlisted_noun(token) and not following.text[:1].isupper():
+        is_heading = following.text == ":" and token.lower.endswith("ers") and common is None  # "Reviewers:"
+        if (is_heading or _is_unlisted_noun(token)) and not following.text[:1].isupper():
             return "NNS" if guess == "NNS" else "NN"
         is_inflected = guess in ("VBG", "VBN", "RB") and listed_tag(token.text) != "NNP"
         return guess if is_inflected and verb_base(token.lower) else "NNP"

@@ -82,11 +82,12 @@ def _by_format(text: str) -> Iterator[Secret]:
 def _formats() -> list[tuple[str, re.Pattern[str]]]:
     from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
 
-    # The first two also match ordinary ids and addresses.
-    unwanted = ("ArtifactoryDetector", "IPPublicDetector", "PrivateKeyDetector")
+    # The first two also match ordinary ids and addresses. Our own patterns cover the others.
+    unwanted = ("ArtifactoryDetector", "IPPublicDetector", "NpmDetector", "PrivateKeyDetector")
+    plugins: dict[str, type[object]] = get_mapping_from_secret_type_to_class()
     return [("API key", _NEWER_KEYS)] + [
         ("password" if plugin.__name__ == "BasicAuthDetector" else "API key", pattern)
-        for plugin in get_mapping_from_secret_type_to_class().values()
+        for plugin in plugins.values()
         if plugin.__name__ not in unwanted
         for pattern in getattr(plugin(), "denylist", ())
     ]

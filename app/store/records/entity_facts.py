@@ -11,20 +11,28 @@ from app.domain.model.tracked_fact import TrackedFact
 from app.store.graph import lookup, lookup_tokens
 from app.store.graph.client import GroupGraph
 from app.store.graph.lookup import FACTS
+from app.store.graph.rank_features import FEATURES_PROPERTY
 from app.store.records import facts
 
 _HUB_FACTS = 2 * lookup_tokens.BUCKET_SIZE
 _CURRENT = "n.valid_at <= $now_text AND (n.invalid_us IS NULL OR n.invalid_us > $now)"
-_OUTLINES = "toJSON(collect([n.seq, n.approved, n.source_node_uuid, n.name, n.place]))"
+_FIRST, _LATEST = 12, 36
+_FLAGS = f"toInteger(substring(split(n.{FEATURES_PROPERTY}, ',')[0], 1))"  # They lead the JSON array.
+_OUTLINES = (
+    "WITH uuid, n ORDER BY n.seq WITH uuid, collect(n) AS own"
+    f" UNWIND CASE WHEN size(own) > {_FIRST + _LATEST} THEN own[..{_FIRST}] + own[-{_LATEST}..] ELSE own END AS n"
+    f" RETURN uuid, toJSON(collect([n.seq, {_FLAGS}, n.source_node_uuid, n.name, n.episodes[0], n.place]))"
+)
 
 
 class FactOutline(NamedTuple):
     """Enough of a fact to choose it by, without reading its text."""
 
     seq: int
-    approved: bool
+    flags: int
     subject_uuid: str
     relation: str
+    episode_uuid: str
     place: int | None
 
 
@@ -37,11 +45,11 @@ async def counts(graph: GroupGraph, entity_uuids: Iterable[str]) -> dict[str, in
 async def current_outlines(
     graph: GroupGraph, entity_uuids: Iterable[str], now: datetime
 ) -> dict[str, list[FactOutline]]:
-    """Return the facts that hold now, for each entity that has any. A hub gives only its latest."""
+    """Return the first and the latest of each entity's current facts. A hub gives only recent ones."""
     sizes = await counts(graph, entity_uuids)
     query = (
         f"UNWIND $keys AS key WITH key[0] AS uuid, key[1] AS q {FACTS.search}"
-        f" WITH uuid, n WHERE {_CURRENT} RETURN uuid, {_OUTLINES}"
+        f" WITH uuid, n WHERE {_CURRENT} {_OUTLINES}"
     )
     small = ([uuid, _touching(uuid)] for uuid, size in sizes.items() if size <= _HUB_FACTS)
     found = {row[0]: row[1] for row in await graph.read_each(query, small, **_moment(now))}
@@ -54,15 +62,21 @@ async def _latest_outlines(graph: GroupGraph, uuid: str, now: datetime) -> str:
     # The index gives matches oldest first, so the buckets are searched one by one from the newest.
     query = (
         "UNWIND range($last, 0, -1) AS bucket WITH $before + toString(bucket) + $after AS q"
-        f" {FACTS.search} WITH n WHERE {_CURRENT} WITH n LIMIT $limit RETURN {_OUTLINES}"
+        f" {FACTS.search} WITH n WHERE {_CURRENT} WITH $uuid AS uuid, n LIMIT $limit {_OUTLINES}"
     )
     pattern = lookup_tokens.all_of([lookup_tokens.BUCKET_PREFIX + "*", lookup_tokens.end(uuid)])
     before, after = pattern.split("*")
     last = graph.state.next_fact_seq // lookup_tokens.BUCKET_SIZE
     rows = await graph.read(
-        query, last=last, before=before, after=after, limit=lookup_tokens.BUCKET_SIZE, **_moment(now)
+        query,
+        uuid=uuid,
+        last=last,
+        before=before,
+        after=after,
+        limit=lookup_tokens.BUCKET_SIZE,
+        **_moment(now),
     )
-    return str(rows[0][0]) if rows else "[]"
+    return str(rows[0][1]) if rows else "[]"
 
 
 async def pages(graph: GroupGraph, uuid: str, size: int) -> AsyncIterator[list[TrackedFact]]:
@@ -74,7 +88,7 @@ async def pages(graph: GroupGraph, uuid: str, size: int) -> AsyncIterator[list[T
 
 
 async def quoting(graph: GroupGraph, session_ids: Iterable[str], texts: Iterable[str]) -> list[TrackedFact]:
-    """Return the facts of these sessions that hold one of the texts, each of which begins with a bracket."""
+    """Return the facts of these sessions that hold one of the texts, which all begin with a bracket."""
     query = (
         f"UNWIND $keys AS q {FACTS.search} WITH n WHERE n.fact CONTAINS '['"
         " WITH n WHERE any(text IN $texts WHERE n.fact CONTAINS text) RETURN toJSON(collect(n.seq))"
