@@ -35,7 +35,7 @@ async def _drawn(graph: GroupGraph, uuids: Iterable[str]) -> dict[str, str]:
 
 
 def _candidates(uuid: str, outlines: list[FactOutline]) -> list[int]:
-    """Return the seqs of the most telling facts, one for each passage.
+    """Return the seqs of the most telling facts, one for each statement.
 
     Approved facts come first, and then those of which the entity is the subject. Among these, the first of
     all often says what the entity is, and is followed by the first of each episode, from the latest back.
@@ -54,7 +54,7 @@ def _candidates(uuid: str, outlines: list[FactOutline]) -> list[int]:
         return openings[fact.episode_uuid, fact.subject_uuid == uuid]
 
     ranked = sorted(usable, key=lambda fact: (standing(fact), recency(fact), -fact.seq), reverse=True)
-    by_passage: dict[object, int] = {}
+    by_statement: dict[str, int] = {}
     for fact in (max(usable, key=standing), *ranked):
-        by_passage.setdefault(fact.place or ("seq", fact.seq), fact.seq)
-    return list(by_passage.values())[:_CANDIDATES]
+        by_statement.setdefault(fact.statement, fact.seq)
+    return list(by_statement.values())[:_CANDIDATES]

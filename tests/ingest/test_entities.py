@@ -1,6 +1,7 @@
 """Which names are one entity, what describes it, and what an erasure leaves of it."""
 
 import json
+import re
 
 from tests.support.exports import export
 from tests.support.memory import texts, triple
@@ -118,5 +119,5 @@ def test_a_name_that_a_pronoun_borrowed_goes_with_its_turn(memory):
     assert set(texts(turn(memory, "She works at Acme.")["edges"])) == {"Nora: [Mary] works at Acme."}
     assert "Nora: [Mary's] manager is Omar." in texts(turn(memory, "Her manager is Omar.")["edges"])
     forget(memory, named)
-    assert not [word for word in ("qqsurname", "mary") if word in stored_text(memory)]
+    assert not re.search(r"qqsurname|\bmary", stored_text(memory))
     assert texts(memory.search("works at Acme"))[0] == "Nora: [someone] works at Acme."

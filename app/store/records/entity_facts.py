@@ -11,17 +11,20 @@ from app.domain.model.tracked_fact import TrackedFact
 from app.store.graph import lookup, lookup_tokens
 from app.store.graph.client import GroupGraph
 from app.store.graph.lookup import FACTS
-from app.store.graph.rank_features import FEATURES_PROPERTY
+from app.store.graph.rank_features import FEATURES_PROPERTY, RankFeatures
 from app.store.records import facts
 
 _HUB_FACTS = 2 * lookup_tokens.BUCKET_SIZE
 _CURRENT = "n.valid_at <= $now_text AND (n.invalid_us IS NULL OR n.invalid_us > $now)"
 _FIRST, _LATEST = 12, 36
-_FLAGS = f"toInteger(substring(split(n.{FEATURES_PROPERTY}, ',')[0], 1))"  # They lead the JSON array.
+# Only two of the features are cut from their JSON array, which the flags lead.
 _OUTLINES = (
     "WITH uuid, n ORDER BY n.seq WITH uuid, collect(n) AS own"
-    f" UNWIND CASE WHEN size(own) > {_FIRST + _LATEST} THEN own[..{_FIRST}] + own[-{_LATEST}..] ELSE own END AS n"
-    f" RETURN uuid, toJSON(collect([n.seq, {_FLAGS}, n.source_node_uuid, n.name, n.episodes[0], n.place]))"
+    f" UNWIND CASE WHEN size(own) > {_FIRST + _LATEST}"
+    f" THEN own[..{_FIRST}] + own[-{_LATEST}..] ELSE own END AS n"
+    f" WITH uuid, n, split(n.{FEATURES_PROPERTY}, ',') AS features"
+    " RETURN uuid, toJSON(collect([n.seq, toInteger(substring(features[0], 1)),"
+    f" features[{RankFeatures._fields.index('statement')}], n.source_node_uuid, n.name, n.episodes[0]]))"
 )
 
 
@@ -30,10 +33,10 @@ class FactOutline(NamedTuple):
 
     seq: int
     flags: int
+    statement: str  # Equal for the facts of one statement.
     subject_uuid: str
     relation: str
     episode_uuid: str
-    place: int | None
 
 
 async def counts(graph: GroupGraph, entity_uuids: Iterable[str]) -> dict[str, int]:

@@ -15,9 +15,13 @@ from app.domain.model.records import EpisodeKind
         (["Ann: Edith called my sister.", "Bob: She works at Acme."], "Bob: She works at Acme."),
         (["Ann: Edith had a fall.", "Bob: He works at Acme."], "Bob: He works at Acme."),
         (["Ann: Acme uses Redis.", "Bob: It runs on Linux."], "Bob: It runs on Linux."),
-        (["Ann: I fell.", "Bob: Ann needs help.", "Bob: She works at Acme."], "Bob: She works at Acme."),
+        (["Ann: I fell.", "Bob: Ann needs help.", "Eve: She works at Acme."], "Eve: She works at Acme."),
         (
-            ["Ann: Edith had a fall.", *["Bob: The bus is late."] * 4, "Ann: She works at Acme."],
+            [
+                "Ann: Edith had a fall.",
+                *["Bob: The bus is late.", "Eve: So is the train."] * 2,
+                "Ann: She works at Acme.",
+            ],
             "Ann: She works at Acme.",
         ),
         (["Ann: Dr Okoro upped her metformin. she's on losartan"], "Ann: she's on losartan"),
