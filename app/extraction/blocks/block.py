@@ -44,6 +44,9 @@ class Context:
     def is_chat(self) -> bool:
         return self.speaker is not None and not self.in_mail
 
+    def under(self, heading: str) -> "Context":
+        return replace(self, section=", ".join(filter(None, (self.section, heading))))
+
     def quoting(self, author: str | None = None) -> "Context":
         """Return the context of words that this one's speaker quotes."""
         by = self.quoted_by if self.quoted else self._who()
@@ -111,6 +114,14 @@ class RecordBlock:
     part_of: tuple[str, str] | None = None  # The entity of the record around it, and its key there.
     # False for a result or an event, which a later one with the same label does not replace.
     has_identity: bool = True
+
+    @property
+    def start(self) -> int:
+        return min(field.start for field in self.fields)
+
+    @property
+    def end(self) -> int:
+        return max(field.end for field in self.fields)
 
 
 type Block = TextBlock | RecordBlock

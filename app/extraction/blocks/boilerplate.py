@@ -22,7 +22,15 @@ _WORD = regex.compile(r"n't|'\w+|\w+?(?=n't)|\w+")
 _FIGURE = regex.compile(r"\d|@|https?:|www\.")
 _WEEKDAY = regex.compile(r"\b(?:on|by|until|from|next) (?:mon|tues|wednes|thurs|fri|satur|sun)day", regex.I)
 _SPECIFIC = regex.compile(r"\d|(?<=\w )\p{Lu}\p{Ll}|^(?:Try|Use|Take|Add|Avoid|Don't|Do not|Never|Call)\b")
+_ASKS_THE_LISTENER = regex.compile(
+    r"^\W*(?:did you|are you|how(?:'s| is| was) (?:your|the))\b(?!.*\b(?:i|me|my|we|our|know)\b)", regex.I
+)
 _MAX_CHEER_WORDS = 12
+# A courtesy can carry news: "Sorry for the wrong invoice", "Thanks for confirming that Ben takes over".
+_NEWS_WORDS = phrasebook.BUSINESS_WORDS - words(
+    "please no not need needs should late order away off leave send"
+)
+_REPORT = regex.compile(r"ing (?:\w+ ){0,2}that(?: \S+){3}")
 _NAME = regex.compile(r"(?:\p{Lu}[\w.'-]* ?){1,3}")
 
 
@@ -40,7 +48,11 @@ def is_boilerplate(sentence: str, context: Context) -> bool:
     is_formal = (
         context.in_mail or context.role is Role.ASSISTANT or bool(context.title and not context.is_chat)
     )
-    return not _FIGURE.search(sentence) and _is_courtesy(sentence, is_formal)
+    if _FIGURE.search(sentence):
+        return False
+    if context.role is Role.USER and _is_idle_question(sentence):
+        return True
+    return phrasebook.SMALL_TALK.search(sentence) is not None or _is_courtesy(sentence, is_formal)
 
 
 def _is_assistant_talk(sentence: str) -> bool:
@@ -53,6 +65,12 @@ def _is_assistant_talk(sentence: str) -> bool:
     return is_cheer or sentence.endswith("?") or phrasebook.ASSISTANT_TALK.search(sentence) is not None
 
 
+def _is_idle_question(sentence: str) -> bool:
+    """Tell whether a user only asks the assistant about its own weekend, or the like."""
+    said = set(_WORD.findall(sentence.lower()))
+    return _ASKS_THE_LISTENER.search(sentence) is not None and not phrasebook.PASTIME_WORDS.isdisjoint(said)
+
+
 def _is_courtesy(sentence: str, is_formal: bool) -> bool:
     """Tell whether one clause is a courtesy, and the others only address someone or pad it out."""
     found = False
@@ -63,7 +81,7 @@ def _is_courtesy(sentence: str, is_formal: bool) -> bool:
         if is_padding and not phrasebook.COURTEOUS_WORDS.isdisjoint(said):
             found = True
         elif phrasebook.CHATTER.match(clause) or (is_formal and phrasebook.FORMULAS.match(clause)):
-            if _WEEKDAY.search(clause):
+            if _WEEKDAY.search(clause) or _REPORT.search(clause) or not _NEWS_WORDS.isdisjoint(said):
                 return False
             found = True
         elif not (is_padding or (found and _NAME.fullmatch(clause))):

@@ -5,6 +5,7 @@ from dataclasses import replace
 import regex
 
 from app.domain.model.records import Episode, EpisodeKind, Role
+from app.extraction.blocks.asides import without_footer
 from app.extraction.blocks.block import Block, Context, RecordBlock, TextBlock
 from app.extraction.blocks.document import document_blocks, titled
 from app.extraction.blocks.echoes import without_echoes
@@ -59,7 +60,7 @@ def cut(episode: Episode) -> list[Block]:
         replace(block, context=replace(block.context, superseded=True))
         if replaced & {block.context.title, ""}  # Front matter stands above the title.
         else block
-        for block in blocks
+        for block in without_footer(blocks, content)
     ]
 
 

@@ -1,5 +1,6 @@
 """This module reads a document, a chat turn or a mail's body, and follows its headings and speakers."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -7,13 +8,13 @@ import regex
 
 from app.domain.model.records import Role
 from app.extraction.blocks.block import Block, Context, Field, RecordBlock
-from app.extraction.blocks.fields import ID, is_prose
+from app.extraction.blocks.fields import is_prose
 from app.extraction.blocks.json_tree import parse_json
 from app.extraction.blocks.markdown import Region, Shape, regions_of, table_rows
 from app.extraction.blocks.paragraphs import code_blocks, plain, sentence_blocks
 from app.extraction.blocks.records import json_blocks, record_of, row_record, with_prose_apart
 from app.extraction.blocks.turns import Turn, turns_in
-from app.extraction.blocks.wording import without_qualifier
+from app.extraction.blocks.wording import ID, without_qualifier
 
 _FIELD_LINE = (
     r"^[ \t]{0,8}+(?:[-*+] )?(?P<line>[*_]{0,2}"
@@ -88,9 +89,6 @@ class _DocumentReader:
         section = ", ".join(heading for _, heading in self._headings[-_MAX_SECTIONS:])
         self._context = replace(self._context, section=section)
 
-    def _under(self, heading: str) -> Context:
-        return replace(self._context, section=", ".join(filter(None, (self._context.section, heading))))
-
     def _turns_of(self, region: Region) -> Iterator[Block]:
         position = region.start
         while self._turns and self._turns[-1].line_start < region.end:
@@ -110,7 +108,9 @@ class _DocumentReader:
                 # The words that lead to a list label each item, and are a fact too if they say more.
                 says_more = _SELF_REFERENCE.search(found["lead"]) or found["lead"].count(" ") > 7
                 yield from self._sentences(position, found.start("items") if says_more else found.start())
-                yield from self._sentences(*found.span("items"), self._under(plain(found["lead"]).strip("*")))
+                yield from self._sentences(
+                    *found.span("items"), self._context.under(plain(found["lead"]).strip("*"))
+                )
             elif record := self._record(found):
                 yield from self._sentences(position, found.start())
                 yield from with_prose_apart(record, self._content)
@@ -146,6 +146,7 @@ class _DocumentReader:
     def _table(self, table: Region) -> Iterator[Block]:
         header, *rows = table_rows(self._text, table)
         names = [self._cell(*span) for span in header]
+        firsts = Counter(self._cell(*row[0]) for row in rows if row)
         for row in rows:
             cells = [
                 Field(
@@ -158,7 +159,8 @@ class _DocumentReader:
                 if any(map(str.isalnum, value := self._cell(start, end))) or value.strip("-–— ")
             ]
             if cells:
-                yield from with_prose_apart(row_record(cells, self._context), self._content)
+                record = row_record(cells, self._context, is_unique=firsts[cells[0].value] == 1)
+                yield from with_prose_apart(record, self._content)
 
     def _cell(self, start: int, end: int) -> str:
         return plain(regex.sub(r"<br ?/?>", " ", self._text[start:end]).replace("\\|", "|"))
@@ -175,4 +177,6 @@ class _DocumentReader:
             # A fenced object is often only an example, so it changes no record.
             context = replace(self._context, quoted=self._context.quoted or region.shape is Shape.CODE)
             return json_blocks(root, self._content, context, self._context.label() or self._source)
-        return code_blocks(self._content[start:end], start, self._under(f"{region.text} code".strip()))
+        return code_blocks(
+            self._content[start:end], start, self._context.under(f"{region.text} code".strip())
+        )

@@ -2,15 +2,10 @@
 
 from collections.abc import Sequence
 
-import regex
-
 from app.extraction.blocks.block import Field
+from app.extraction.blocks.wording import ID
+from app.text.lexicon import listed_tag
 from app.text.listings import ordered_words, words
-
-# "INC-2041", "PO45071" and "26-1203A", but not a date or a phone number.
-ID = regex.compile(
-    r"(?<![\w-])\p{Lu}{1,8}(?:[-_/]\p{Lu}{1,8})?(?:[-_/#]\d|\d{3})[\p{Lu}\d]*+(?:[-/][\p{Lu}\d]++)*+(?![\w])"
-)
 
 _NAME_KEYS = ("name", "full name", "display name", "title", "label", "username")
 _ID_KEYS = ordered_words("id key sku number no ref reference uuid")
@@ -49,6 +44,17 @@ def name_field(fields: Sequence[Field], kind: str) -> Field | None:
     return next((named[key] for key in (*_NAME_KEYS, f"{kind} name") if key in named), None)
 
 
+def with_full_name(fields: Sequence[Field]) -> list[Field]:
+    """Join a first and a last name into one field."""
+    given = next((field for field in fields if field.name in ("first name", "given name")), None)
+    family = next((field for field in fields if field.name in ("last name", "family name", "surname")), None)
+    if given is None or family is None:
+        return list(fields)
+    span = min(given.start, family.start), max(given.end, family.end)
+    full = Field("full name", f"{given.value} {family.value}", *span)
+    return [full if field is given else field for field in fields if field is not family]
+
+
 def party_field(fields: Sequence[Field]) -> Field | None:
     """Return the field that says whom or what a record without a name of its own concerns."""
     named = {field.name.lower(): field for field in fields if _may_name(field)}
@@ -69,5 +75,6 @@ def id_field(fields: Sequence[Field], kind: str) -> tuple[Field, str] | None:
         if thing and ending in _ID_ENDINGS:
             return field, thing
         if ID.fullmatch(field.value):
-            return field, "" if ending in _ID_ENDINGS else key
+            # "mrn" is what a patient's id is called, but under "invoice" stands the id of an invoice.
+            return field, key if listed_tag(ending) else kind or key
     return None

@@ -10,6 +10,7 @@ from email.utils import parsedate_to_datetime
 
 import regex
 
+from app.extraction.blocks.asides import without_small_talk
 from app.extraction.blocks.block import Block, Context, Field, RecordBlock, TextBlock
 from app.extraction.blocks.document import document_blocks
 from app.extraction.blocks.paragraphs import sentence_blocks
@@ -85,9 +86,7 @@ def mail_blocks(content: str, context: Context, latest: datetime | None) -> list
         blocks += _read(message, unquoted, own.quoting() if message.quoted else own)[0]
     if not blocks and (subject := messages[0].headers.get("subject")) and own.title:
         return [TextBlock(subject.start, subject.end, own.title, own)]
-    return sorted(
-        blocks, key=lambda block: block.start if isinstance(block, TextBlock) else block.fields[0].start
-    )
+    return sorted(blocks, key=lambda block: block.start)
 
 
 def _line(match: regex.Match[str]) -> Line:
@@ -197,6 +196,7 @@ def _read(message: _Message, content: str, context: Context) -> tuple[list[Block
     blocks: list[Block] = []
     for start, end in _runs(lines[:cut], content):
         blocks += document_blocks(content, start, end, context)
+    blocks = without_small_talk(blocks, content, subject)
     for start, end in _runs(signature.remarks, content):
         blocks += sentence_blocks(content[start:end], start, context)
     if not context.quoted:
@@ -243,7 +243,9 @@ def _contact_card(
     role = next((part for part in signature.parts if part is not company), None)
     contacts = [contact for contact in signature.contacts if contact.value != sender.address]
     fields = [replace(part, name=name) for name, part in (("role", role), ("company", company)) if part]
-    name = signature.name if signature.name and " " in signature.name else context.speaker
+    name = context.speaker
+    if signature.name and " " in signature.name and not (name and name in signature.name):
+        name = signature.name  # A person writes from a team's mailbox.
     if name and (contacts or fields):
-        notes = (sender.address,) if sender.address else ()
+        notes = (sender.address,) if sender.address not in ("", name) else ()
         yield RecordBlock(fields=(*fields, *contacts), context=context, label=name, subject=name, notes=notes)

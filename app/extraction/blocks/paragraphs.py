@@ -15,6 +15,8 @@ _EMPHASIS = r"(?<![\w*])(?P<mark>\*{1,3}|_)(?P<inner>[^\s*_](?:[^*]{0,400}?[^\s*
 _MARKUP = regex.compile(f"{_CODE_SPAN}|{_LINK}|{_EMPHASIS}")
 # Emphasis that spans several sentences leaves a mark at the start of one and at the end of another.
 _LOOSE_EMPHASIS = regex.compile(r"^(?:\*{1,3}|_)(?=\p{Lu}\p{Ll})|(?<=[.!?:])(?:\*{1,3}|_)$")
+_CHECKBOXES = {"[ ] ": "to do", "[x] ": "done", "[X] ": "done"}
+_INTERNAL_LINK = regex.compile(r"\[[^\[\]]*+\]\(#[^()]*+\)")  # An entry of a table of contents.
 _BARE_LABEL = regex.compile(r"(?:[\p{L}'’]++ ?){1,3}:")
 _REPORTING = (
     r"(?::|\b(?:wr[io]tes?|says?|said|repl(?:ied|ies)|texted|posted|asked|reads?|told \w+|translate\w*"
@@ -48,12 +50,14 @@ def sentence_blocks(text: str, offset: int, context: Context) -> Iterator[TextBl
         while quotations and quotations[-1][1] <= start:
             quotations.pop()
         sentence = plain(text[start:end])
-        is_label = _BARE_LABEL.fullmatch(sentence) is not None
+        is_label = _BARE_LABEL.fullmatch(sentence) or _INTERNAL_LINK.fullmatch(text, start, end)
         if is_label or not any(map(str.isalnum, sentence)) or is_boilerplate(sentence, context):
             continue
         quoted_from = quotations[-1][0] if quotations else end
         # Inside a longer quotation, a sentence no longer shows by itself that it is quoted.
         own = context.quoting() if quoted_from < start and context.speaker else context
+        if box := _CHECKBOXES.get(text[max(0, start - 4) : start]):
+            own = own.under(box)
         yield TextBlock(offset + start, offset + end, sentence, own, has_quotation=quoted_from < end)
 
 

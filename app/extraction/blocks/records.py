@@ -6,9 +6,17 @@ from itertools import batched
 
 from app.extraction.blocks.block import Block, Context, Field, RecordBlock
 from app.extraction.blocks.echoes import without_echoes
-from app.extraction.blocks.fields import ID, id_field, is_name_sized, is_prose, name_field, party_field
+from app.extraction.blocks.fields import (
+    id_field,
+    is_name_sized,
+    is_prose,
+    name_field,
+    party_field,
+    with_full_name,
+)
 from app.extraction.blocks.json_tree import Node
 from app.extraction.blocks.paragraphs import sentence_blocks
+from app.extraction.blocks.wording import ID
 from app.text.excerpts import shortened
 from app.text.listings import words
 from app.text.names import relation_name
@@ -73,7 +81,8 @@ def record_of(fields: Sequence[Field], context: Context, kind: str = "", source:
         # Among "payments", a "customer id" is the id of something else.
         is_own = not kind or not thing or thing in kind or kind in thing or (key is fields[0] and bool(name))
         if is_own or not name:
-            label = f"{thing or ('record' if key.value.isdigit() else '')} {key.value}".strip()
+            is_bare_number = key.value.isdigit() and not thing
+            label = f"{source or 'record'} {key.value}" if is_bare_number else f"{thing} {key.value}".strip()
             known_as = key.value if ID.fullmatch(key.value) else label  # A bare 7 would join every other 7.
             return replace(
                 record,
@@ -83,7 +92,7 @@ def record_of(fields: Sequence[Field], context: Context, kind: str = "", source:
                 kind=thing,
                 key=known_as,
                 notes=(name.value,) if name else (),
-                has_identity=is_own,
+                has_identity=is_own and bool(name or source or not is_bare_number),
             )
     if name:
         rest = tuple(field for field in fields if field is not name)
@@ -96,11 +105,12 @@ def record_of(fields: Sequence[Field], context: Context, kind: str = "", source:
     )
 
 
-def row_record(cells: Sequence[Field], context: Context) -> RecordBlock:
-    """Make a record of a table's row, which is known by its first cell."""
+def row_record(cells: Sequence[Field], context: Context, is_unique: bool) -> RecordBlock:
+    """Make a record of a table's row, which is known by its first cell if no other row shares that."""
     first = cells[0]
-    heading = first.value if first.value[0].isalpha() else f"{first.name} {first.value}".strip()
-    is_short = is_name_sized(first.value) and first.value[0].isalpha()
+    has_words = first.value[0].isalpha() or (first.value.istitle() and first.value.count(" ") > 1)
+    heading = first.value if has_words else f"{first.name} {first.value}".strip()
+    is_short = is_name_sized(first.value) and has_words
     is_name = is_short and (ID.fullmatch(first.value) or first.value.istitle() or not context.subject)
     is_labelled = len(cells) > 1 and len(heading) <= _MAX_ROW_LABEL_CHARS
     label = ", ".join(filter(None, (context.label(), heading if is_labelled else "")))
@@ -110,7 +120,7 @@ def row_record(cells: Sequence[Field], context: Context) -> RecordBlock:
         label=label or first.name or "row",
         subject=first.value if is_name else context.subject or first.name or "row",
         part_of=(context.subject, "") if is_name and context.subject else None,
-        has_identity=is_labelled,
+        has_identity=is_labelled and is_unique,
     )
 
 
@@ -178,14 +188,44 @@ def _flattened(node: Node) -> tuple[list[Field], list[Node]]:
             if _says_something(value) and name not in _TRANSPORT:
                 fields.append(Field(name, value.text.strip(), value.start, value.end))
         elif not value.is_object:
-            scalars = [item for item in value.children if item.text is not None and _says_something(item)]
+            items = [_unwrapped(item) for item in value.children]
+            scalars = [item for item in items if item.text is not None and _says_something(item)]
             fields += _list_fields(name or "values", scalars)
-            nested += [item for item in value.children if item.text is None]
+            nested += [item for item in items if item.text is None]
         elif value is not node and _is_record(value):
             nested.append(value)
         else:
-            stack += [(child, _path_to(child, path)) for child in reversed(value.children)]
-    return fields, nested
+            stack += [(child, _path_to(child, path)) for child in reversed(_with_named_cells(value))]
+    return with_full_name(fields), nested
+
+
+def _unwrapped(item: Node) -> Node:
+    """Read an item such as {"name": "bug"} as its name."""
+    is_only_a_name = item.is_object and [child.key for child in item.children] == ["name"]
+    return item.children[0] if is_only_a_name else item
+
+
+def _with_named_cells(node: Node) -> list[Node]:
+    """Return an object's children. Rows that come with a list of columns are made objects."""
+    columns = next((child for child in node.children if child.key in ("columns", "headers", "header")), None)
+    names = [column.text or "" for column in map(_unwrapped, columns.children)] if columns else []
+    for rows in node.children:
+        if names and rows.children and all(_is_row(row, len(names)) for row in rows.children):
+            named = [
+                replace(
+                    row,
+                    is_object=True,
+                    children=[replace(c, key=n) for c, n in zip(row.children, names, strict=True)],
+                )
+                for row in rows.children
+            ]
+            others = (child for child in node.children if child is not rows and child is not columns)
+            return [*others, replace(rows, children=named)]
+    return node.children
+
+
+def _is_row(node: Node, width: int) -> bool:
+    return not node.is_object and len(node.children) == width
 
 
 def _path_to(child: Node, path: tuple[str, ...]) -> tuple[str, ...]:

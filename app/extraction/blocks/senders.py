@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from email.utils import parseaddr
+from itertools import accumulate
 
 import regex
 
@@ -12,7 +13,7 @@ from app.text.listings import words
 _PUBLIC_MAIL = words(
     "gmail googlemail outlook hotmail live msn yahoo icloud me aol proton protonmail gmx web fastmail yandex"
 )
-_SECOND_LEVELS = words("co com org net ac gov")
+_COMMON_LABELS = words("co com org net ac gov mail email smtp www")
 _LEGAL_FORM = regex.compile(r"\b(?:Inc|Ltd|Limited|LLC|LLP|PLC|plc|Corp|GmbH|AG|S\.?[AL]|B\.?V|Pty|Co)\.?$")
 _CAPITALISED = regex.compile(r"\p{Lu}[\p{L}\p{N}]++(?:(?: &)? \p{Lu}\p{Ll}++\b){0,3}")
 _MIN_STEM_CHARS = 4
@@ -42,7 +43,7 @@ class Sender:
 
 
 def _stems(domain: str) -> set[str]:
-    return {_letters(label) for label in domain.split(".")[:-1] if label not in _SECOND_LEVELS} - {""}
+    return {_letters(label) for label in domain.split(".")[:-1] if label not in _COMMON_LABELS} - {""}
 
 
 def _letters(text: str) -> str:
@@ -68,6 +69,7 @@ def company_part(sender: Sender, signature: Signature) -> Field | None:
 
 def company_in_text(sender: Sender, text: str) -> str | None:
     """Return the longest name in the text that spells the sender's domain, as "Finch & Rowe" may."""
-    stems = tuple(stem for stem in _stems(sender.domain) if len(stem) >= _MIN_STEM_CHARS)
+    stems = _stems(sender.domain)
     names = (name.removeprefix("The ") for name in _CAPITALISED.findall(text))
-    return max((name for name in names if _letters(name).startswith(stems)), key=len, default=None)
+    spelling = (name for name in names if not stems.isdisjoint(accumulate(map(_letters, name.split()))))
+    return max(spelling, key=len, default=None)

@@ -23,6 +23,7 @@ _SIGN_OFF = regex.compile(rf"(?:(?:{_CLOSING})[,.! /]*)++|--|__+", regex.IGNOREC
 _PERSON = r"\p{Lu}[\p{L}\p{M}.'’-]*+(?: (?:\p{Lu}[\p{L}\p{M}.'’-]*+|van|von|de|der|da|del|bin|al|&)){0,4}+"
 _SIGNED_OFF = regex.compile(rf"(?i:{_CLOSING}), (?P<name>{_PERSON})|[-–—] ?(?P<name>{_PERSON})")
 _NAME_LINE = regex.compile(rf"(?P<name>{_PERSON})(?<!\p{{Ll}}{{3}}\.)(?: ?[,|(–-].{{0,80}})?")
+_KISSES = regex.compile(r" (?:x{1,3}|xo|:\))$")
 _POSTSCRIPT = regex.compile(r"P\.? ?P?\.?S\b|N\.?B\b", regex.IGNORECASE)
 _PHONE = regex.compile(
     r"(?:\b(?P<kind>\p{L}{1,10})[.:]{0,2} ?)?(?<![\w-])"
@@ -44,7 +45,7 @@ _BOAST = regex.compile(
 )
 _PART_BREAK = regex.compile(r" *[|•·] *|, (?!(?:Inc|Ltd|LLC|LLP)\b)| [-–—] | at (?=\p{Lu})")
 _WHEN = regex.compile(r"\d|\b(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri)(?:days?)?\b", regex.IGNORECASE)
-_MAX_NAME_LINES = 3
+_MAX_NAME_LINES = 4
 _MAX_SIGN_OFF_WORDS = 7
 
 
@@ -77,13 +78,13 @@ def signature_start(lines: Sequence[Line], sender: str | None) -> int:
     written = [index for index, line in enumerate(lines) if line.text]
     names = {sender.lower(), *sender.lower().split()} if sender else set()
     for place, index in enumerate(written[1:], 1):
-        text = lines[index].text
-        following = lines[written[place + 1]].text if place + 1 < len(written) else ""
+        text = _KISSES.sub("", lines[index].text)
+        following = _KISSES.sub("", lines[written[place + 1]].text) if place + 1 < len(written) else ""
         is_signed = not following or _NAME_LINE.fullmatch(following) or following.lower() in names
         if is_sign_off(text) and (is_signed or text == "--" or is_small_print(following)):
             return index
         is_short = text.count(" ") < _MAX_SIGN_OFF_WORDS and not _WHEN.search(text)
-        if following and is_signed and is_short and text.endswith(",") and not lines[index - 1].text:
+        if following and is_signed and is_short and text.endswith((",", "!")) and not lines[index - 1].text:
             return index
         signer = _NAME_LINE.fullmatch(text)
         if text.lower() in names or (signer and _is_sender(signer["name"], sender)):
@@ -138,6 +139,8 @@ def _read_names(line: Line, signature: Signature) -> None:
     for part in _PART_BREAK.split(line.text[:200]):
         if signature.name is None and not signature.parts and regex.fullmatch(_PERSON, part):
             signature.name = part
+        elif signature.name and signature.name in part.split() and not signature.parts:
+            continue  # The full name follows a first name.
         elif _is_title(part):
             signature.parts.append(Field("", part, line.start, line.end))
 
@@ -163,8 +166,10 @@ def _contacts(line: Line) -> list[Field]:
         ):
             found.append(Field(_PHONE_KINDS.get(kind, "phone"), phone["number"], line.start, line.end))
     is_short = len(line.text) < 120 and not line.text.endswith((".", "!"))
-    if not found and is_short and _ADDRESS.search(line.text) and not _BOAST.search(line.text):
-        found.append(Field("address", line.text, line.start, line.end))
+    parts = (part.strip() for part in line.text.split("|")) if is_short and not found else ()
+    for part in parts:
+        if _ADDRESS.search(part) and not _BOAST.search(part):
+            found.append(Field("address", part, line.start, line.end))
     for address in regex.findall(r"(?<!\S)[\w.+-]{1,64}@[\w.-]{1,100}\w", line.text):
         found.append(Field("email", address, line.start, line.end))
     return found

@@ -11,6 +11,10 @@ from app.text.names import collapse_spacing
 
 # The `state` of every fact that holds fields, so that a record's facts share one timeline.
 RECORD_STATE = "RECORD"
+# This matches "INC-2041" and "PO45071", but not a date or a phone number.
+ID = regex.compile(
+    r"(?<![\w-])\p{Lu}{1,8}(?:[-_/]\p{Lu}{1,8})?(?:[-_/#]\d|\d{3})[\p{Lu}\d]*+(?:[-/][\p{Lu}\d]++)*+(?![\w])"
+)
 _QUALIFIER = regex.compile(r" ?\([^()]*\)$")
 
 
@@ -44,8 +48,11 @@ def fields_of(text: str) -> dict[str, str]:
 
 
 def record_key(text: str) -> str:
-    """Return what two sightings of one record have in common: the label, less its part in brackets."""
-    return without_qualifier(split_label(text)[0]).casefold()
+    """Return what two sightings of one record have in common: its id, or its label less the brackets."""
+    label = without_qualifier(split_label(text)[0])
+    last_word = label.rpartition(" ")[2]
+    # Tools call one thing by several names: "work order WO-7" in one reply is "WO-7" in the next.
+    return (last_word if ", " not in label and ID.fullmatch(last_word) else label).casefold()
 
 
 def without_qualifier(title: str) -> str:

@@ -77,7 +77,10 @@ def _read(block: TextBlock, now: datetime, vocabulary: Vocabulary) -> list[_Clau
         return _Clause(block, sentence, reading)
 
     whole = clause_of(block.text)
-    if not is_informative(whole.sentence, without_address(whole.sentence.phrases, context.is_chat)):
+    is_answer = context.section.endswith("?")  # Under a question, even "No." says something.
+    if not is_answer and not is_informative(
+        whole.sentence, without_address(whole.sentence.phrases, context.is_chat)
+    ):
         return []
     parts = [] if block.has_quotation else separate_clauses(whole.sentence, whole.reading, now)
     return [clause_of(part) for part in parts] or [whole]
@@ -150,17 +153,12 @@ class _SentenceFacts:
             if not word or not (is_possessive or (pronoun in _PRONOUNS and not self._is_dummy(subject))):
                 continue
             referent = self.references.referent(subject)
-            if referent and referent.certain:
-                if referent.entity.name not in text:
-                    name = self.follower.shown_name(referent.entity) + ("'s" if is_possessive else "")
-                    text = f"{text[: subject.start]}[{name}]{text[word.end() :]}"
-            elif is_possessive and subject is self.reading.subjects[0] and not block.context.label():
-                about = [name for name in self.follower.last_names if name not in text]
-                if about and not any(
-                    phrase.kind is Kind.NAME and phrase.start < subject.start
-                    for phrase in self.reading.phrases
-                ):
-                    return labelled(f"re {', '.join(about)}", text)
+            if referent and referent.certain and referent.entity.name not in text:
+                name = self.follower.shown_name(referent.entity) + ("'s" if is_possessive else "")
+                text = f"{text[: subject.start]}[{name}]{text[word.end() :]}"
+        about = [name for name in self.follower.last_names if name not in text]
+        if about and text.partition(" ")[0].lower() in _POSSESSIVES and not block.context.title:
+            return labelled(block.context.under(f"re {', '.join(about)}").label(), text)
         return block.fact_text(text)
 
     def _is_dummy(self, subject: Phrase) -> bool:

@@ -7,8 +7,8 @@ from datetime import datetime
 from app.domain.model.proposal import ProposedEntity, ProposedFact
 from app.domain.model.vocabulary import Vocabulary
 from app.extraction.blocks.block import Field, RecordBlock, TextBlock, marked
-from app.extraction.blocks.fields import ID, is_status
-from app.extraction.blocks.wording import RECORD_STATE, fields_text, labelled
+from app.extraction.blocks.fields import is_name_sized, is_status
+from app.extraction.blocks.wording import ID, RECORD_STATE, fields_text, labelled
 from app.extraction.builtin.ends import names_in
 from app.extraction.builtin.relations import relation_from
 from app.extraction.builtin.subjects import entity_called, speaker_of
@@ -26,7 +26,10 @@ _MAX_LABEL_CHARS = 200
 _MAX_REFERENCES = 3
 _MAX_NAME_WORDS = 4
 # Under these keys stands a description, which may hold names but is none.
-_DESCRIPTIONS = words("subject summary title reason message description note notes comment text error action")
+_DESCRIPTIONS = words(
+    "subject summary title issue reason message description note notes comment text error action"
+)
+_HEADLINES = words("subject summary title issue")
 # Under these keys stands a category, which would join every record that has it.
 _CATEGORIES = words(
     "type kind category priority severity level tier currency method terms unit tool code role"
@@ -157,8 +160,7 @@ def _looks_like_a_name(value: str) -> bool:
 def _is_reference(field: Field, targets: Sequence[ProposedEntity]) -> bool:
     """Tell whether a field says which record this is, so that the facts without the field should show it."""
     key = field.name.lower().rpartition(" ")[2]
-    is_whole_name = any(target.name.rstrip(".") == field.value.rstrip(".") for target in targets)
-    return key in ("subject", "title", "summary") or (is_whole_name and key not in _HOLDERS)
+    return key in _HEADLINES or (bool(targets) and is_name_sized(field.value) and key not in _HOLDERS)
 
 
 def _relation(name: str, vocabulary: Vocabulary) -> str:

@@ -36,7 +36,7 @@ def test_each_line_of_json_lines_is_a_record(texts_of):
 def test_change_detection_can_read_a_record_back(facts_of):
     details, status = facts_of(json.dumps(INVOICE | {"amount": "4; 5: 6"}))
     assert fields_of(details.text) == {"vendor": "Vantrell Resins", "amount": "4, 5: 6"}
-    assert record_key(details.text) == record_key(status.text) == "invoice vr-3317"
+    assert record_key(details.text) == record_key(status.text) == record_key("VR-3317: state = paid")
     assert {(fact.subject.name, fact.state) for fact in (details, status)} == {("VR-3317", RECORD_STATE)}
 
 
