@@ -1,16 +1,20 @@
-"""Plans the commit of proposals: loads what they touch, and lets the rules decide."""
+"""This module plans the commit of proposals. It loads what they touch, and lets the rules decide."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from app.curation.loading import load_facts, load_for_removal, load_timelines
+from app.curation.loading import load_facts, load_for_removal, load_statements, load_timelines
+from app.curation.rivals import Rivals
 from app.domain.model import positions
 from app.domain.model.jobs import Job, JobInput, JobStatus
-from app.domain.model.proposal import Proposal
+from app.domain.model.proposal import Proposal, ProposedFact
 from app.domain.model.records import Change, Episode
+from app.domain.model.scope import Actor
+from app.domain.model.vectors import Vector
 from app.domain.rules import erasure
 from app.domain.rules.assertion import Statement, assert_statements
 from app.domain.rules.identity import resolve_entity
+from app.extraction.changes.utterances import read
 from app.ingest.named_entities import load_named_entities
 from app.store.records import episodes, facts, jobs
 from app.store.write.commit import Plan
@@ -25,8 +29,10 @@ class Extracted:
     verbatim: bool
 
 
-async def absorb(plan: Plan, batch: Sequence[Extracted]) -> None:
-    """Skips the jobs that were finished or deleted meanwhile. A replacement must be alone in its batch."""
+async def absorb(
+    plan: Plan, batch: Sequence[Extracted], rivals: Rivals, vectors: Mapping[str, Vector]
+) -> None:
+    """Plan a batch, less the jobs that were finished or deleted meanwhile. A replacement must come alone."""
     stored = await jobs.by_uuid(plan.graph, (item.job.uuid for item in batch))
     unfinished = {job.uuid for job in stored if job.status is not JobStatus.DONE}
     batch = [item for item in batch if item.job.uuid in unfinished]
@@ -34,13 +40,16 @@ async def absorb(plan: Plan, batch: Sequence[Extracted]) -> None:
     statements = await _statements(plan, batch)
     await _load_related_facts(plan, [statement for stated in statements for statement in stated])
     draft = plan.draft
+    authors: dict[str, Actor] = {}
     for item, stated in zip(batch, statements, strict=True):
         draft.actor = item.order.actor
         replaced = await _load_replaced(plan, item.episode) if item.order.replaces else []
-        assert_statements(draft, stated, frozenset(episode.uuid for episode in replaced))
+        uuids = assert_statements(draft, stated, frozenset(episode.uuid for episode in replaced))
+        authors |= dict.fromkeys(uuids, item.order.actor)
         for episode in replaced:
             erasure.remove_episode(draft, episode, reopen=True)
         draft.absorbed_episodes.append(item.episode)
+    await rivals.settle(plan, authors, vectors)
     finished = (
         replace(item.job, rejected=item.proposal.rejected, usage=item.job.usage + item.proposal.usage)
         for item in batch
@@ -65,7 +74,7 @@ async def _statements(plan: Plan, batch: Sequence[Extracted]) -> list[list[State
             [
                 Statement(
                     episode,
-                    fact,
+                    fact if item.verbatim else _without_borrowed_changes(fact, episode),
                     resolve_entity(plan.draft, fact.subject),
                     resolve_entity(plan.draft, fact.object),
                     None if first is None else positions.place_of(first, fact.start),
@@ -77,6 +86,15 @@ async def _statements(plan: Plan, batch: Sequence[Extracted]) -> list[list[State
     return statements
 
 
+def _without_borrowed_changes(fact: ProposedFact, episode: Episode) -> ProposedFact:
+    """Only the author's own word contradicts a fact, whatever a model makes of the passage."""
+    if not fact.contradicted_uuids:
+        return fact
+    passage = read(episode.content[fact.start : fact.end], episode.speaker, episode.role)
+    is_asserted = passage.is_own_word and any(not claim.planned for claim in passage.claims)
+    return fact if is_asserted and not fact.quoted else replace(fact, contradicted_uuids=())
+
+
 async def _load_related_facts(plan: Plan, statements: Sequence[Statement]) -> None:
     known = plan.draft.entities.stored
     about_known = [statement for statement in statements if statement.subject.uuid in known]
@@ -86,7 +104,7 @@ async def _load_related_facts(plan: Plan, statements: Sequence[Statement]) -> No
     named = {
         uuid for fact in proposals for uuid in (fact.duplicate_of_uuid, *fact.contradicted_uuids) if uuid
     }
-    await load_facts(plan, await facts.tracked_by_uuid(plan.graph, named))
+    await load_statements(plan, await facts.tracked_by_uuid(plan.graph, named))
     changes = [(s.timeline, s.starts_at) for s in about_known if s.proposed.change is not Change.NONE]
     changing = {timeline for timeline, _ in changes}
     # A restatement can raise a stored state's authority, which unsettles its timeline from its own start.

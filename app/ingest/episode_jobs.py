@@ -1,14 +1,17 @@
-"""Runs episode jobs: propose, embed, commit."""
+"""This module runs episode jobs: it gets their proposals, embeds them and commits them."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
+from app.curation.rivals import Rivals
 from app.domain.model.jobs import Task
 from app.domain.model.proposal import Proposal
 from app.domain.model.records import Episode
 from app.domain.model.vocabulary import Vocabulary
 from app.extraction.extractor import ExtractionContext, Extractor
+from app.extraction.names.vetting import with_tidy_names, without_secret_names
 from app.extraction.verbatim import propose_verbatim
 from app.ingest.commit_planner import Extracted, absorb
 from app.ingest.known_memory import StoredMemory
@@ -31,6 +34,7 @@ class EpisodeJobs:
         self._extractor = extractor
         self._embedder = embedder
         self._retriever = retriever
+        self._rivals = Rivals(retriever.index, embedder)
         self.vocabulary_of: Callable[[GroupGraph], Awaitable[Vocabulary]] = _no_vocabulary
         self.runs_alone = extractor.uses_model
 
@@ -43,10 +47,12 @@ class EpisodeJobs:
             if (episode := task.episode) is not None:
                 proposal = stated.get(task.job.uuid) or await self._extract(graph, task, episode, context)
                 batch.append(Extracted(task.job, task.order, episode, proposal, task.is_verbatim))
+        batch = await asyncio.to_thread(lambda: [_vetted(item, context.vocabulary) for item in batch])
         # Embedding first keeps the time short in which another change can make the plan stale.
         texts = list({fact.text: None for item in batch for fact in item.proposal.facts})
         vectors = dict(zip(texts, await self._embedder.embed(texts), strict=True))
-        await self._committer.change(graph.scope, partial(absorb, batch=batch), vectors=vectors)
+        planner = partial(absorb, batch=batch, rivals=self._rivals, vectors=vectors)
+        await self._committer.change(graph.scope, planner, vectors=vectors)
 
     async def _extract(
         self, graph: GroupGraph, task: Task, episode: Episode, context: ExtractionContext
@@ -57,6 +63,11 @@ class EpisodeJobs:
         if self._extractor.uses_model:
             await jobs.keep_proposal(graph, task.job, proposal)
         return proposal
+
+
+def _vetted(item: Extracted, vocabulary: Vocabulary) -> Extracted:
+    proposal = item.proposal if item.verbatim else with_tidy_names(item.proposal, vocabulary)
+    return replace(item, proposal=without_secret_names(proposal, item.episode.content))
 
 
 def _verbatim_proposals(tasks: Sequence[Task]) -> dict[str, Proposal]:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from itertools import zip_longest
 
 from app.text.listings import ordered_words
 
@@ -49,6 +50,7 @@ _NO_AMOUNT = r"(?![.,/-]\d|%| (?!(?:was|is|has|as|its|his)\b)(?-i:[a-z]{2,}s)\b)
 _WORD = re.compile(r"[a-z]+|\d{4}")
 _ANY_YEAR = "0000"  # The cue word that every four digits count as.
 _FUTURE = re.compile(r"\b(?:will|going to|due|until|till|plans?|planning|scheduled|expires)\b|['’]ll\b", re.I)
+_START_LEAD = re.compile(r"\b(?:from|effective|starting|as of)(?: on| in)? \Z", re.I)
 _PRESENT = re.compile(r"\b(?:is|are|am|do|does)\b|\b(?:what|who)['’]s\b", re.I)
 _PAST = re.compile(r"\b(?:since|was|were|did|had|went|[a-z]{2,20}[^e\W]ed)\b", re.I)
 
@@ -78,6 +80,16 @@ def named_period(text: str, reference_time: datetime, *, asked: bool = False) ->
     if len(times) > 1 and text[first.end : times[1].start].strip() in ("and", "to", "through", "-", "–"):
         return min(first.period[0], times[1].period[0]), max(first.period[1], times[1].period[1])
     return first.period
+
+
+def announced_start(text: str, reference_time: datetime) -> datetime | None:
+    """Return the day from which the text says that something holds, as in "effective 1 July"."""
+    times = named_times(text, reference_time)
+    for time, following in zip_longest(times, times[1:]):
+        opens_range = following is not None and text[time.end : following.start].strip() == "to"
+        if _START_LEAD.search(text, 0, time.start) and not opens_range:
+            return time.period[0]
+    return None
 
 
 def named_times(text: str, reference_time: datetime, *, asked: bool = False) -> list[NamedTime]:

@@ -1,8 +1,9 @@
-"""When one fact ends another, and when the two are in conflict instead.
+"""These rules decide when one fact ends or outdates another, and when the two are in conflict instead.
 
-The draft must hold the timeline that a rule works on, and the rivals of the facts in it.
+The draft must hold the timeline that a rule works on, and the twins and rivals of the facts in it.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 
@@ -15,7 +16,7 @@ _MAX_RIVALS = 20
 
 
 def settle(draft: Draft, uuid: str) -> None:
-    """Fits a fact into its timeline. The result does not depend on the order of arrival."""
+    """Fit a fact into its timeline. The result does not depend on the order of arrival."""
     fact = draft.fact(uuid)
     if not fact.is_state:
         return
@@ -26,7 +27,7 @@ def settle(draft: Draft, uuid: str) -> None:
 
 
 def settle_end(draft: Draft, uuid: str) -> None:
-    """Ends a fact where the next one on its timeline begins."""
+    """End a fact where the next one on its timeline begins."""
     fact = draft.fact(uuid)
     later = [
         other
@@ -39,15 +40,48 @@ def settle_end(draft: Draft, uuid: str) -> None:
 
 
 def contest(draft: Draft, earlier_uuid: str, later_uuid: str) -> None:
-    """Two facts that cannot both hold: the later ends the earlier, if it has the authority."""
+    """Settle two facts that cannot both hold. The later ends the earlier, if it has the authority."""
     earlier, later = draft.fact(earlier_uuid), draft.fact(later_uuid)
-    if not earlier.outlasts(later.valid_at):
+    if not (earlier.outlasts(later.valid_at) and later.may_displace(earlier)):
         return
     tied = earlier.valid_at == later.valid_at
     if _wins_tie(later, earlier) if tied else later.authority >= earlier.authority:
-        end(draft, earlier_uuid, Ending(later.valid_at, later_uuid), Action.SUPERSEDED)
-        _end_details(draft, earlier, later)
+        _end_by(draft, _ending_together(draft, earlier), later, later.valid_at)
     elif not _agree(earlier, later):
+        _open_conflict(draft, earlier, later)
+
+
+def supersede(draft: Draft, earlier_uuid: str, later_uuid: str, moment: datetime) -> None:
+    """End a whole statement by a later fact, as far as that fact's authority reaches."""
+    earlier, later = draft.fact(earlier_uuid), draft.fact(later_uuid)
+    if later.may_displace(earlier):
+        _end_by(draft, draft.statement_of(earlier), later, moment)
+
+
+def outdate(draft: Draft, earlier_uuid: str, later_uuid: str) -> None:
+    """Link a statement to a later fact that probably replaces it. Nothing ends."""
+    earlier, later = draft.fact(earlier_uuid), draft.fact(later_uuid)
+    if (
+        not later.may_displace(earlier)
+        or _leads_to(draft, earlier, later)
+        or _leads_to(draft, later, earlier)
+    ):
+        return
+    for fact in draft.statement_of(earlier):
+        if fact.authority <= later.authority:
+            draft.put_fact(replace(fact, outdated_by=later.uuid))
+
+
+def unlink(draft: Draft, uuid: str) -> None:
+    """Take back the link that marks a statement as outdated."""
+    for fact in draft.statement_of(draft.fact(uuid)):
+        draft.put_fact(replace(fact, outdated_by=None))
+
+
+def dispute(draft: Draft, earlier_uuid: str, later_uuid: str) -> None:
+    """Open a conflict for a person to settle, unless one of the two has ended or a person has ruled."""
+    earlier, later = draft.fact(earlier_uuid), draft.fact(later_uuid)
+    if later.may_displace(earlier):
         _open_conflict(draft, earlier, later)
 
 
@@ -73,13 +107,29 @@ def close_conflict(draft: Draft, first_uuid: str, second_uuid: str) -> None:
             draft.record(replace(fact, disputes=disputes), Action.CONFLICT_CLOSED)
 
 
-def _end_details(draft: Draft, state: TrackedFact, later: TrackedFact) -> None:
-    """The "in Berlin" of "works at Acme in Berlin" ends with it, or the sentence would still be served."""
-    for link in draft.other_links(state) if state.is_state else ():
-        is_detail = link.subject == state.object or (link.subject == state.subject and not link.is_state)
-        may_end = link.authority <= later.authority and link.valid_at <= later.valid_at
-        if is_detail and may_end and link.outlasts(later.valid_at):
-            end(draft, link.uuid, Ending(later.valid_at, later.uuid), Action.SUPERSEDED)
+def _ending_together(draft: Draft, fact: TrackedFact) -> list[TrackedFact]:
+    """Return the fact with its twins. Another state in the sentence, as in "and lives in Oslo", stays."""
+    twins = (twin for twin in draft.twins(fact) if not (twin.is_state and twin.subject == fact.subject))
+    return [fact, *twins]
+
+
+def _end_by(draft: Draft, ended: Iterable[TrackedFact], later: TrackedFact, moment: datetime) -> None:
+    for fact in ended:
+        if fact.authority <= later.authority and fact.outlasts(moment):
+            end(draft, fact.uuid, Ending(max(moment, fact.valid_at), later.uuid), Action.SUPERSEDED)
+
+
+def _leads_to(draft: Draft, fact: TrackedFact, later: TrackedFact) -> bool:
+    """Tell whether the fact's successors, as far as they are loaded, reach the later statement."""
+    seen = set()
+    while fact.uuid not in seen and (
+        next_ := draft.facts.current.get(fact.superseded_by or fact.outdated_by or "")
+    ):
+        if next_.statement_uuid == later.statement_uuid:
+            return True
+        seen.add(fact.uuid)
+        fact = next_
+    return False
 
 
 def _displaces(later: TrackedFact, earlier: TrackedFact) -> bool:
@@ -96,7 +146,7 @@ def _displaces(later: TrackedFact, earlier: TrackedFact) -> bool:
 
 
 def _wins_tie(fact: TrackedFact, other: TrackedFact) -> bool:
-    """Of two facts that begin together. "Now works at" follows a plain statement made in one breath."""
+    """Decide between facts that begin together. A change follows a plain statement made in one breath."""
     if fact.authority != other.authority:
         return fact.authority > other.authority and not _agree(fact, other)
     announces_change = fact.change in (Change.REPLACES, Change.NEGATES)

@@ -1,16 +1,15 @@
-"""Verb groups such as "no longer works" and "is planning to move", and the relation names they give."""
+"""This module reads verb groups, such as "no longer works", and gives the words of their relation."""
 
 from dataclasses import dataclass
 
-from app.extraction.builtin.tokens import Token, token_at
 from app.text.lexicon import AUXILIARIES, BE, third_person, verb_base
 from app.text.listings import words
+from app.text.tokens import Token, token_at
 
 _PAST_AUXILIARIES = words("was were had did")
 _MODAL_SPELLINGS = {"'ll": "will", "wo": "will", "'d": "would", "ca": "can", "cannot": "can", "gonna": "will"}
 _SPELLINGS = {"'m": "is", "'re": "is", "'s": "is", "'ve": "has"}
 _TAKE_GERUND = words("stop quit start begin keep consider")
-_STOPS = words("stop quit cease")
 _STARTS = words("start begin")
 _LASTING = words("live work use report manage lead run have")
 _MAX_TOKENS = 10
@@ -40,16 +39,12 @@ class Verb:
         return "longer" in self.adverbs and self.negated
 
     @property
-    def stops(self) -> bool:
-        return len(self.lead) == 1 and verb_base(self.lead[0]) in _STOPS
-
-    @property
     def starts(self) -> bool:
         return bool(self.lead) and verb_base(self.lead[0]) in _STARTS
 
     @property
     def affirmed(self) -> str:
-        """The main verb as a relation spells it: "lives" for live, lives and is living."""
+        """Return the main verb as a relation spells it: "lives" for live, lives and is living."""
         if self.is_copula:
             return "was" if self.past else "is"
         if self.progressive and not self.bare and not self.past and self.base not in _LASTING:
@@ -72,7 +67,7 @@ COPULA = Verb("is", "be")
 
 
 def read_verb(tokens: list[Token], first: int) -> tuple[Verb, int] | None:
-    """The verb group that starts at this token, and the index after it."""
+    """Return the verb group that starts at this token, and the index after it."""
     group: list[Token] = []
     main: Token | None = None
     end = first

@@ -1,58 +1,25 @@
 import pytest
 
-from app.domain.model.records import Change
 from tests.extraction.samples import day
 
 
 @pytest.mark.parametrize(
-    ("text", "state", "change"),
+    ("text", "state"),
     [
-        ("Dana lives in Oslo.", "LIVES_IN", Change.NONE),
-        ("Acme is based in Oslo.", "LIVES_IN", Change.NONE),
-        ("Dana works for Acme.", "WORKS_AT", Change.NONE),
-        ("Ana and Ben own Acme.", "OWNS", Change.NONE),
-        ("Dana moved to Oslo.", "LIVES_IN", Change.REPLACES),
-        ("Acme has relocated to Austin, Texas.", "LIVES_IN", Change.REPLACES),
-        ("Dana now works at Globex.", "WORKS_AT", Change.REPLACES),
-        ("Dana reports to Omar now.", "REPORTS_TO", Change.REPLACES),
-        ("Acme switched to Postgres.", "USES", Change.REPLACES),
-        ("Acme's CEO is now Lee.", "HAS_CEO", Change.REPLACES),
-        ("Dana no longer works at Acme.", "WORKS_AT", Change.NEGATES),
-        ("Dana left Acme.", "WORKS_AT", Change.NEGATES),
-        ("Acme stopped using Jenkins.", "USES", Change.NEGATES),
-        ("Acme switched from Jenkins to Buildkite.", "USES", Change.NEGATES),
-        ("Dana doesn't own Acme anymore.", "OWNS", Change.NEGATES),
-        ("Dana is no longer CEO of Acme.", "IS_CEO_OF", Change.NEGATES),
-        ("Dana visited Oslo.", None, Change.NONE),
+        ("Dana lives in Oslo.", "LIVES_IN"),
+        ("Acme is based in Oslo.", "LIVES_IN"),
+        ("Dana works for Acme.", "WORKS_AT"),
+        ("Dana now works at Globex.", "WORKS_AT"),
+        ("Ana and Ben own Acme.", "OWNS"),
+        ("Acme's CEO is now Lee.", "HAS_CEO"),
+        ("Dana visited Oslo.", None),
+        ("Dana no longer works at Acme.", None),
+        ("Dana might live in Oslo.", None),
+        ("Ben heard that Dana lives in Oslo.", None),
     ],
 )
-def test_states_and_plain_changes(facts_of, text, state, change):
-    first, *others = facts_of(text)
-    assert (first.state, first.change) == (state, change)
-    assert all(fact.change is Change.NONE for fact in others)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Has Dana moved to Oslo?",
-        "Dana might move to Oslo.",
-        "Dana plans to move to Oslo.",
-        "Dana is moving to Oslo next month.",
-        "If Dana moved to Oslo, Ben would follow.",
-        "Ben heard that Dana moved to Oslo.",
-        "Dana has not moved to Oslo.",
-        "Dana never stopped using Vim.",
-        "Dana moved the meeting to Oslo.",
-        "Dana moved to Marketing.",
-        "Dana's sister moved to Oslo.",
-        "Dana now also works at Globex.",
-        "Dana now likes tea.",
-        "Alice met Priya. She moved to Oslo.",
-    ],
-)
-def test_ends_nothing_when_unsure(facts_of, text):
-    assert {fact.change for fact in facts_of(text)} == {Change.NONE}
+def test_only_what_holds_is_a_state(facts_of, text, state):
+    assert facts_of(text)[0].state == state
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,139 @@
+"""An alignment holds a slot of an earlier statement against a claim of a later, and finds what differs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from app.extraction.changes import cues
+from app.extraction.changes.claims import Claim, keys_of
+from app.extraction.changes.phrases import Kind, Phrase
+from app.extraction.changes.slots import Slot, is_former, nouns_before_id
+from app.extraction.changes.utterances import Utterance
+from app.text.listings import words
+
+PLACING = words("in at on")
+TOWARDS = words("to into onto up_to down_to")
+# A phrase that one of these leads tells why or when a change was made.
+_CAUSES = words("after following because because_of due_to since as_of effective despite")
+# After the value, so do these.
+_AFTERTHOUGHTS = _CAUSES | words("under per , ( with by")
+_BOUNDS = words("outside without before above below except")
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """`same_names` holds the keys of each entity that both statements are known to touch."""
+
+    slot: Slot
+    claim: Claim
+    earlier: Utterance
+    later: Utterance
+    same_names: Sequence[frozenset[str]] = ()
+
+    @cached_property
+    def missing(self) -> frozenset[str]:
+        """Return the owner's keys that the claim lacks.
+
+        A key counts only in a phrase that adds no word of its own: "Paulo's sister" is not Paulo.
+        """
+        phrases = (*self.claim.inherited, *self.claim.phrases)
+        found = keys_of([phrase for phrase in phrases if not self.unexplained(phrase)]) | self.later.context
+        if self.slot.nouns and self.earlier.has_author_of(self.later):
+            found |= self.earlier.speaker  # "My rent" may recur as "the rent".
+        found = found.union(*(name for name in self.same_names if name & found))
+        lacking = self.slot.required - found
+        if self.claim.changes or lacking == self.slot.required:
+            return lacking
+        kin = (family for family in cues.FAMILIES if self.claim.verb in family)
+        return lacking.difference({self.claim.verb}, *kin)  # "Acme's price" may recur as "Acme charges".
+
+    def unexplained(self, phrase: Phrase) -> frozenset[str]:
+        """Return the phrase's keys that the earlier claim does not account for."""
+        known = self.earlier.context.union(nouns_before_id(phrase), *self.same_names)
+        if self.claim.drops:
+            known |= cues.TIES
+        if len(phrase.words) > 1 and phrase.words[-2].stem in self.slot.nouns:
+            known |= cues.ASPECTS
+        return frozenset(key for key in phrase.keys - known if not self.slot.explains(key))
+
+    @cached_property
+    def gained(self) -> list[Phrase]:
+        """Return the claim's phrases that say something new, other than who made the change, when and why."""
+        claim = self.claim
+        new = [
+            p
+            for p in claim.phrases
+            if (self.unexplained(p) or self._is_turned(p)) and not is_former(p, claim)
+        ]
+        appoints = (claim.verb in cues.SUCCEEDS or self.appoints) and any(
+            p.kind is Kind.NAME and p in new for p in claim.objects
+        )
+        if claim.has_agent or appoints:
+            new = [phrase for phrase in new if phrase not in claim.subject]
+        return [phrase for phrase in new if not self._is_aside(phrase, new)]
+
+    @cached_property
+    def lost(self) -> list[Phrase]:
+        """Return the slot's values that the claim does not repeat, other than as former ones."""
+        repeated = [p for p in self.claim.phrases if not is_former(p, self.claim) and p.lead != ","]
+        kept = keys_of(repeated) | {self.claim.verb}
+        return [phrase for phrase in self.slot.values if phrase.keys - kept]
+
+    @property
+    def appoints(self) -> bool:
+        """Tell whether the claim puts someone in the slot's role: "hired Deloitte as its auditor"."""
+        roles = (p for p in self.claim.objects if p.lead == "as" and not p.is_indefinite and p.keys)
+        by_phrase = any(
+            not self.unexplained(role) and role.keys - self.slot.claim.keys | role.keys & self.slot.required
+            for role in roles
+        )
+        return self.claim.past and not self.claim.drops and (by_phrase or self.claim.verb in cues.APPOINTS)
+
+    @property
+    def has_same_verb(self) -> bool:
+        verb, old = self.claim.verb, self.slot.claim.verb
+        return verb == old or self.slot.names_attribute(verb) or {verb, old} <= cues.LINKING
+
+    @property
+    def has_attribute_word(self) -> bool:
+        """Tell whether the claim's verb or one of its nouns names the slot's attribute."""
+        return any(map(self.slot.names_attribute, (self.claim.verb, *self.claim.keys - self.slot.required)))
+
+    def mentions_value(self, phrases: Sequence[Phrase]) -> bool:
+        """Tell whether the phrases hold the slot's first value, or its first amount."""
+        said = keys_of(phrases)
+        amounts = [phrase for phrase in self.slot.values if phrase.kind.is_amount or phrase.kind is Kind.CODE]
+        for value in (*self.slot.values[:1], *amounts[:1]):
+            telling = value.keys - value.nouns - self.slot.required or value.keys
+            is_numbered = value.kind is Kind.CODE and not value.words[0].is_name
+            if telling <= said if is_numbered else telling & said:
+                return True
+        return False
+
+    def _is_turned(self, phrase: Phrase) -> bool:
+        """Tell whether a repeated phrase now has the opposite sense: "in the city", "outside the city"."""
+        leads = {old.lead for old in self.slot.claim.phrases if old.keys == phrase.keys}
+        return bool(leads) and phrase.lead not in leads and not _BOUNDS.isdisjoint({phrase.lead, *leads})
+
+    def _is_aside(self, phrase: Phrase, new: Sequence[Phrase]) -> bool:
+        claim = self.claim
+        if phrase.kind is Kind.DATE and not any(lost.kind is Kind.DATE for lost in self.lost):
+            is_when_it_changed = (
+                claim.past and phrase.lead != "for" and not phrase.words[-1].lower.endswith("days")
+            )
+            return phrase.is_near_day or phrase.lead in _AFTERTHOUGHTS | {"from"} or is_when_it_changed
+        if phrase in claim.fronted:
+            is_scope = phrase.lead in PLACING | {"for", "during"}
+            return not is_scope or (
+                claim.changes
+                and phrase.lead in ("on", "at")
+                and phrase.keys == phrase.nouns
+                and not phrase.determiner
+            )
+        if phrase.is_near_day or (phrase.lead in _CAUSES and not phrase.kind.is_amount):
+            return True
+        before = claim.objects[: claim.objects.index(phrase)] if phrase in claim.objects else ()
+        follows_value = any(other in new or is_former(other, claim) for other in before)
+        trails = phrase.is_indefinite or any(other.lead in _AFTERTHOUGHTS for other in (*before[1:], phrase))
+        is_detail = claim.verb in cues.EMPLOYMENT | cues.RESIDENCE and phrase.lead in ("in", "as")
+        return follows_value and (trails or is_detail)

@@ -1,0 +1,103 @@
+"""This module gives the verdict on a later statement and an earlier one.
+
+A change needs the same owner, attribute and scope. When in doubt, the verdict is one that ends nothing.
+"""
+
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+
+from app.extraction.changes import cues
+from app.extraction.changes.alignment import Alignment
+from app.extraction.changes.claims import Claim
+from app.extraction.changes.hints import counts_again, reports_change
+from app.extraction.changes.phrases import Kind
+from app.extraction.changes.retractions import retracts
+from app.extraction.changes.slots import slots_of
+from app.extraction.changes.utterances import Utterance
+from app.extraction.changes.values import is_handover, new_value
+
+type Names = Sequence[frozenset[str]]
+
+
+class Verdict(IntEnum):
+    """What a later statement does to an earlier one, in rising certainty."""
+
+    UNRELATED = 0
+    FOLLOWS = 1  # It reports some change in the same matter.
+    DIFFERS = 2  # It gives the same slot another value.
+    REPLACES = 3  # It says that the earlier value no longer holds.
+
+
+def compare(earlier: Utterance, later: Utterance, similarity: float = 0.0, same_names: Names = ()) -> Verdict:
+    """Return the verdict.
+
+    `similarity` is the cosine of the two texts, which can support a link and never an ending.
+    `same_names` holds the keys of each entity that both are known to touch.
+    """
+    two_people = earlier.is_about_speaker and later.is_about_speaker and not earlier.has_author_of(later)
+    if two_people or later.is_reported:
+        return Verdict.UNRELATED
+    verdict = Verdict.UNRELATED
+    if later.is_own_word and later.forms.isdisjoint(cues.ALSO):
+        verdict = _by_slot(earlier, later, similarity, same_names)
+    return verdict or (Verdict.FOLLOWS if counts_again(earlier, later, similarity) else Verdict.UNRELATED)
+
+
+def _by_slot(earlier: Utterance, later: Utterance, similarity: float, same_names: Names) -> Verdict:
+    corrects = not later.forms.isdisjoint(cues.CORRECTS)
+    verdicts, says_more = [Verdict.UNRELATED], False
+    for claim in earlier.claims:
+        if (claim.planned and not claim.modal) or (claim.is_event and not corrects):
+            continue
+        matches = _alignments(claim, earlier, later, same_names)
+        verdicts.append(max((_verdict(match, similarity) for match in matches), default=Verdict.UNRELATED))
+        says_more |= verdicts[-1] is not Verdict.REPLACES and not _only_leads_in(claim, earlier)
+    # Ending a sentence would also end whatever else it says.
+    return min(max(verdicts), Verdict.DIFFERS) if says_more or not earlier.is_own_word else max(verdicts)
+
+
+def _only_leads_in(claim: Claim, utterance: Utterance) -> bool:
+    """Tell whether the claim only announces the next: "Acme changed banks; their account is now …"."""
+    return claim.changes and claim is not utterance.claims[-1] and len(claim.objects) <= 1 and claim.has_agent
+
+
+def _alignments(claim: Claim, earlier: Utterance, later: Utterance, same_names: Names) -> Iterator[Alignment]:
+    for slot in slots_of(claim):
+        for other in later.claims:
+            # "Will" makes a plan, except of something that was only ever scheduled.
+            is_scheduled = claim.future or any(phrase.kind is Kind.DATE for phrase in slot.values[:1])
+            is_as_real = other.modal == claim.modal if claim.planned else not other.planned
+            if is_as_real and (is_scheduled or not other.future):
+                yield Alignment(slot, other, earlier, later, same_names)
+
+
+def _verdict(match: Alignment, similarity: float) -> Verdict:
+    verdict = Verdict.UNRELATED if match.missing else _on_same_owner(match)
+    if verdict is Verdict.UNRELATED and reports_change(match, similarity):
+        return Verdict.FOLLOWS
+    return verdict if _is_lasting_and_whole(match) else min(verdict, Verdict.DIFFERS)
+
+
+def _on_same_owner(match: Alignment) -> Verdict:
+    if retracts(match):
+        return Verdict.REPLACES
+    value = new_value(match)
+    if value is None or not (value.is_announced or value.is_single):
+        return Verdict.UNRELATED
+    has_new_one = "new" in match.claim.forms and bool(match.slot.nouns)  # "I have a new manager, Sandra."
+    is_worded = value.is_announced or is_handover(match) or has_new_one
+    is_worded = is_worded or match.later.announces_change or match.later.gives_cause
+    return Verdict.REPLACES if is_worded and not value.leaves_scope_unsaid else Verdict.DIFFERS
+
+
+def _is_lasting_and_whole(match: Alignment) -> bool:
+    """An exception ends nothing. Nor does a change to one of several values, or in another document."""
+    earlier, later, slot = match.earlier, match.later, match.slot
+    is_postponed = match.claim.changes and any(phrase.kind is Kind.DATE for phrase in match.lost)
+    is_brief = not cues.BRIEFLY.isdisjoint(
+        later.forms - earlier.forms - ({"until"} if is_postponed else set())
+    )
+    is_list = any(phrase.lead in ("and", "or", "plus") for phrase in slot.claim.phrases)
+    is_named = any(phrase.kind in (Kind.NAME, Kind.CODE) for phrase in slot.owner)
+    is_in_scope = is_named or earlier.context - cues.NOTICES <= later.context | later.keys
+    return is_in_scope and not is_brief and not is_list

@@ -1,0 +1,303 @@
+"""This module cuts a clause's words into phrases, and gives each phrase the type of its value."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import regex
+
+from app.extraction.builtin.tagging import tagged_tokens
+from app.extraction.changes import cues
+from app.text.dates import MONTHS, WEEKDAYS
+from app.text.listings import words
+from app.text.terms import text_terms
+
+
+class Kind(Enum):
+    """The type of a value. Only values of one type can replace each other."""
+
+    MONEY = auto()
+    PERCENT = auto()
+    CLOCK = auto()
+    DATE = auto()
+    DURATION = auto()
+    FREQUENCY = auto()
+    MEASURE = auto()
+    NUMBER = auto()
+    CODE = auto()  # An id, an address, a version: "B12", "bed 14", "9 King Street".
+    NAME = auto()
+    WORD = auto()
+
+    @property
+    def is_amount(self) -> bool:
+        return self not in (Kind.CODE, Kind.NAME, Kind.WORD)
+
+
+_UNITS = {
+    **dict.fromkeys(words("dollar euro pound cent pence p usd eur gbp chf sek nok cad aud yen"), Kind.MONEY),
+    **dict.fromkeys(words("percent %"), Kind.PERCENT),
+    **dict.fromkeys(words("am pm a.m p.m o'clock"), Kind.CLOCK),
+    **dict.fromkeys(words("ms s sec second min minute h hr hour day night week month year"), Kind.DURATION),
+    **dict.fromkeys(words("time x"), Kind.FREQUENCY),
+    **dict.fromkeys(
+        words(
+            """mcg mg g gram kg kilo lb tonne ton ml l litre liter gallon mm cm m km metre meter mile ft
+            feet inch kb mb gb tb mi gi degree unit"""
+        ),
+        Kind.MEASURE,
+    ),
+}
+_NUMBER_WORDS = words(
+    """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+    seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand
+    million billion dozen"""
+)
+_FREQUENCIES = words("hourly daily nightly weekly fortnightly monthly quarterly annually yearly once twice")
+_CALENDAR = frozenset([*MONTHS, *WEEKDAYS, *(day + "s" for day in WEEKDAYS), "weekdays", "weekends"])
+_NEAR_DAYS = words("yesterday today tonight tomorrow noon recently lately ago")
+_PERIODS = _CALENDAR | words("morning afternoon evening night week weekend month quarter year spring summer")
+_NUMBER = regex.compile(r"(?P<money>[$€£¥])?\d[\d,.]*(?:[-–]\d{1,3})?(?P<unit>%|\p{L}{1,3})?")
+_YEAR = regex.compile(r"(?:19|20)\d\d")
+_CLOCK = regex.compile(r"\d\d?:\d\d(?:[ap]m)?")
+_ISO_DATE = regex.compile(r"\d{4}-\d\d-\d\d.*|\d\d?/\d\d?/\d{2,4}")
+
+_IDIOM_OPENERS = frozenset(idiom.partition("_")[0] for idiom in cues.IDIOMS)
+_ADVERBS = cues.NOW | cues.CEASED | cues.ALSO | cues.BRIEFLY | cues.DOUBTS
+FIRST_PERSON = words("i me my mine myself")
+FIRST_PERSON_PLURAL = words("we us our ours ourselves")
+PRONOUNS = words("he him his she her it its they them their")
+_PREPOSITIONS = words("off out outside inside up down against following effective")
+_FILLERS = words(
+    """just really very only still already finally officially currently please also too now then so quite
+    much even yet there forward around about roughly approximately mr mrs ms dr prof inc ltd llc plc gmbh"""
+)
+
+
+@dataclass(slots=True)
+class Word:
+    """A word, or an idiom such as "no longer". `stem` is the form by which `cues` lists it."""
+
+    text: str
+    lower: str
+    stem: str
+    tag: str
+
+    @property
+    def is_name(self) -> bool:
+        return self.tag == "NNP"
+
+    @property
+    def is_new(self) -> bool:
+        """Tell whether it is the word "new", which announces a value and is no part of one."""
+        return self.lower == "new" and not self.is_name
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    """A run of words that name one thing, with the preposition (`lead`) and determiner before it."""
+
+    words: tuple[Word, ...]
+    keys: frozenset[str]
+    kind: Kind
+    lead: str = ""
+    determiner: str = ""
+
+    @property
+    def is_indefinite(self) -> bool:
+        return self.determiner in ("a", "an")
+
+    @property
+    def is_definite(self) -> bool:
+        return self.determiner == "the" or self.is_possessed
+
+    @property
+    def is_possessed(self) -> bool:
+        return any(word.tag in ("POS", "PRP$") for word in self.words)
+
+    @property
+    def is_near_day(self) -> bool:
+        """Tell whether it is a time such as "yesterday" or "last week"."""
+        return self.kind is Kind.DATE and any(word.tag == "NEAR" for word in self.words)
+
+    @property
+    def nouns(self) -> frozenset[str]:
+        """Return the keys that are neither names nor numbers."""
+        plain = (word for word in self.words if word.tag[:2] in ("NN", "JJ", "VB") and not word.is_name)
+        return frozenset(key for word in plain for key in _keys(word)) & self.keys
+
+
+@dataclass(frozen=True, slots=True)
+class Voice:
+    """The keys that "I" and "we" stand for."""
+
+    singular: frozenset[str]
+    plural: frozenset[str]
+
+
+def words_of(text: str, in_chat: bool) -> list[Word]:
+    """Return the text's tagged words, with each idiom joined into one."""
+    plain = [Word(t.text, t.lower, cues.stem(t.lower), t.tag) for t in tagged_tokens(text, in_chat)[0]]
+    joined, index = [], 0
+    while index < len(plain):
+        word, length = plain[index], 1
+        for size in (3, 2) if word.stem in _IDIOM_OPENERS or word.lower in _IDIOM_OPENERS else ():
+            if idiom := _idiom(plain[index : index + size]):
+                word, length = idiom, size
+                break
+        joined.append(word)
+        index += length
+    _tag_values(joined)
+    return joined
+
+
+def _idiom(run: Sequence[Word]) -> Word | None:
+    first, rest = run[0], "".join(f"_{word.lower}" for word in run[1:])
+    idiom = next((form + rest for form in (first.lower, first.stem) if form + rest in cues.IDIOMS), None)
+    if idiom is None:
+        return None
+    if idiom.endswith(("_of", "_to", "_than")):
+        return Word(first.text, idiom, idiom, "IN")
+    if idiom in _ADVERBS:
+        return Word(first.text, idiom, idiom, "RB")
+    return Word(first.text, first.lower, idiom, first.tag if first.tag.startswith("VB") else "VBD")
+
+
+def _tag_values(sentence: list[Word]) -> None:
+    for before, word in zip([None, *sentence], sentence, strict=False):
+        if before and before.lower in ("in", "since", "until") and _YEAR.fullmatch(word.lower):
+            word.tag = "DATE"
+        elif word.lower in _NUMBER_WORDS or _NUMBER.fullmatch(word.lower) or _CLOCK.fullmatch(word.lower):
+            word.tag = "CD"
+        elif before and before.tag == "CD" and word.lower in ("am", "pm"):
+            word.lower, word.tag = f"{word.lower[0]}.m", "NN"  # Or "am" would pass for a verb.
+        elif word.lower in _NEAR_DAYS:
+            word.tag = "NEAR"
+        elif before and before.lower in ("this", "last", "next") and word.lower in _PERIODS:
+            before.tag = word.tag = "NEAR"
+        elif _ISO_DATE.fullmatch(word.lower) or (word.lower in _CALENDAR and word.tag not in ("MD", "VB")):
+            is_given_name = word.is_name and not (before and before.tag in ("IN", "TO", "CD"))
+            word.tag = "NNP" if is_given_name and word.lower in _CALENDAR else "DATE"
+        elif before and before.lower in ("i", "we") and word.tag in ("NN", "JJ"):
+            word.tag = "VBD" if word.lower.endswith("ed") else "VBP"
+        elif word.text in ("'", "’") and before and before.lower.endswith("s"):
+            word.tag = "POS"
+        elif word.lower in _PREPOSITIONS and not (before and before.tag in ("DT", "PRP$")):
+            word.tag = "IN"
+
+
+def phrases_of(run: Sequence[Word], voice: Voice) -> list[Phrase]:
+    """Cut a run of words that holds no main verb into phrases."""
+    phrases: list[Phrase] = []
+    lead = determiner = ""
+    for part in _parts(run):
+        first = part[0]
+        if _is_content(first) or first.lower in FIRST_PERSON | FIRST_PERSON_PLURAL | PRONOUNS:
+            if determiner in ("a", "an") and phrases and not lead and _is_counted(phrases[-1]):
+                lead, determiner = "per", ""
+            keys = frozenset(key for word in part for key in _voiced_keys(word, voice))
+            phrases.append(Phrase(tuple(part), keys, _kind(part), lead, determiner))
+            lead = determiner = ""
+        elif first.tag == "DT":
+            determiner = first.lower
+        elif first.tag in ("IN", "TO", "CC", "NOT", "SUB", "WP", ",", "(") and lead not in ("off", "out"):
+            lead = first.lower
+    return phrases
+
+
+def _is_counted(phrase: Phrase) -> bool:
+    return phrase.kind.is_amount or phrase.lead == "of"
+
+
+def _is_content(word: Word) -> bool:
+    if word.lower.rstrip(".") in _FILLERS or word.lower in cues.NOW or word.lower in cues.CEASED:
+        return False
+    if word.tag == "RB":
+        return word.lower in _FREQUENCIES or not (word.lower.endswith("ly") or word.lower == "back")
+    is_open_class = word.tag[:2] in ("NN", "JJ", "VB", "CD", "FW") or word.tag in ("DATE", "NEAR")
+    return is_open_class and not word.is_new
+
+
+def _parts(run: Sequence[Word]) -> Iterator[list[Word]]:
+    """Yield each run of content words, and each other word alone. An amount or a date begins a new run."""
+    part: list[Word] = []
+    for index, word in enumerate(run):
+        joins = _is_content(word) or word.tag == "POS" or (word.text == "&" and bool(part))
+        if word.is_new:
+            continue
+        if part and (not joins or _begins_value(run, index) or _ends_value(part, word)):
+            yield part
+            part = []
+        if joins or word.tag == "PRP$":
+            part.append(word)
+        else:
+            yield [word]
+    if part:
+        yield part
+
+
+def _begins_value(run: Sequence[Word], index: int) -> bool:
+    before, word = run[index - 1], run[index]
+    if before.tag in ("CD", "DATE", "POS", "PRP$") or before.lower in _UNITS:
+        return word.tag == "NEAR" and word.lower != "ago"
+    if word.tag == "CD":
+        return _kind(run[index : index + 2]) not in (Kind.NUMBER, Kind.CODE)
+    return word.tag in ("DATE", "NEAR") and before.tag != "NEAR" and word.lower != "ago"
+
+
+def _ends_value(part: Sequence[Word], word: Word) -> bool:
+    last = part[-1]
+    if last.tag == "NEAR":
+        return word.tag not in ("NEAR", "POS")
+    return word.lower in _FREQUENCIES and last.tag not in ("POS", "PRP$")
+
+
+def _kind(part: Sequence[Word]) -> Kind:
+    if any(word.tag in ("DATE", "NEAR") for word in part):
+        return Kind.DATE
+    first = part[0]
+    if first.tag == "CD" or (len(part) > 1 and part[1].tag == "CD" and _UNITS.get(first.lower) is Kind.MONEY):
+        return _amount_kind(part)
+    if first.lower in _FREQUENCIES and len(part) == 1:
+        return Kind.FREQUENCY
+    if any(
+        word.tag == "CD" or not word.lower.replace("-", "").strip("'.&s").isalpha() for word in _named(part)
+    ):
+        return Kind.CODE
+    return Kind.NAME if any(word.is_name for word in part) else Kind.WORD
+
+
+def _named(part: Sequence[Word]) -> list[Word]:
+    return [word for word in part if word.tag == "CD" or (word.is_name and len(word.lower) > 1)]
+
+
+def _amount_kind(part: Sequence[Word]) -> Kind:
+    number = _NUMBER.fullmatch(part[0].lower)
+    if _CLOCK.fullmatch(part[0].lower):
+        return Kind.CLOCK
+    if number and number["money"]:
+        return Kind.MONEY
+    for unit in (number["unit"] if number else "", *(word.lower for word in part[:3])):
+        if unit and (kind := _UNITS.get(unit) or _UNITS.get(unit.removesuffix("s"))):
+            return kind
+    return Kind.CODE if len(part) > 1 and part[1].is_name else Kind.NUMBER
+
+
+def _voiced_keys(word: Word, voice: Voice) -> frozenset[str]:
+    if word.is_name:
+        return _keys(word)
+    if word.lower in FIRST_PERSON:
+        return voice.singular
+    return voice.plural if word.lower in FIRST_PERSON_PLURAL else _keys(word)
+
+
+def _keys(word: Word) -> frozenset[str]:
+    """Return what the word is compared by. "On-call" equals "on call", and "5mg" equals "5 mg"."""
+    if word.tag == "POS" or word.lower in PRONOUNS or word.text == "&":
+        return frozenset()
+    if word.tag == "CD" and (number := _NUMBER.fullmatch(word.lower)):
+        unit = number["unit"] or ""
+        digits = word.lower.removesuffix(unit).lstrip("$€£¥").replace(",", "")
+        return frozenset((digits, unit) if unit in _UNITS and unit != "%" else (digits + unit.strip("%"),))
+    if "-" in word.lower and word.lower.replace("-", "").isalpha():
+        return frozenset(text_terms(word.lower.replace("-", " ")))
+    return frozenset((word.stem,))

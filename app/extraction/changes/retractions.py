@@ -1,0 +1,140 @@
+"""These rules find a later claim that says in so many words that an earlier value is over."""
+
+from app.extraction.changes import cues
+from app.extraction.changes.alignment import PLACING, TOWARDS, Alignment
+from app.extraction.changes.claims import Claim, keys_of
+from app.extraction.changes.phrases import Kind, Phrase
+from app.extraction.changes.slots import is_former
+
+_PARTICLES = ("in", "out", "on", "off", "up", "down")
+_BRIEF_ENDS = ("close", "finish")
+_LEAVES = ("left", cues.stem("leave"))
+
+
+def retracts(match: Alignment) -> bool:
+    return any(rule(match) for rule in (denies, drops_value, returns_from, names_former_value, flips_status))
+
+
+def denies(match: Alignment) -> bool:
+    """Match the same words with the opposite sign: "no longer takes warfarin" after "takes warfarin 3mg"."""
+    old, claim = match.slot.claim, match.claim
+    if match.slot.is_inverse or match.gained or claim.past or claim.negated == old.negated:
+        return False
+    if not claim.ceased and any(phrase.is_near_day for phrase in claim.phrases):
+        return False  # "I can't take the bus tomorrow."
+    is_total = claim.ceased and not claim.objects and old.verb != "be"  # "I no longer drive."
+    return match.has_same_verb and (is_total or not match.slot.values or match.mentions_value(claim.objects))
+
+
+def drops_value(match: Alignment) -> bool:
+    """Match a verb of parting whose object is the value: "sold the Civic" after "drives a Civic"."""
+    slot, claim = match.slot, match.claim
+    old = slot.claim
+    if slot.is_inverse or old.negated or not parts_with(claim, old):
+        return False
+    if match.gained and (claim.passive or not all(map(_is_successor, match.gained))):
+        return False
+    is_abolished = claim.verb in cues.ABOLISHES and bool(slot.nouns) and slot.nouns <= keys_of(claim.theme)
+    is_trade = claim.verb == old.verb  # "Sold candles" does not end "sells candles".
+    named = [phrase for phrase in claim.phrases if phrase.kind is not Kind.DATE]
+    return not is_trade and (is_abolished or match.mentions_value(named))
+
+
+def returns_from(match: Alignment) -> bool:
+    """Match "is back from leave" after "is on leave"."""
+    old, claim = match.slot.claim, match.claim
+    is_back = (claim.verb == "be" and "back" in claim.forms) or (claim.verb == "return" and claim.past)
+    origins = [phrase for phrase in claim.objects if phrase.lead == "from"]
+    return (
+        is_back and old.verb == "be" and not (claim.negated or match.gained) and match.mentions_value(origins)
+    )
+
+
+def names_former_value(match: Alignment) -> bool:
+    """Match "Porto instead of Lisbon", "from Net 30 to Net 45" and "Yuki replaced Felix"."""
+    old, claim = match.slot.claim, match.claim
+    former = [phrase for phrase in claim.objects if is_former(phrase, claim)]
+    if claim.verb in cues.SUCCEEDS | cues.EXCHANGES and not claim.negated:
+        hands_over = claim.passive or any(phrase.lead in TOWARDS for phrase in claim.objects)
+        if hands_over:
+            former += claim.subject
+        elif claim.verb in cues.EXCHANGES:
+            former += claim.objects[:1]
+    is_one_off = (
+        claim.is_event and claim.verb not in cues.SUCCEEDS and match.later.forms.isdisjoint(cues.CORRECTS)
+    )
+    has_other_verb = not (
+        claim.changes or claim.past or claim.verb in cues.LINKING | cues.SUCCEEDS or match.has_same_verb
+    )
+    if old.negated or is_one_off or has_other_verb or (outlasts(old) and not match.has_same_verb):
+        return False
+    named = [phrase for phrase in former if not match.unexplained(phrase)]
+    return match.mentions_value(named) and len(match.gained) <= max(1, len(match.lost))
+
+
+def flips_status(match: Alignment) -> bool:
+    """Match a status that excludes the earlier one: "was paid" after "is unpaid"."""
+    slot, claim = match.slot, match.claim
+    if slot.is_inverse or slot.claim.negated or claim.negated:
+        return False
+    return any(
+        _are_opposite(before, after) and _is_about_owner(match, before, after)
+        for before in _statuses(slot.claim)
+        for after in _statuses(claim)
+    )
+
+
+def parts_with(claim: Claim, old: Claim) -> bool:
+    """Tell whether the claim's verb can end the kind of tie that the earlier claim states."""
+    if claim.verb in _LEAVES:  # People leave a town for a day, and a car at the garage.
+        return claim.drops and old.verb in cues.EMPLOYMENT | {"play", "be"}
+    if claim.verb in _BRIEF_ENDS and claim.objects and not claim.passive:
+        return claim.drops and (old.verb == "be" or not cues.TIES.isdisjoint(claim.keys))  # "I closed Gmail."
+    if claim.verb == "drop" and any(phrase.is_possessed for phrase in claim.objects):
+        return False  # "I dropped my phone."
+    return claim.drops and (claim.verb == "go_off" or not outlasts(old))
+
+
+def _is_successor(phrase: Phrase) -> bool:
+    return phrase.lead in cues.SUCCESSOR or (phrase.lead == "for" and phrase.kind in (Kind.NAME, Kind.CODE))
+
+
+def outlasts(claim: Claim) -> bool:
+    """Tell whether the claim stays true of a thing that its subject has parted with, as a liking does."""
+    return not cues.OUTLASTING.isdisjoint({claim.verb, *keys_of(claim.objects)})
+
+
+def _statuses(claim: Claim) -> set[str]:
+    """Return the words that may give the claim's status: its verb, or its first complement."""
+    is_linking = claim.verb in cues.LINKING or claim.verb == "mark" or claim.changes
+    first = claim.objects[:1] if is_linking else ()
+    leads = {phrase.lead for phrase in first if phrase.lead in _PARTICLES}
+    return {claim.verb, claim.particle, *leads, *keys_of([p for p in first if p.kind is Kind.WORD])} - {""}
+
+
+def _are_opposite(first: str, second: str) -> bool:
+    if first == f"un{second}" or second == f"un{first}":
+        return True
+    return any(
+        {first, second} & one and {first, second} & other and first != second for one, other in cues.OPPOSITES
+    )
+
+
+def _is_about_owner(match: Alignment, before: str, after: str) -> bool:
+    """Tell whether both statuses are those of the whole owner, and not of a part, a place or a day."""
+    old, claim = match.slot.claim, match.claim
+    for phrase in match.gained:
+        is_doer = phrase.lead == "by" or (phrase in claim.subject and bool(claim.objects))
+        is_manner = phrase.kind is Kind.WORD and (
+            phrase.lead not in PLACING | {"for", ""} or "full" in phrase.keys
+        )
+        is_manner = is_manner or (phrase.kind is Kind.MONEY and phrase.lead == "for")
+        if not (is_doer or is_manner or after in phrase.keys):
+            return False
+    if before in _PARTICLES:
+        return keys_of(match.slot.values) <= claim.keys  # "out of service", then "in service"
+    has_object = before == old.verb and bool(old.objects) and not (old.passive or old.verb == "await")
+    is_scoped = any(
+        phrase.words[-1].lower.endswith("days") and phrase not in claim.objects for phrase in old.objects
+    )
+    return not is_scoped and (not has_object or match.mentions_value(claim.objects))

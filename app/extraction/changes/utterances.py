@@ -1,0 +1,151 @@
+"""This module reads a fact as an utterance: who says it, whether they assert it, and its claims."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import pairwise
+
+import regex
+
+from app.domain.model.records import Role
+from app.domain.model.tracked_fact import TrackedFact
+from app.extraction.blocks.wording import RECORD_STATE, fields_of, is_quotation, split_label
+from app.extraction.changes import cues
+from app.extraction.changes.claims import Claim, claims_of, keys_of
+from app.extraction.changes.phrases import Kind, Phrase, Voice, Word, phrases_of, words_of
+
+# Longer texts are passages that hold many statements, and no one change replaces them.
+_MAX_CHARS = 600
+_SENDER = regex.compile(r"(?P<name>[^(,]+?)(?: \((?P<of>[^)]*)\))?(?:, re .*)?")
+# Quotation marks round a title hold no sentence. Those round three words or more may.
+_QUOTED = regex.compile(r"""^\s*>|["“«]\S+ \S+ [^"”»]*(?:["”»]|$)|[:,] ['‘]\S+ \S+ """)
+_NOBODY = Voice(frozenset(), frozenset())
+
+
+@dataclass(frozen=True)
+class Utterance:
+    """What one text says. `context` holds the keys of its label, such as a document's title."""
+
+    words: tuple[Word, ...]
+    claims: tuple[Claim, ...]
+    context: frozenset[str]
+    speaker: frozenset[str]
+    user_id: str | None
+    is_reported: bool  # It is a quotation or an assistant's turn.
+
+    @cached_property
+    def forms(self) -> frozenset[str]:
+        """Return its words other than names, in lower case."""
+        return frozenset(word.lower for word in self.words if not word.is_name or word.lower in cues.NOW)
+
+    @cached_property
+    def announces_change(self) -> bool:
+        """Tell whether any of its wording sets the present against the past."""
+        by_verb = any(
+            claim.changes or claim.drops or claim.ceased for claim in self.claims if not claim.planned
+        )
+        is_the_new = any(
+            word.is_new and before.lower not in ("a", "brand") for before, word in pairwise(self.words)
+        )
+        opens_so = any(word.is_new or word.stem in cues.NOTICES for word in self.words[:1])
+        by_label = opens_so or not self.context.isdisjoint(cues.NOTICES)
+        return by_verb or is_the_new or by_label or not self.forms.isdisjoint(cues.NOW)
+
+    @cached_property
+    def gives_cause(self) -> bool:
+        """Tell whether it tells what led to the present: "Got an extension, so …", "After the edits …"."""
+        by_phrase = any(
+            phrase.lead in ("after", "following", "since")
+            for claim in self.claims
+            for phrase in claim.fronted
+        )
+        return by_phrase or any(claim.past and not claim.negated for claim in self.claims[:-1])
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        return frozenset(key for claim in self.claims for key in claim.keys)
+
+    @cached_property
+    def is_own_word(self) -> bool:
+        """Tell whether the author asserts it, as opposed to quoting, reporting or supposing it."""
+        first, second = (*(word.lower for word in self.words[:2]), "", "")[:2]
+        is_inverted = first in ("should", "were") or (
+            first == "had" and second in ("i", "we", "it", "they", "the")
+        )
+        opens_condition = is_inverted or first in ("once", "when")
+        return not (self.is_reported or opens_condition) and self.forms.isdisjoint(cues.DOUBTS)
+
+    @property
+    def is_about_speaker(self) -> bool:
+        return bool(self.speaker) and self.speaker <= self.keys
+
+    def has_author_of(self, other: "Utterance") -> bool:
+        """Tell whether one person said both. Two users who share a name differ by `user_id`."""
+        is_anonymous = self.speaker <= {"user", "i"}
+        one_is_unknown = None in (self.user_id, other.user_id) and not is_anonymous
+        return self.speaker == other.speaker and (self.user_id == other.user_id or one_is_unknown)
+
+
+def utterance_of(fact: TrackedFact) -> Utterance:
+    """Read a fact from its text and its weightiest evidence, so that stored facts need nothing more."""
+    own = [item for item in fact.evidence if item.source is fact.source]
+    said = next((item for item in own if item.role is not Role.ASSISTANT), own[0])
+    if fact.state == RECORD_STATE:
+        fields = (f"{fact.subject.name}'s {name} is {value}" for name, value in fields_of(fact.text).items())
+        return read("; ".join(fields), role=said.role)
+    return read(fact.text, said.speaker, said.role, said.user_id)
+
+
+@lru_cache(maxsize=4_096)
+def read(
+    text: str, speaker: str | None = None, role: Role | None = None, user_id: str | None = None
+) -> Utterance:
+    label, body = _label_and_body(text if len(text) <= _MAX_CHARS else "", speaker)
+    sentence = words_of(body.replace("[", "").replace("]", ""), in_chat=speaker is not None)
+    sender = _SENDER.fullmatch(label)
+    speaks = any(
+        word.tag.startswith("PRP") and word.lower in ("i", "my", "we", "our", "me") for word in sentence
+    )
+    if sender and (speaks or speaker is not None or Role.named_by(sender["name"])):
+        speaker, label = sender["name"], ""
+    company = sender["of"] if sender and sender["of"] != user_id else None
+    singular = name_keys(speaker or "") or frozenset({"i"})
+    voice = Voice(singular, name_keys(company or "") or (singular if speaker else frozenset()))
+    author = Phrase((Word("I", "i", "i", "PRP"),), singular, Kind.WORD) if speaker else None
+    is_assistant = Role.ASSISTANT in (role, Role.named_by(speaker))
+    return Utterance(
+        words=(*words_of(label, in_chat=False), *sentence),
+        claims=tuple(claims_of(sentence, voice, author)),
+        context=name_keys(label),
+        speaker=singular,
+        user_id=user_id,
+        is_reported=is_assistant or is_quotation(text) or _quotes_a_sentence(body),
+    )
+
+
+def _label_and_body(text: str, speaker: str | None) -> tuple[str, str]:
+    """Split off the label, unless the colon stands for a verb, as in "Door code: 1188"."""
+    label, body = split_label(text)
+    is_speaker = (speaker is not None and label.startswith(speaker)) or Role.named_by(
+        label.partition(" (")[0]
+    )
+    if not label or is_speaker:
+        return label, body
+    has_verb = [
+        any(word.tag.startswith(("VB", "MD")) for word in words_of(part, False)) for part in (label, body)
+    ]
+    return (label, body) if has_verb[1] else ("", text)
+
+
+def _quotes_a_sentence(body: str) -> bool:
+    quoted = (match[0] for match in _QUOTED.finditer(body))
+    return any(
+        part.lstrip().startswith(">")
+        or any(word.tag.startswith(("VB", "MD")) for word in words_of(part, True))
+        for part in quoted
+    )
+
+
+@lru_cache(maxsize=4_096)
+def name_keys(name: str) -> frozenset[str]:
+    """Return the keys by which a name is compared."""
+    return keys_of(phrases_of(words_of(name, in_chat=False), _NOBODY)) if name else frozenset()

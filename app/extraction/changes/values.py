@@ -1,0 +1,235 @@
+"""These rules find a later claim that gives a slot another value, and tell whether it has room for both."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from app.extraction.changes import cues
+from app.extraction.changes.alignment import PLACING, TOWARDS, Alignment
+from app.extraction.changes.claims import keys_of
+from app.extraction.changes.phrases import Kind, Phrase
+from app.extraction.changes.places import may_be_place
+from app.extraction.changes.retractions import outlasts
+
+_BUYS = ("buy", cues.stem("acquire"))
+
+
+@dataclass(frozen=True, slots=True)
+class NewValue:
+    match: Alignment
+    before: Phrase
+    after: Phrase
+
+    @property
+    def is_announced(self) -> bool:
+        """Tell whether the claim's own words say that this value takes the other's place."""
+        claim = self.match.claim
+        return (claim.changes and not self._leads) or "instead" in claim.forms or self._displaces
+
+    @property
+    def _displaces(self) -> bool:
+        """Tell whether another clause sees the old value off: "Tom moved out, I share it with Priya"."""
+        match = self.match
+        others = (
+            claim
+            for claim in match.later.claims
+            if claim is not match.claim and claim.past and not claim.planned
+        )
+        is_named = any(self.before.keys & claim.keys and claim.verb != match.claim.verb for claim in others)
+        return is_named and not outlasts(match.slot.claim) and match.slot.claim.verb not in cues.OFFERS
+
+    @property
+    def is_single(self) -> bool:
+        """Tell whether the attribute has one value at a time, as a price has and a liking has not."""
+        slot, before = self.match.slot, self.before
+        old = slot.claim
+        if slot.is_inverse:
+            role = old.objects[0]
+            is_post = (role.lead, role.determiner) == ("on", "") or (
+                not role.lead and (role.is_definite or len(old.objects) > 1)
+            )
+            return old.verb in cues.HOLDS_ROLE or (old.verb == "be" and is_post)
+        objects_before = slot.values[: slot.values.index(before)]
+        if before.kind.is_amount:
+            # One can have a clinic on Tuesdays and another on Fridays.
+            return before.kind is not Kind.DATE or not any(phrase.is_indefinite for phrase in objects_before)
+        if any(phrase.is_possessed for phrase in objects_before) or (objects_before and before.lead == "of"):
+            return True  # "keeps her passport in …", "has a rating of …"
+        if old.verb in cues.LINKING or old.changes:
+            return not objects_before and (self._is_position or (slot.is_thing and self._is_identity))
+        if before.kind is Kind.CODE and self._shares_word:
+            return bool(before.lead) or old.verb not in cues.OFFERS
+        if self._is_for_same_purpose:
+            return True
+        takes_one = bool(before.lead) or old.passive or old.verb in cues.ONE_OBJECT
+        return (old.verb in cues.ONE_AT_A_TIME and takes_one) or (old.verb, before.lead) == ("play", "for")
+
+    @property
+    def leaves_scope_unsaid(self) -> bool:
+        """Tell whether the earlier amount held for a named party or place that the claim does not repeat."""
+        scopes = (p for p in self.match.lost if p is not self.before and p.lead in PLACING | {"for", "of"})
+        return self.before.kind.is_amount and any(not phrase.kind.is_amount for phrase in scopes)
+
+    @property
+    def has_same_attribute(self) -> bool:
+        match, before, after = self.match, self.before, self.after
+        slot, claim = match.slot, match.claim
+        old = slot.claim
+        if slot.is_inverse:
+            return self._is_same_role
+        if self._leads and not (slot.is_thing and old.verb == "be" and self._may_hold_role):
+            return False  # "Omar now reports to Dana" says nothing of whom Dana reports to.
+        if claim.changes and claim.verb in cues.MOVES and not before.kind.is_amount:
+            return self._is_same_whereabouts
+        if match.has_same_verb and not claim.changes:
+            return self._leads or before.lead == after.lead or before.kind.is_amount or old.verb != claim.verb
+        if is_handover(match):
+            return {before.kind, after.kind} <= {Kind.NAME, Kind.CODE}
+        if not (claim.changes or claim.verb in cues.LINKING or claim.verb == "have"):
+            return False
+        if self._shares_predicate or (match.has_attribute_word and claim.verb != old.verb):
+            return True
+        if old.verb in cues.LINKING or old.changes:
+            is_alike = before.kind is after.kind or not (before.is_indefinite or before.lead in PLACING)
+            return (slot.is_thing and is_alike) or (before.kind.is_amount and before.kind is after.kind)
+        return slot.is_thing and claim.changes and before.kind.is_amount
+
+    @property
+    def _leads(self) -> bool:
+        return self.after in self.match.claim.subject
+
+    @property
+    def _may_hold_role(self) -> bool:
+        return not self.after.is_possessed and not any(p.is_indefinite for p in self.match.claim.objects[:1])
+
+    @property
+    def _shares_word(self) -> bool:
+        return bool(self.before.keys & self.after.keys)
+
+    @property
+    def _shares_predicate(self) -> bool:
+        slot = self.match.slot
+        return self._shares_word or bool((keys_of(slot.values) - slot.required) & self.match.claim.keys)
+
+    @property
+    def _is_for_same_purpose(self) -> bool:
+        """Tell whether both say what the value is for: "uses Zoom for calls", "sends invoices by post"."""
+        slot, lost = self.match.slot, self.match.lost
+        repeated = [phrase for phrase in slot.values if phrase not in lost]
+        is_manner = self.before.lead == "by" or (self.before.lead == "in" and not slot.claim.subject)
+        has_purpose = any(
+            phrase.lead in ("for", "as") or (is_manner and not phrase.lead) for phrase in repeated
+        )
+        return has_purpose and slot.claim.verb not in cues.OFFERS
+
+    @property
+    def _is_position(self) -> bool:
+        return self.before.lead in PLACING | TOWARDS and (
+            self.before.kind is not Kind.WORD or self._shares_word
+        )
+
+    @property
+    def _is_identity(self) -> bool:
+        """Tell whether both values say which one it is. Descriptions, such as adjectives, may both hold."""
+        if self.before.is_indefinite != self.after.is_indefinite:
+            return False
+        is_setting = not cues.SETTINGS.isdisjoint(keys_of(self.match.slot.owner))
+        if is_setting or self.before.kind is not Kind.WORD or self.before.lead or self._shares_word:
+            return True
+        return all(
+            p.words[-1].tag.startswith("NN") and not p.is_indefinite for p in (self.before, self.after)
+        )
+
+    @property
+    def _is_same_role(self) -> bool:
+        match = self.match
+        old, claim = match.slot.claim, match.claim
+        if self._leads and not self._may_hold_role:
+            return False
+        if claim.verb in _BUYS:
+            return old.verb == "own"
+        if claim.verb == "give" and old.verb not in ("hold", "have", "keep", "own"):
+            return False
+        if is_handover(match) and old.verb in cues.HOLDS_ROLE | {"be", "hold", "have", "keep"}:
+            return True
+        is_linking = claim.changes or claim.verb in cues.LINKING
+        by_noun = is_linking and (old.verb == "be" or match.has_attribute_word)
+        return by_noun or (match.has_same_verb and (self._leads or claim.passive))
+
+    @property
+    def _is_same_whereabouts(self) -> bool:
+        """Tell whether a move replaces the value. A person also moves to Linux, and stays in Brno."""
+        slot, claim, before = self.match.slot, self.match.claim, self.before
+        old = slot.claim
+        if before.lead not in PLACING | TOWARDS | {"with", "from"} and (before.lead or old.verb != "be"):
+            return False
+        if self._shares_predicate or (claim.verb == "transfer" and old.verb in cues.PLACED - cues.RESIDENCE):
+            return True
+        if old.verb in cues.RESIDENCE and claim.verb in cues.RESIDENCE:
+            is_home = not old.changes or may_be_place(before)
+            return (is_home and may_be_place(self.after)) or (slot.is_thing and old.changes)
+        if old.verb == "be" and not slot.is_thing:
+            return may_be_place(before) and may_be_place(self.after) and before.lead == "in"
+        return (
+            slot.is_thing
+            and (old.verb in cues.PLACED or old.changes or before.lead == "to")
+            and bool(before.lead)
+        )
+
+
+def new_value(match: Alignment) -> NewValue | None:
+    """Return the one value that differs. A second difference means another attribute or another scope."""
+    old, claim = match.slot.claim, match.claim
+    if old.negated or claim.negated or not match.gained:
+        return None
+    is_new_one = "new" in claim.forms and bool(match.slot.nouns)  # "I set a new record of 25 minutes."
+    if claim.is_event and not (old.is_event or is_new_one or is_handover(match)):
+        return None
+    values = list(_paired(match))
+    if len(values) < len(match.gained) or not (len(values) == 1 or _are_one_time(values)):
+        return None
+    return values[0] if values[0].has_same_attribute else None
+
+
+def is_handover(match: Alignment) -> bool:
+    """Tell whether the claim's verb puts a new holder in the slot's role."""
+    slot = match.slot
+    if slot.is_inverse:
+        return match.appoints or match.claim.verb in cues.SUCCEEDS
+    return match.appoints and slot.claim.verb == "be" and slot.is_thing
+
+
+def _paired(match: Alignment) -> Iterator[NewValue]:
+    """Pair each new phrase with a lost one of its type, preferring one that shares a word or its lead."""
+    unpaired = list(match.lost)
+    for after in match.gained:
+        fitting = [
+            ((before.kind is after.kind, bool(before.keys & after.keys), before.lead == after.lead), -index)
+            for index, before in enumerate(unpaired)
+            if have_one_type(before, after)
+        ]
+        if fitting:
+            yield NewValue(match, unpaired.pop(-max(fitting)[1]), after)
+
+
+def _are_one_time(values: list[NewValue]) -> bool:
+    """Tell whether the values are a day and its hour, and the day is not what the hour depends on."""
+    match = values[0].match
+    is_time = {value.after.kind for value in values} <= {Kind.DATE, Kind.CLOCK, Kind.NUMBER}
+    day_leads = values[0].after in match.claim.objects and values[0].before.kind is Kind.DATE
+    return is_time and day_leads and (match.claim.changes or match.slot.claim.verb in cues.LINKING)
+
+
+def have_one_type(first: Phrase, second: Phrase) -> bool:
+    """Tell whether the second value could take the place of the first."""
+    kinds = {first.kind, second.kind}
+    if not (first.kind.is_amount or second.kind.is_amount):
+        return True
+    if first.kind.is_amount and second.kind.is_amount and first.nouns and second.nouns:
+        counts_the_same = first.nouns <= second.nouns or second.nouns <= first.nouns
+        differs_in_unit = first.kind is not Kind.NUMBER and len(first.nouns) == len(second.nouns) == 1
+        return len(kinds) == 1 and (counts_the_same or differs_in_unit)
+    # A unit goes without saying the second time. The first time, only a currency or the hour does.
+    if second.kind is Kind.NUMBER and not second.nouns:
+        return first.kind not in (Kind.WORD, Kind.NAME)
+    is_bare = first.kind is Kind.NUMBER and not first.nouns
+    return len(kinds) == 1 or (is_bare and second.kind in (Kind.MONEY, Kind.CLOCK, Kind.CODE))
