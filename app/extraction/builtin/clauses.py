@@ -41,9 +41,6 @@ class ParsedSentence:
     times: dict[int, list[tuple[str, NamedTime]]]
 
 
-Reading = ParsedSentence
-
-
 def read_clauses(phrases: list[Phrase]) -> ParsedSentence:
     return _Reader(phrases).read()
 
