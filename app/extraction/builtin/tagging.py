@@ -4,7 +4,7 @@ import regex
 
 from app.extraction.builtin.context_tags import retag_in_context
 from app.extraction.builtin.wordlists import SMALL_TALK
-from app.extraction.names.codes import is_identifier, is_service_name, is_version
+from app.extraction.names.codes import is_bare_compound, is_identifier, is_service_name, is_version
 from app.extraction.names.foreign import has_foreign_grammar, retag_foreign
 from app.extraction.names.lower_case import restore_capitals
 from app.extraction.names.wordlists import (
@@ -23,6 +23,7 @@ from app.text.tokens import Token, token_at, tokens_of
 
 _NUMBER = regex.compile(r"[$€£¥]?\d[\d,.:–/-]*(?:%|\p{Ll}{1,3}|[KMB])?")
 _MEASURE = regex.compile(r"[\d.,]+(?:-\p{L}+)+")  # "2-year"
+_BEFORE_MONTHS = words("in since until during last next early late")
 _CLOCK = regex.compile(r"\d{1,2}:\d\d.*")
 _PERIOD = regex.compile(r"Q[1-4]|H[12]|FY\d{2,4}")
 _NOUN_ENDING = regex.compile(
@@ -43,6 +44,8 @@ def tagged_tokens(sentence: str, in_chat: bool) -> tuple[list[Token], bool]:
         token.tag = _lower_case_tag(token) if shouted else _word_tag(token, following, opening, in_chat)
         if opening and _CLOCK.fullmatch(token.text):
             token.tag = "SYM"  # The time stamp of a log line.
+        elif token.lower in MONTHS and token_at(tokens, index - 1).lower in _BEFORE_MONTHS:
+            token.tag = "RB"  # "In May Tom joined."
         is_lead_in = token.tag in ("UH", "SYM") or token.lower in TIME_ZONES or not token.text[0].isalnum()
         opening = token.text in ":[!?—–-" or (opening and is_lead_in)
     if not _is_english(tokens):
@@ -51,6 +54,9 @@ def tagged_tokens(sentence: str, in_chat: bool) -> tuple[list[Token], bool]:
     _retag_common_acronyms(tokens)
     retag_in_context(tokens)
     restore_capitals(tokens)
+    for index, token in enumerate(tokens):
+        if not in_chat and is_bare_compound(tokens, index):
+            token.tag = "NNP"
     return tokens, True
 
 

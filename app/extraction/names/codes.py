@@ -11,7 +11,8 @@ _IDENTIFIER = regex.compile(r"\p{Lu}.*-.*\d|\p{Ll}{2,6}-\d{3,}")
 _JOINED_WORDS = regex.compile(r"\p{Ll}[\p{Ll}\d]*(?:[-_][\p{Ll}\d]+)+")
 _SOFTWARE_PARTS = SERVICE_NOUNS | words(
     """manager controller operator agent app web ui cli sdk lib job sync auth prod staging dev router
-    indexer exporter importer consumer producer runner broker store engine"""
+    indexer exporter importer consumer producer runner broker store engine limiter dispatcher renderer processor
+    handler collector loader parser notifier mailer"""
 )
 # "Self-service" and "co-worker" are ordinary words.
 _ORDINARY_PREFIXES = words("self co non full multi cross ex re pre post anti room lip civil key case line e")
@@ -32,6 +33,18 @@ def is_service_name(word: str) -> bool:
     if first in _ORDINARY_PREFIXES or first in FIXED_TAGS:
         return False
     return first in SERVICE_NOUNS or not _SOFTWARE_PARTS.isdisjoint(rest)
+
+
+def is_bare_compound(tokens: list[Token], index: int) -> bool:
+    """Return True at "user-profile" in "it calls user-profile": joined nouns that stand as a name does."""
+    word = tokens[index].text
+    if tokens[index].tag not in ("NN", "NNS") or not _JOINED_WORDS.fullmatch(word) or listed_tag(word):
+        return False
+    parts = regex.split(r"[-_]", word)
+    are_nouns = all(part not in FIXED_TAGS and listed_tag(part) in (None, "NN", "NNS") for part in parts)
+    is_described = token_at(tokens, index - 1).tag in ("DT", "PRP$", "POS", "JJ", "CD", "NN")
+    is_modifier = token_at(tokens, index + 1).tag in ("NN", "NNS", "JJ", "NNP")
+    return are_nouns and parts[0] not in _ORDINARY_PREFIXES and not (is_described or is_modifier)
 
 
 def is_version(token: Token) -> bool:

@@ -82,7 +82,8 @@ def retag_foreign(tokens: list[Token]) -> None:
     is_german = leaning > 0
     first = next((token for token in tokens if token.text[0].isalpha()), None)
     for index, token in enumerate(tokens):
-        if not token.text[0].isalpha() or is_identifier(token) or is_service_name(token.text):
+        is_settled = token.tag == "UH" or is_identifier(token) or is_service_name(token.text)
+        if is_settled or not token.text[0].isalpha():
             continue
         if token.lower in TECHNOLOGIES or (token.lower in HONORIFICS and _precedes_capital(tokens, index)):
             token.tag = "NNP"

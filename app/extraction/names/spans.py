@@ -71,7 +71,7 @@ def _continuation(tokens: list[Token], first: int, end: int) -> int:
         is_count = following.tag in ("NNS", "CD") or last.tag == "CD" or following.lower in MEASURES
         is_year_of_noun = following.tag in ("NN", "JJ") and _YEAR.fullmatch(token.text)
         return 1 if token.text.replace(".", "").isdigit() and not (is_count or is_year_of_noun) else 0
-    if token.text == "I" and following.tag in ("IN", ",", "SYM", "EDGE", "(") and given_name_in(last.text):
+    if token.text == "I" and following.tag in ("IN", "CC", ",", "SYM", "EDGE", "("):
         return 1
     if (
         token.text == ","

@@ -48,7 +48,8 @@ SERVICE_NOUNS = words(
 # A number after one of these is a name, even in lower case: "order 5512".
 NUMBERED_NOUNS = words(
     """account order invoice ticket incident case claim issue bug pr po room flat unit apartment suite gate
-    bus route flight platform policy contract shipment batch lot sprint"""
+    bus route flight platform policy contract shipment batch lot sprint rechnung bestellung auftrag konto
+    wohnung zimmer raum pedido factura cuenta sala"""
 )
 
 # Products that people type in lower case, and that are no ordinary words.

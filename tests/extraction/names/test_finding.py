@@ -42,6 +42,7 @@ from app.extraction.names.vetting import with_tidy_names, without_secret_names
         ("Under the Iron Sky is a 1951 British film by J. R. Hale.", ["Under the Iron Sky", "J. R. Hale"]),
         ("Ana read the novel A Night on the River from Penguin.", ["Ana", "A Night on the River", "Penguin"]),
         ("Charles the Bald met Louis I of France.", ["Charles the Bald", "Louis I of France"]),
+        ("In May Tom moved auth-gateway to user-profile.", ["Tom", "auth-gateway", "user-profile"]),
         ("Ana moved Billing to Stripe.", ["Ana", "Billing", "Stripe"]),
     ],
 )
