@@ -1,8 +1,6 @@
 """These are the classes of English words that the grammar rules tell apart."""
 
 from app.extraction.names.wordlists import ORGANIZATION_NOUNS, PLACE_NOUNS, WORK_NOUNS
-from app.extraction.names.wordlists import ORGANIZATION_WORDS as ORGANIZATION_WORDS
-from app.extraction.names.wordlists import PERSON_NOUNS as PERSON_NOUNS
 from app.text.listings import words
 
 # These only say what kind of thing a name is: "the city of Lyon" and "the Acme company" are Lyon and Acme.

@@ -11,8 +11,8 @@ _IDENTIFIER = regex.compile(r"\p{Lu}.*-.*\d|\p{Ll}{2,6}-\d{3,}")
 _JOINED_WORDS = regex.compile(r"\p{Ll}[\p{Ll}\d]*(?:[-_][\p{Ll}\d]+)+")
 _SOFTWARE_PARTS = SERVICE_NOUNS | words(
     """manager controller operator agent app web ui cli sdk lib job sync auth prod staging dev router
-    indexer exporter importer consumer producer runner broker store engine limiter dispatcher renderer processor
-    handler collector loader parser notifier mailer"""
+    indexer exporter importer consumer producer runner broker store engine limiter dispatcher renderer
+    processor handler collector loader parser notifier mailer"""
 )
 # "Self-service" and "co-worker" are ordinary words.
 _ORDINARY_PREFIXES = words("self co non full multi cross ex re pre post anti room lip civil key case line e")
