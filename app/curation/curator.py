@@ -13,6 +13,7 @@ from app.curation.loading import (
 )
 from app.curation.preconditions import require_match
 from app.curation.rewording import reword
+from app.curation.rivals import Rivals
 from app.domain.model.authority import Source
 from app.domain.model.errors import InvalidRequest
 from app.domain.model.records import Entity, Fact
@@ -30,7 +31,7 @@ from app.store.write.commit import Committer, Plan
 class Curator:
     """Each change to a fact takes a `reason` for its history, and the caller's `If-Match` header."""
 
-    def __init__(self, committer: Committer, rivals: object = None) -> None:
+    def __init__(self, committer: Committer, rivals: Rivals | None = None) -> None:
         self._committer = committer
         self._rivals = rivals
 
@@ -42,6 +43,9 @@ class Curator:
             if decision is Decision.REJECT:
                 await load_effects(plan, members, reopen=True)
             curation.review(plan.draft, uuids, decision)
+            if decision is Decision.APPROVE:
+                # A proposal has claimed nothing so far. Now it enters memory as a rule would.
+                await self._settle(plan, [fact.uuid for fact in members if fact.proposed])
             return approved_facts_first(plan.draft.fact(uuid).view() for uuid in dict.fromkeys(uuids))
 
         return await self._committer.change(scope, planner, about="fact")
@@ -80,7 +84,9 @@ class Curator:
                 since = wanted.valid_at or draft.now
                 await load_timelines(plan, ((fact.timeline, min(since, fact.valid_at)) for fact in states))
             if rewords:
-                return draft.fact(await reword(plan, uuid, wanted)).view()
+                successor = await reword(plan, uuid, wanted)
+                await self._settle(plan, [successor])
+                return draft.fact(successor).view()
             revision.edit(draft, uuid, wanted)
             return draft.fact(uuid).view()
 
@@ -110,6 +116,10 @@ class Curator:
             return plan.draft
 
         return (await self._committer.change(scope, planner, about="entity")).entities.current[into_uuid]
+
+    async def _settle(self, plan: Plan, uuids: Sequence[str]) -> None:
+        if uuids and self._rivals:
+            await self._rivals.settle(plan, dict.fromkeys(uuids, plan.draft.actor))
 
 
 async def _open(

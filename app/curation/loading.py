@@ -58,9 +58,7 @@ async def load_timelines(
         since[key] = min(start, since.get(key, start))
     found = await facts.tracked_on_timelines(plan.graph, since, changes_only=changes_only)
     await load_facts(plan, found)
-    # The other links of a state's sentence may end with it.
-    places = {fact.place for fact in found if fact.place is not None and fact.is_state}
-    await load_facts(plan, await facts.tracked_at_places(plan.graph, places))
+    await load_statements(plan, [fact for fact in found if fact.is_state])  # Its twins end with a state.
 
 
 async def load_followers(plan: Plan, of_facts: Iterable[TrackedFact]) -> None:

@@ -40,6 +40,16 @@ def test_a_revised_proposal_takes_the_old_ones_place_in_the_queue(memory):
     assert (second["approved"], second["pinned"]) == (False, True)
 
 
+def test_a_proposal_contests_a_rule_only_once_it_is_approved(memory):
+    memory.add("Invoices over $10,000 need two approvals.", source="approved_rule")
+    (proposal,) = memory.add("Invoices over $15,000 need two approvals.", propose=True)["edges"]
+    assert memory.all("/v1/conflicts") == []
+    (rule,) = review(memory, "approve", proposal)
+    assert [fact["status"] for fact in memory.all("/v1/conflicts")[0]["facts"]] == ["current", "current"]
+    ok(memory.http.post(f"/v1/conflicts/{rule['conflict_uuids'][0]}/resolve", json={"keep": rule["uuid"]}))
+    assert [fact["status"] for fact in memory.all("/v1/facts")] == ["ended", "current"]
+
+
 def test_dismissing_only_takes_a_fact_off_the_queue(memory):
     seen, unseen = memory.add_facts(triple("Dana", "KNOWS", "Omar"), triple("Dana", "KNOWS", "Priya"))
     assert review(memory, "dismiss", seen) == [seen | {"reviewed": True}]

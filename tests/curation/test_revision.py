@@ -133,6 +133,23 @@ def test_a_wrong_ending_is_undone_and_stays_undone(memory):
     assert [fact["status"] for fact in memory.all("/v1/facts")] == ["current", "current"]
 
 
+@pytest.mark.parametrize(
+    ("later", "link", "undo"),
+    [
+        ("Acme's plan changed to Enterprise.", "superseded_by", "invalid_at"),
+        ("Acme's phone number is 555-0199.", "outdated_by", "outdated_by"),
+    ],
+)
+def test_a_change_that_was_read_from_the_words_is_undone(memory, later, link, undo):
+    memory.add("Acme's plan is Starter. Acme's phone number is 555-0100.", reference_time="2025-01-01")
+    before = memory.all("/v1/facts")
+    memory.add(later)
+    changed = next(fact for fact in memory.all("/v1/facts") if fact[link])
+    patch(memory, changed, **{undo: None})
+    memory.add(later)
+    assert [memory.fact(fact) for fact in before] == before
+
+
 def test_an_ending_by_a_higher_authority_takes_as_much_to_undo(memory):
     oslo, rome = moves(memory, source="application")
     other = memory.add_fact(triple("Dana", "KNOWS", "Omar"))

@@ -89,7 +89,7 @@ async def approve_fact(
     body: ChangeInput | None = None,
     if_match: IfMatch = None,
 ) -> Fact:
-    """Puts a fact above every unapproved one, and makes a proposal a rule. It ends no other fact."""
+    """Puts a fact above every unapproved one, and ends no other fact. A proposal enters as a new rule."""
     (fact,) = await curator.review(scope, [uuid], Decision.APPROVE, body.reason if body else None, if_match)
     return _tagged(fact, response)
 

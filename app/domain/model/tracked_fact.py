@@ -230,7 +230,7 @@ class TrackedFact:
         subject, object_ = next(later_merges, (self.subject, self.object))
         later_starts = (v.former_valid_at for v in self.history if v.at > moment and v.former_valid_at)
         then = past[-1]
-        ended_by = self.superseded_by if self.invalid_at == then.invalid_at else None
+        ended_by = next((e.by_fact for e in self.endings if e.at == then.invalid_at), None)
         return replace(
             self,
             subject=subject,

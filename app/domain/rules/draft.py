@@ -70,7 +70,6 @@ class Draft:
     removed_episodes: dict[str, Episode] = field(default_factory=dict)
     _by_identity: _Lookup[Identity] = field(default_factory=lambda: defaultdict(dict))
     _by_timeline: _Lookup[TimelineKey] = field(default_factory=lambda: defaultdict(dict))
-    _by_place: _Lookup[int] = field(default_factory=lambda: defaultdict(dict))
     _by_statement: _Lookup[str] = field(default_factory=lambda: defaultdict(dict))
     _by_name: dict[str, str] = field(default_factory=dict)
     _by_spelling: _Lookup[str] = field(default_factory=lambda: defaultdict(dict))
@@ -105,8 +104,6 @@ class Draft:
         self._by_identity[fact.identity][fact.uuid] = None
         self._by_timeline[fact.timeline][fact.uuid] = None
         self._by_statement[fact.statement_uuid][fact.uuid] = None
-        if fact.place is not None:
-            self._by_place[fact.place][fact.uuid] = None
 
     def record(self, fact: TrackedFact, action: Action) -> TrackedFact:
         before = self.facts.current.get(fact.uuid)
@@ -161,11 +158,6 @@ class Draft:
     def twins(self, fact: TrackedFact) -> list[TrackedFact]:
         """Return the other loaded facts of this fact's statement."""
         return [member for member in self.statement_of(fact) if member.uuid != fact.uuid]
-
-    def other_links(self, fact: TrackedFact) -> list[TrackedFact]:
-        """Return the other facts that were extracted from the same sentence."""
-        nearby = [] if fact.place is None else self._present(self._by_place[fact.place])
-        return [other for other in nearby if other.text == fact.text and other.uuid != fact.uuid]
 
     def entity_named(self, name: str) -> Entity | None:
         return self.entities.current.get(self._by_name.get(name_key(name), ""))

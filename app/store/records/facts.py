@@ -41,10 +41,6 @@ async def tracked_by_seq(graph: GroupGraph, seqs: Iterable[int]) -> list[Tracked
     return _tracked(await lookup.facts_at(graph, seqs, "n.record"))
 
 
-async def tracked_at_places(graph: GroupGraph, places: Iterable[int]) -> list[TrackedFact]:
-    return _tracked(await lookup.by_key(graph, FACTS, "place", places, "n.record"))
-
-
 async def tracked_with_identity(graph: GroupGraph, identities: Iterable[Identity]) -> list[TrackedFact]:
     return await _tracked_marked(graph, map(lookup_tokens.identity, identities))
 
