@@ -9,6 +9,7 @@ from app.curation.loading import (
     load_facts,
     load_followers,
     load_named_statements,
+    load_statements,
     load_timelines,
 )
 from app.curation.preconditions import require_match
@@ -104,6 +105,7 @@ class Curator:
                 plan.draft.actor.require_authority(Source.APPROVED_RULE.rank, doing)
             moving = await facts.tracked_touching(plan.graph, [uuid])
             await load_facts(plan, moving)
+            await load_statements(plan, [fact for fact in moving if fact.is_state])
             await load_timelines(
                 plan,
                 (
