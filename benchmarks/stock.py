@@ -44,7 +44,7 @@ class _OurEmbedder(EmbedderClient):
         self, input_data: str | list[str] | Iterable[int] | Iterable[Iterable[int]]
     ) -> list[float]:
         text = input_data[0] if isinstance(input_data, list) else input_data
-        return list((await self._embedder.embed_query(str(text))).tolist())
+        return list((await self._embedder.embed_queries([str(text)]))[0].tolist())
 
 
 class _NoModel(LLMClient, CrossEncoderClient):

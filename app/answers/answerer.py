@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from app.answers import follow_ups
-from app.answers.chains import ChainSearch
+from app.answers.chains import SEEDS, ChainSearch
+from app.answers.floor import Floor
 from app.answers.follow_ups import Resolution
 from app.answers.grounds import gather
-from app.answers.reading import Reading
+from app.answers.group_reader import GroupReader
 from app.answers.writers import NOTHING_RELEVANT, ModelWriter, Wording, by_quotation
 from app.domain.model.clock import utc_now
 from app.domain.model.filters import SearchFilter
@@ -17,7 +18,7 @@ from app.domain.model.records import new_uuid
 from app.domain.model.scope import Scope
 from app.domain.model.sessions import QueryType, Turn
 from app.domain.rules.ordering import approved_first
-from app.providers.embedder import Embedder
+from app.retrieval.matches import Claim
 from app.retrieval.retriever import Retriever
 from app.store.graph.groups import Groups
 from app.store.keyspace.sessions import Owner, TurnStore
@@ -37,35 +38,43 @@ class AnswerRequest:
 
 
 @dataclass(frozen=True, slots=True)
+class Answer:
+    turn: Turn
+    rules_omitted: int
+
+
+@dataclass(frozen=True, slots=True)
 class Answerer:
     groups: Groups
     retriever: Retriever
-    embedder: Embedder
     turns: TurnStore
     writer: ModelWriter | None
-    min_similarity: float
+    floor: Floor
 
-    async def answer(self, scope: Scope, request: AnswerRequest) -> Turn:
+    async def answer(self, scope: Scope, request: AnswerRequest) -> Answer:
         owner = Owner(scope, request.user_id, await self.groups.open(scope))
         if request.session_id is None:
-            return await self._turn(owner, request, [])
+            return await self._answer(owner, request, [])
         history = await self.turns.history(owner, request.session_id, _RECENT_TURNS)
-        turn = await self._turn(owner, request, history.turns)
-        await self.turns.append(owner, request.session_id, turn, history)
-        return turn
+        answer = await self._answer(owner, request, history.turns)
+        await self.turns.append(owner, request.session_id, answer.turn, history)
+        return answer
 
-    async def _turn(self, owner: Owner, request: AnswerRequest, earlier: Sequence[Turn]) -> Turn:
+    async def _answer(self, owner: Owner, request: AnswerRequest, earlier: Sequence[Turn]) -> Answer:
         now = utc_now()
         if owner.graph is None:
-            return _as_turn(request, Wording(NOTHING_RELEVANT), None, now)
-        reading = Reading(self.retriever, owner.graph, request.wanted, now)
-        resolution = await follow_ups.resolve(reading, request.query, earlier)
-        search = ChainSearch(reading, resolution.question, self.embedder, self.min_similarity)
-        grounds = await gather(search, request.query_type)
+            return Answer(_as_turn(request, Wording(NOTHING_RELEVANT), None, now), 0)
+        reader = GroupReader(self.retriever, owner.graph, request.wanted, now)
+        resolution = await follow_ups.resolve(reader, request.query, earlier)
+        hits, omitted = await reader.search(resolution.question.query, SEEDS)
+        grounds = await gather(ChainSearch(reader, resolution.question, self.floor), request.query_type, hits)
         if self.writer is None or not grounds:
-            return _as_turn(request, by_quotation(grounds), resolution, now)
-        wording = await self.writer.write(request.query, resolution.question, grounds, earlier, now)
-        return _as_turn(request, wording, resolution, now)
+            wording = by_quotation(grounds)
+        else:
+            wording = await self.writer.write(request.query, resolution.question, grounds, earlier, now)
+        guaranteed = {hit.fact.uuid for hit in hits if hit.match.claim is Claim.GUARANTEED}
+        omitted += len(guaranteed.difference(*(ground.sources for ground in wording.seen)))
+        return Answer(_as_turn(request, wording, resolution, now), omitted)
 
 
 def _as_turn(request: AnswerRequest, wording: Wording, resolution: Resolution | None, now: datetime) -> Turn:
@@ -89,7 +98,9 @@ def _focus(resolution: Resolution, wording: Wording) -> tuple[str, ...]:
     """Whom the question named, then whom the answer brought in. After "Who…?" it is the other way round."""
     question = resolution.question
     named = [entity.uuid for entity in (*filter(None, [question.about]), *question.named)]
-    best = sorted((ground for ground in wording.seen if ground.among_best), key=lambda g: g.fact.approved)
+    best = sorted(
+        (g for g in wording.seen if g.among_best and not g.is_standing), key=lambda g: g.fact.approved
+    )
     found = [uuid for ground in best for uuid in ground.fact.end_uuids if uuid not in named]
     # "Who is Dana?" asks for nobody new.
     asks_who = _WHO.match(question.text) and question.terms > question.name_terms

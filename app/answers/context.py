@@ -10,15 +10,15 @@ from typing import NamedTuple
 from app.answers import follow_ups
 from app.answers.budget import Counter, Section, fit
 from app.answers.communities import matching_communities
-from app.answers.question import clears_floor, content_terms
+from app.answers.floor import Floor
+from app.answers.group_reader import GroupReader
 from app.answers.quoting import MAX_TURN_CHARS, episode_line, fact_line, summary_line, turn_line
-from app.answers.reading import Reading
 from app.domain.model.clock import utc_now
 from app.domain.model.filters import SearchFilter
 from app.domain.model.records import EpisodeKind
 from app.domain.model.scope import Scope
 from app.domain.model.sessions import Turn
-from app.domain.rules.ordering import approved_first
+from app.retrieval.matches import DEFAULT_RULE_PLACES, Claim, Match, count_of, newer_first, within_limit
 from app.retrieval.query import Query
 from app.retrieval.retriever import Retriever
 from app.store.graph.groups import Groups
@@ -26,7 +26,7 @@ from app.store.keyspace.sessions import Owner, TurnStore
 from app.store.records import episodes
 from app.text.excerpts import shortened
 
-_MAX_RULES = 50
+_MAX_RULES = 100
 _MAX_FACTS = 30
 _MAX_TURNS = 12
 _MAX_ENTITIES = 8
@@ -56,6 +56,7 @@ _LAYOUT = {
 class _Entry(NamedTuple):
     uuid: str
     line: str
+    is_guaranteed: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -79,6 +80,7 @@ class Context:
     system_prompt: str
     token_count: int
     sections: list[FilledSection]
+    rules_omitted: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,10 +89,11 @@ class ContextBuilder:
     retriever: Retriever
     turns: TurnStore
     counter: Counter
-    min_similarity: float
+    floor: Floor
 
     async def build(self, scope: Scope, request: ContextRequest) -> Context:
-        entries = await self._entries(Owner(scope, request.user_id, await self.groups.open(scope)), request)
+        owner = Owner(scope, request.user_id, await self.groups.open(scope))
+        entries, guaranteed = await self._entries(owner, request)
         sections = [replace(_LAYOUT[tier], lines=[e.line for e in entries.get(tier, ())]) for tier in Tier]
         prompt = await asyncio.to_thread(fit, sections, request.token_budget, self.counter)
         filled = [
@@ -98,27 +101,44 @@ class ContextBuilder:
             for tier, part in zip(Tier, prompt.parts, strict=True)
             if part.kept
         ]
-        return Context(prompt.text, prompt.token_count, filled)
+        shown = sum(entries[Tier.APPROVED_RULES][index].is_guaranteed for index in prompt.parts[0].kept)
+        return Context(prompt.text, prompt.token_count, filled, guaranteed - shown)
 
-    async def _entries(self, owner: Owner, request: ContextRequest) -> dict[Tier, list[_Entry]]:
+    async def _entries(self, owner: Owner, request: ContextRequest) -> tuple[dict[Tier, list[_Entry]], int]:
+        """Return the lines of each tier, and how many rules are pinned or bound to the query."""
         turns = []
         if request.session_id is not None:
             turns = (await self.turns.history(owner, request.session_id, _MAX_TURNS)).turns
         entries = {Tier.RECENT_TURNS: await _recent(owner, request, turns)}
         if owner.graph is None:
-            return entries
+            return entries, 0
         now = utc_now()
-        reading = Reading(self.retriever, owner.graph, replace(request.wanted, as_of=now), now)
-        query = (await follow_ups.resolve(reading, request.query, turns)).question.query
-        return entries | await self._from_graph(reading, query)
+        reader = GroupReader(self.retriever, owner.graph, replace(request.wanted, as_of=now), now)
+        if turns:
+            query = (await follow_ups.resolve(reader, request.query, turns)).question.query
+        else:
+            query = await self.retriever.analyse(request.query)
+        found = await self.retriever.matches([owner.graph], query, _MAX_FACTS, reader.wanted)
+        matches = newer_first(match for match in found if self.floor.admits(match, query.scale))
+        return entries | await self._from_graph(reader, query, matches), count_of(matches, Claim.GUARANTEED)
 
-    async def _from_graph(self, reading: Reading, query: Query) -> dict[Tier, list[_Entry]]:
-        graphs, wanted = [reading.graph], reading.wanted
-        found = await self.retriever.facts(graphs, query, _MAX_RULES + _MAX_FACTS, wanted)
-        asked = content_terms(query.text)
-        relevant = (h for h in found if h.fact.approved or clears_floor(h, asked, self.min_similarity))
-        hits = approved_first(relevant, lambda hit: hit.fact)
-        lines = [(hit.fact.approved, _Entry(hit.fact.uuid, fact_line(hit.fact, reading.now))) for hit in hits]
+    async def _from_graph(
+        self, reader: GroupReader, query: Query, matches: list[Match]
+    ) -> dict[Tier, list[_Entry]]:
+        graphs, wanted = [reader.graph], reader.wanted
+        max_rules = wanted.max_rules
+        if max_rules is None and count_of(matches, Claim.NOTE):  # A spare rule would take a fact's tokens.
+            max_rules = max(DEFAULT_RULE_PLACES, count_of(matches, Claim.ASKED_FOR))
+        chosen = within_limit(matches, _MAX_RULES + _MAX_FACTS, max_rules)
+        chosen.sort(key=lambda match: match.claim is not Claim.GUARANTEED)
+        hits = await self.retriever.load(chosen, query, _MAX_RULES + _MAX_FACTS, wanted)
+        lines = [
+            (
+                h.fact.approved,
+                _Entry(h.fact.uuid, fact_line(h.fact, reader.now), h.match.claim is Claim.GUARANTEED),
+            )
+            for h in hits
+        ]
         near = await self.retriever.entities(graphs, query, 3 * _MAX_ENTITIES, wanted, hits[:_MAX_FACTS])
         summarised = [hit.entity for hit in near if hit.entity.summary][:_MAX_ENTITIES]
         clusters = await matching_communities(graphs, query, _MAX_COMMUNITIES, wanted.tags)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from app.answers.group_reader import GroupReader
 from app.answers.question import Question, content_terms
-from app.answers.reading import Reading
 from app.domain.model.records import Entity
 from app.domain.model.sessions import Turn
 from app.store.records import entities
@@ -45,43 +45,43 @@ class Resolution:
     referents: dict[str, Entity] = field(default_factory=dict)
 
 
-async def resolve(reading: Reading, text: str, turns: Sequence[Turn]) -> Resolution:
+async def resolve(reader: GroupReader, text: str, turns: Sequence[Turn]) -> Resolution:
     """A question that needs no history is returned as it is."""
-    question = await reading.question(text)
+    question = await reader.question(text)
     if not turns or len(text) > _MAX_FOLLOW_UP_CHARS:
         return Resolution(question)
     uuids = [uuid for turn in reversed(turns) for uuid in turn.focus]
-    focus = (await entities.by_uuid(reading.graph, uuids))[:_MAX_FOCUS]
+    focus = (await entities.by_uuid(reader.graph, uuids))[:_MAX_FOCUS]
     if _BARE.fullmatch(text) and focus:
         names = " ".join(entity.name for entity in focus[:2])
-        return Resolution(await reading.question(f"{text} {names}", about=focus[0]))
+        return Resolution(await reader.question(f"{text} {names}", about=focus[0]))
     if _SAME_AGAIN.match(text) and _only_names(question):
-        return await _asked_again(reading, question, turns)
+        return await _asked_again(reader, question, turns)
     if _SAME_AGAIN.match(text) and not question.named and focus and not _PRONOUN.search(text):
-        return Resolution(await reading.question(f"{focus[0].name} {text}", about=focus[0]))
-    return await _with_pronouns_resolved(reading, question, focus, turns)
+        return Resolution(await reader.question(f"{focus[0].name} {text}", about=focus[0]))
+    return await _with_pronouns_resolved(reader, question, focus, turns)
 
 
 def _only_names(question: Question) -> bool:
     return bool(question.named) and question.terms <= question.name_terms
 
 
-async def _asked_again(reading: Reading, question: Question, turns: Sequence[Turn]) -> Resolution:
+async def _asked_again(reader: GroupReader, question: Question, turns: Sequence[Turn]) -> Resolution:
     """For "What about Bob?": the last full question, with Bob in the place of whom it was about."""
     subject = question.named[0]
     for turn in reversed(turns):
-        earlier = await reading.question(turn.query)
+        earlier = await reader.question(turn.query)
         if _BARE.fullmatch(turn.query) or (_SAME_AGAIN.match(turn.query) and _only_names(earlier)):
             continue
         alike = sorted(earlier.named, key=lambda entity: _is_person(entity) != _is_person(subject))
         replaced = re.compile(re.escape(alike[0].name), re.IGNORECASE) if alike else _PRONOUN
         text, count = replaced.subn(lambda _: subject.name, turn.query, count=1)
-        return Resolution(await reading.question(text if count else f"{text} {subject.name}", about=subject))
+        return Resolution(await reader.question(text if count else f"{text} {subject.name}", about=subject))
     return Resolution(question)
 
 
 async def _with_pronouns_resolved(
-    reading: Reading, question: Question, focus: Sequence[Entity], turns: Sequence[Turn]
+    reader: GroupReader, question: Question, focus: Sequence[Entity], turns: Sequence[Turn]
 ) -> Resolution:
     earlier = {kind: uuid for turn in turns for kind, uuid in turn.referents.items()}
     referents: dict[str, Entity] = {}
@@ -95,7 +95,7 @@ async def _with_pronouns_resolved(
         candidates = _candidates(kind, free, earlier)
         if candidates:
             # Only the first pronoun is checked against memory: it decides whom the answer is about.
-            referents[kind] = candidates[0] if referents else await _best(reading, question, candidates)
+            referents[kind] = candidates[0] if referents else await _best(reader, question, candidates)
     if not referents:
         return Resolution(question)
 
@@ -108,7 +108,7 @@ async def _with_pronouns_resolved(
     first_kind, first = next(iter(referents.items()))
     # In "Does Bob take it?" the question is still about Bob.
     about = first if first_kind in _PERSONAL or not question.named else None
-    return Resolution(await reading.question(_PRONOUN.sub(name, question.text), about=about), referents)
+    return Resolution(await reader.question(_PRONOUN.sub(name, question.text), about=about), referents)
 
 
 def _is_local(pronoun: re.Match[str], question: Question) -> bool:
@@ -139,12 +139,12 @@ def _candidates(kind: str, focus: Sequence[Entity], earlier: dict[str, str]) -> 
     return sorted(things, key=_is_person)
 
 
-async def _best(reading: Reading, question: Question, candidates: Sequence[Entity]) -> Entity:
+async def _best(reader: GroupReader, question: Question, candidates: Sequence[Entity]) -> Entity:
     """The likeliest of the latest topics about whom memory has a fact with one of the question's words."""
     rivals = [entity for entity in candidates[:_MAX_TRIED] if _is_person(entity) == _is_person(candidates[0])]
     if len(rivals) > 1:
         for entity in rivals:
-            hits = await reading.facts(question.query, 5, touching=[entity.uuid], any_time=True)
+            hits = await reader.nearest(question.query, 5, touching=[entity.uuid], any_time=True)
             if any(question.covered_by(hit.fact) - question.name_terms for hit in hits):
                 return entity
     return candidates[0]

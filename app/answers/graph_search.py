@@ -17,11 +17,11 @@ from app.domain.rules.ordering import approved_first
 from app.explore.loading import end_keys, entities_at
 from app.explore.summaries import with_summaries
 from app.providers.reranker import Reranker
+from app.retrieval.matches import Hit, count_omitted, newer_first, within_limit
 from app.retrieval.query import Query
-from app.retrieval.retriever import Hit, Retriever
+from app.retrieval.retriever import Results, Retriever
 from app.store.graph.client import GroupGraph
-from app.store.graph.groups import Groups
-from app.store.records import entities, facts
+from app.store.records import entities
 from app.store.traversal import expansion
 
 # A recipe chooses among this many more facts than it returns.
@@ -43,6 +43,7 @@ class Findings:
     nodes: list[Entity]
     edges: list[Fact]
     communities: list[Community]
+    rules_omitted: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +54,6 @@ class _Centre:
 
 @dataclass(frozen=True, slots=True)
 class GraphSearch:
-    groups: Groups
     retriever: Retriever
     reranker: Reranker | None
 
@@ -63,10 +63,11 @@ class GraphSearch:
                 "The cross_encoder recipe needs a reranker. "
                 "Set MEMORY_RERANKER_MODEL or MEMORY_RERANKER_BASE_URL, or choose another recipe."
             )
-        graphs, query = await self.groups.open_all(scopes), await self.retriever.analyse(request.query)
+        graphs, query = await self.retriever.open(scopes, request.query)
         centre = None if request.center_uuid is None else await _find_centre(graphs, request.center_uuid)
         limit, wanted = request.limit, request.wanted
-        hits = await _ordered(graphs, await self._candidates(graphs, centre, query, request), request)
+        found = await self._candidates(graphs, centre, query, request)
+        hits = _ordered(found.hits, request)
         near = hits[:limit]
         nodes = [hit.entity for hit in await self.retriever.entities(graphs, query, 2 * limit, wanted, near)]
         clusters = await matching_communities(graphs, query, limit, wanted.tags)
@@ -74,41 +75,43 @@ class GraphSearch:
             hits, nodes, clusters = await _reranked(self.reranker, request.query, hits, nodes, clusters)
         if centre is not None:
             hits, nodes = await _centred(centre, hits, nodes)
-        chosen = approved_first(hits, lambda hit: hit.fact)[:limit]
+        chosen = _cut(hits, found.hits, request)
         edges = approved_first(
             [h.fact for h in chosen], lambda fact: fact, ended_last_at=wanted.as_of or utc_now()
         )
+        omitted = found.rules_omitted + count_omitted((h.match for h in hits), (h.match for h in chosen))
         nodes = await _with_ends(graphs, nodes[:limit], edges, limit)
-        return Findings(await with_summaries(graphs, nodes), edges, clusters)
+        return Findings(await with_summaries(graphs, nodes), edges, clusters, omitted)
 
     async def _candidates(
         self, graphs: Sequence[GroupGraph], centre: _Centre | None, query: Query, request: GraphSearchRequest
-    ) -> list[Hit]:
+    ) -> Results:
         """Around a centre, its own facts and its neighbours' are candidates, however many match better."""
         count = request.limit + (0 if request.recipe is Recipe.HYBRID else _SPARE_CANDIDATES)
-        hits = await self.retriever.facts(graphs, query, count, request.wanted)
+        hits, omitted = await self.retriever.search(graphs, query, count, request.wanted)
         if centre is not None:
             around = await expansion.neighbours(centre.graph, centre.uuid, _NEIGHBOUR_FACTS)
             for ring in filter(None, ([centre.uuid], around)):
                 wanted = replace(request.wanted, entity_uuids=tuple(ring))
                 hits += await self.retriever.facts([centre.graph], query, request.limit, wanted)
             # Scores of different searches do not compare, so the first to find a fact places it.
-            hits = list({(hit.fact.group_id, hit.fact.uuid): hit for hit in hits}.values())
-        return hits
+            hits = list({hit.match.statement: hit for hit in hits}.values())
+        return Results(hits, omitted)
 
 
-async def _ordered(graphs: Sequence[GroupGraph], hits: list[Hit], request: GraphSearchRequest) -> list[Hit]:
+def _ordered(hits: list[Hit], request: GraphSearchRequest) -> list[Hit]:
     if request.recipe is Recipe.RRF:
         return recipes.fuse_ranks(hits, request.query)
-    if request.recipe is not Recipe.MMR:
-        return hits
-    present, vectors = [], []
-    for graph in graphs:
-        own = [hit for hit in hits if hit.fact.group_id == graph.group_id]
-        stored = await facts.vectors(graph, (hit.fact.uuid for hit in own))
-        present += [hit for hit in own if hit.fact.uuid in stored]
-        vectors += [stored[hit.fact.uuid] for hit in own if hit.fact.uuid in stored]
-    return recipes.diversify(present, vectors)
+    return (
+        recipes.diversify(hits, [hit.match.vector for hit in hits]) if request.recipe is Recipe.MMR else hits
+    )
+
+
+def _cut(ordered: Sequence[Hit], found: Sequence[Hit], request: GraphSearchRequest) -> list[Hit]:
+    """Cut a reordered list as a search is cut, so that no recipe parts a fact from its successor."""
+    hits = {hit.match.statement: hit for hit in found}
+    matches = [match for match in newer_first(hit.match for hit in ordered) if match.statement in hits]
+    return [hits[match.statement] for match in within_limit(matches, request.limit, request.wanted.max_rules)]
 
 
 async def _find_centre(graphs: Sequence[GroupGraph], entity_uuid: str) -> _Centre:

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 from app.answers import selection
 from app.answers.chains import ChainSearch
+from app.answers.group_reader import GroupReader
 from app.answers.quoting import episode_line, fact_line
-from app.answers.reading import Reading
 from app.domain.model.records import Episode, Evidence, Fact
 from app.domain.model.sessions import Citation, QueryType
-from app.domain.rules.ordering import approved_first
+from app.domain.rules.ordering import approved_facts_first, approved_first
+from app.retrieval.matches import Claim, Hit
 from app.store.records import episodes, facts
 from app.text.excerpts import shortened
 from app.text.sentences import sentence_spans
@@ -27,29 +28,36 @@ class Ground:
     fact: Fact  # For a passage, the fact that led to it.
     sources: tuple[str, ...]  # Deleting any of these must erase an answer that saw the line.
     among_best: bool  # Whether an answer without a model quotes it.
+    is_standing: bool = False  # A rule that is there only because it is pinned or bound.
 
 
-async def gather(search: ChainSearch, query_type: QueryType) -> list[Ground]:
-    """Approved first, then best first."""
-    chains = await (search.all() if query_type is QueryType.GRAPH else search.singles())
+async def gather(search: ChainSearch, query_type: QueryType, searched: Sequence[Hit]) -> list[Ground]:
+    """Return the grounds among and around the hits of a search: approved first, and then best first."""
+    chains = await (search.all(searched) if query_type is QueryType.GRAPH else search.singles(searched))
     best = selection.best_uuids(search.question, chains)
-    kept = selection.shown_facts(chains, best)
+    disputed = {uuid for hit in searched if hit.fact.uuid in best for uuid in hit.fact.conflicting_fact_uuids}
+    guaranteed = {hit.fact.uuid for hit in searched if hit.match.claim is Claim.GUARANTEED}
+    standing, best = guaranteed - best, best | guaranteed | disputed
+    found = [*selection.shown_facts(chains, best), *(hit.fact for hit in searched if hit.fact.uuid in best)]
+    kept = approved_facts_first({fact.uuid: fact for fact in found}.values())
     if query_type is QueryType.RAG:
-        return await _passages(search.reading, kept, best)
-    return [_fact_ground(search.reading, fact, fact.uuid in best) for fact in kept]
+        grounds = await _passages(search.reader, kept, best)
+    else:
+        grounds = [_fact_ground(search.reader, fact, fact.uuid in best) for fact in kept]
+    return [replace(ground, is_standing=ground.fact.uuid in standing) for ground in grounds]
 
 
-def _fact_ground(reading: Reading, fact: Fact, among_best: bool) -> Ground:
+def _fact_ground(reader: GroupReader, fact: Fact, among_best: bool) -> Ground:
     shown = replace(fact, fact=shortened(fact.fact, _MAX_FACT_CHARS))
-    return Ground(Citation("fact", fact.uuid), fact_line(shown, reading.now), fact, (fact.uuid,), among_best)
+    return Ground(Citation("fact", fact.uuid), fact_line(shown, reader.now), fact, (fact.uuid,), among_best)
 
 
-async def _passages(reading: Reading, found: Sequence[Fact], best: set[str]) -> list[Ground]:
+async def _passages(reader: GroupReader, found: Sequence[Fact], best: set[str]) -> list[Ground]:
     """The text around each fact in the episode that backs it best."""
     wanted = [fact for rank, fact in enumerate(found) if rank < _MAX_PASSAGES or fact.uuid in best]
-    tracked = await facts.tracked_by_uuid(reading.graph, (fact.uuid for fact in wanted))
-    backing = {f.uuid: max(f.vouched_evidence, key=lambda item: _merit(reading, item)) for f in tracked}
-    loaded = await episodes.by_uuid(reading.graph, (item.episode_uuid for item in backing.values()))
+    tracked = await facts.tracked_by_uuid(reader.graph, (fact.uuid for fact in wanted))
+    backing = {f.uuid: max(f.vouched_evidence, key=lambda item: _merit(reader, item)) for f in tracked}
+    loaded = await episodes.by_uuid(reader.graph, (item.episode_uuid for item in backing.values()))
     by_uuid = {episode.uuid: episode for episode in loaded}
     grounds = []
     shown: list[tuple[str, int, int]] = []
@@ -67,8 +75,8 @@ async def _passages(reading: Reading, found: Sequence[Fact], best: set[str]) -> 
     return approved_first(grounds, lambda ground: ground.fact)
 
 
-def _merit(reading: Reading, evidence: Evidence) -> tuple[object, ...]:
-    return reading.wanted.admits_tags(evidence.tags), evidence.source.rank, evidence.reference_time
+def _merit(reader: GroupReader, evidence: Evidence) -> tuple[object, ...]:
+    return reader.wanted.admits_tags(evidence.tags), evidence.source.rank, evidence.reference_time
 
 
 def _around(content: str, evidence: Evidence) -> tuple[int, int]:

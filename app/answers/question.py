@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from app.domain.model.records import Entity, Fact
 from app.retrieval.query import Query
-from app.retrieval.retriever import Hit
 from app.text.terms import query_terms, text_terms
 
 # The stemmer keeps "owner" apart from "owns".
@@ -17,11 +16,6 @@ _MAX_READ_CHARS = 5_000
 
 def content_terms(text: str) -> frozenset[str]:
     return frozenset(query_terms(text))
-
-
-def clears_floor(hit: Hit, asked: frozenset[str], min_similarity: float) -> bool:
-    """A lone name has a low cosine even with a sentence that holds it, so having every word is enough too."""
-    return hit.similarity >= min_similarity or (bool(asked) and asked <= _terms_of(hit.fact))
 
 
 def _terms_of(fact: Fact) -> frozenset[str]:

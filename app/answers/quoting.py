@@ -26,6 +26,8 @@ def fact_line(fact: Fact, now: datetime) -> str:
     notes = [_standing(fact), f"from {fact.valid_at.date()}"]
     if fact.invalid_at is not None:
         notes.append(f"{'ended' if fact.has_ended(now) else 'until'} {fact.invalid_at.date()}")
+    if fact.outdated_by is not None and not fact.has_ended(now):
+        notes.append("probably outdated")
     if fact.conflicting_fact_uuids:
         notes.append("disputed")
     return f"[{', '.join(notes)}] {quoted(fact.fact)}"

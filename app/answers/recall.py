@@ -7,21 +7,22 @@ from datetime import datetime
 from typing import Literal
 
 from app.answers.budget import Counter, Prompt, Section, fit
-from app.answers.question import clears_floor, content_terms
+from app.answers.floor import Floor
 from app.answers.quoting import fact_line
-from app.answers.recall_cache import Choice, RecallCache, cache_key
+from app.answers.recall_cache import Choice, Choices, RecallCache, cache_key
 from app.domain.model.clock import utc_now
 from app.domain.model.filters import SearchFilter
 from app.domain.model.records import Entity, Fact
 from app.domain.model.scope import Scope
-from app.domain.rules.ordering import approved_first
 from app.explore.loading import entities_at, facts_at
+from app.retrieval.matches import Claim, Match, count_omitted, newer_first, within_limit
+from app.retrieval.query import Query
 from app.retrieval.retriever import Retriever
 from app.store.graph.client import GroupGraph
 from app.store.graph.groups import Groups
 
 _HEADING = "Relevant memory:"
-# Facts are fetched beyond the limit, because the blend reorders them and the budget skips some.
+# Facts are ranked beyond the limit, because the blend reorders them and the budget skips some.
 _SPARE_CANDIDATES = 40
 
 type CacheOutcome = Literal["hit", "miss", "bypass"]
@@ -50,6 +51,7 @@ class Recollection:
     facts: list[Recalled]
     nodes: list[Entity]
     prompt: Prompt
+    rules_omitted: int
     cache: CacheOutcome
 
 
@@ -59,7 +61,7 @@ class Recall:
     retriever: Retriever
     counter: Counter
     cache: RecallCache
-    default_min_similarity: float
+    floor: Floor
     default_ttl_seconds: int
 
     async def recall(
@@ -68,47 +70,81 @@ class Recall:
         ttl_seconds = self.default_ttl_seconds if ttl_seconds is None else ttl_seconds
         graphs, now = await self.groups.open_all(scopes), utc_now()
         key = cache_key(scopes, graphs, request)
-        choices = self.cache.get(key, ttl_seconds)
-        ranked = None if choices is None else await _still_holding(graphs, choices, now)
+        cached = self.cache.get(key, ttl_seconds)
+        ranked = None if cached is None else await _still_holding(graphs, cached.facts, now)
         outcome: CacheOutcome = "hit"
-        if ranked is None:
-            ranked = await self._rank(graphs, request, now)
+        if cached is None or ranked is None:
             outcome = "miss" if ttl_seconds else "bypass"
-        section = Section(_HEADING, [fact_line(item.fact, now) for item in ranked], max_lines=request.limit)
-        prompt = await asyncio.to_thread(fit, [section], request.token_budget, self.counter)
-        kept = [ranked[index] for index in prompt.parts[0].kept]
-        if outcome == "miss":
-            self.cache.put(key, [Choice(i.fact.group_id, i.fact.seq, i.similarity, i.score) for i in kept])
-        subjects = [(item.fact.group_id, item.fact.source_entity.uuid) for item in kept]
-        return Recollection(kept, await entities_at(graphs, subjects), prompt, outcome)
-
-    async def _rank(
-        self, graphs: Sequence[GroupGraph], request: RecallRequest, now: datetime
-    ) -> list[Recalled]:
-        query = await self.retriever.analyse(request.query)
-        wanted = replace(request.wanted, as_of=now)
-        hits = await self.retriever.facts(graphs, query, request.limit + _SPARE_CANDIDATES, wanted)
-        if request.min_similarity is None:
-            asked = content_terms(request.query)
-            hits = [hit for hit in hits if clears_floor(hit, asked, self.default_min_similarity)]
+            kept, prompt, omitted = await self._choose(graphs, request, now)
+            if ttl_seconds:
+                choices = [Choice(i.fact.group_id, i.fact.seq, i.similarity, i.score) for i in kept]
+                self.cache.put(key, Choices(choices, omitted))
         else:
-            hits = [hit for hit in hits if hit.similarity >= request.min_similarity]
-        scored = (_blend(hit.fact, hit.similarity, request) for hit in hits)
-        return approved_first(sorted(scored, key=lambda item: -item.score), lambda item: item.fact)
+            prompt = await self._prompt([item.fact for item in ranked], request, now)
+            kept, omitted = [ranked[index] for index in prompt.parts[0].kept], cached.rules_omitted
+        subjects = [(item.fact.group_id, item.fact.source_entity.uuid) for item in kept]
+        return Recollection(kept, await entities_at(graphs, subjects), prompt, omitted, outcome)
+
+    async def _choose(
+        self, graphs: Sequence[GroupGraph], request: RecallRequest, now: datetime
+    ) -> tuple[list[Recalled], Prompt, int]:
+        query, wanted = await self.retriever.analyse(request.query), replace(request.wanted, as_of=now)
+        most = request.limit + _SPARE_CANDIDATES
+        found = await self.retriever.matches(graphs, query, most, wanted)
+        relevant = [match for match in found if self._admits(match, query, request)]
+        # The blend orders the notes. It orders the rules too, but only once they have been chosen.
+        rules = within_limit(
+            [match for match in relevant if match.claim.is_rule], request.limit, wanted.max_rules
+        )
+        notes = _by_blend([match for match in relevant if not match.claim.is_rule], request)
+        firm = within_limit(newer_first([*rules, *notes]), request.limit, wanted.max_rules)
+        listed = newer_first(_by_blend(firm, request))
+        # The others are read only if the budget passes over some of these.
+        for matches in (listed[: request.limit], newer_first([*listed, *notes])):
+            hits = await self.retriever.load(matches, query, most, wanted)
+            prompt = await self._prompt([hit.fact for hit in hits], request, now)
+            kept = [hits[index] for index in prompt.parts[0].kept]
+            if len(kept) >= len(matches):
+                break
+        recalled = [
+            Recalled(hit.fact, _cosine(hit.match), _blend(hit.match, hit.fact.confidence, request))
+            for hit in kept
+        ]
+        return recalled, prompt, count_omitted(found, (hit.match for hit in kept))
+
+    def _admits(self, match: Match, query: Query, request: RecallRequest) -> bool:
+        if request.min_similarity is None:
+            return self.floor.admits(match, query.scale)
+        return match.claim is Claim.GUARANTEED or match.similarity >= request.min_similarity
+
+    async def _prompt(self, facts: Sequence[Fact], request: RecallRequest, now: datetime) -> Prompt:
+        section = Section(_HEADING, [fact_line(fact, now) for fact in facts], max_lines=request.limit)
+        return await asyncio.to_thread(fit, [section], request.token_budget, self.counter)
 
 
-def _blend(fact: Fact, similarity: float, request: RecallRequest) -> Recalled:
-    cosine = max(-1.0, min(1.0, similarity))  # Rounding can leave it just outside.
-    score = request.similarity_weight * cosine + request.confidence_weight * fact.confidence
-    return Recalled(fact, cosine, score)
+def _by_blend(matches: Sequence[Match], request: RecallRequest) -> list[Match]:
+    """Order each tier by the blend. Pinned and bound rules come first, so that the budget cuts them last."""
+
+    def key(match: Match) -> tuple[bool, Claim, float]:
+        blend = _blend(match, match.confidence, request)
+        return match.claim is not Claim.GUARANTEED, max(match.claim, Claim.ACCOMPANYING), -blend
+
+    return sorted(matches, key=key)
+
+
+def _cosine(match: Match) -> float:
+    return max(-1.0, min(1.0, match.similarity))  # Rounding can leave it just outside.
+
+
+def _blend(match: Match, confidence: float, request: RecallRequest) -> float:
+    return request.similarity_weight * _cosine(match) + request.confidence_weight * confidence
 
 
 async def _still_holding(
     graphs: Sequence[GroupGraph], choices: Sequence[Choice], now: datetime
 ) -> list[Recalled] | None:
-    """None if one of the facts has ended or gone since it was chosen."""
+    """Return the chosen facts, or None if one of them has ended or gone since it was chosen."""
     found = await facts_at(graphs, [(choice.group_id, choice.seq) for choice in choices])
     if len(found) < len(choices) or not all(fact.holds_at(now) for fact in found):
         return None
-    recalled = (Recalled(fact, c.similarity, c.score) for fact, c in zip(found, choices, strict=True))
-    return approved_first(recalled, lambda item: item.fact)
+    return [Recalled(fact, c.similarity, c.score) for fact, c in zip(found, choices, strict=True)]

@@ -19,6 +19,11 @@ class Choice(NamedTuple):
     score: float
 
 
+class Choices(NamedTuple):
+    facts: Sequence[Choice]
+    rules_omitted: int
+
+
 def cache_key(scopes: Sequence[Scope], graphs: Sequence[GroupGraph], request: object) -> bytes:
     """Any commit to one of the groups, on any replica, gives a new key.
 
@@ -30,13 +35,13 @@ def cache_key(scopes: Sequence[Scope], graphs: Sequence[GroupGraph], request: ob
 
 class RecallCache:
     def __init__(self, max_entries: int) -> None:
-        self._entries: LRUCache[bytes, tuple[float, Sequence[Choice]]] = LRUCache(max_entries)
+        self._entries: LRUCache[bytes, tuple[float, Choices]] = LRUCache(max_entries)
 
-    def get(self, key: bytes, max_age_seconds: float) -> Sequence[Choice] | None:
+    def get(self, key: bytes, max_age_seconds: float) -> Choices | None:
         entry = self._entries.get(key)
         if entry is None or time.monotonic() - entry[0] >= max_age_seconds:
             return None
         return entry[1]
 
-    def put(self, key: bytes, choices: Sequence[Choice]) -> None:
+    def put(self, key: bytes, choices: Choices) -> None:
         self._entries[key] = (time.monotonic(), choices)

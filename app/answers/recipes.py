@@ -8,7 +8,7 @@ from enum import StrEnum
 import numpy as np
 
 from app.domain.model.vectors import Vector
-from app.retrieval.retriever import Hit
+from app.retrieval.matches import Hit
 from app.text.terms import query_terms, text_terms
 
 _RANK_OFFSET = 60  # The constant of Cormack, Clarke and Büttcher's reciprocal rank fusion.

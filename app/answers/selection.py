@@ -9,7 +9,6 @@ from app.domain.rules.ordering import approved_facts_first
 
 _MAX_SHOWN_FACTS = 20
 _MAX_QUOTED_CHAINS = 5
-_MAX_QUOTED_RULES = 5
 # How far below the best a match may score and still be quoted.
 _QUOTED_MARGIN = 0.07
 # The same for what a model is shown. Small models are led astray by facts that are merely nearby.
@@ -19,7 +18,7 @@ _SHOWN_MARGIN = 0.2
 def best_uuids(question: Question, chains: Sequence[Chain]) -> set[str]:
     """The best matches are never crowded out by rules, nor the rules by them."""
     quoted = [*_best(chains), *_beyond_the_question(question, chains), *_sequel(question, chains)]
-    return {fact.uuid for fact in (*_facts_of(quoted), *_matching_rules(chains)[:_MAX_QUOTED_RULES])}
+    return {fact.uuid for fact in (*_facts_of(quoted), *_matching_rules(chains))}
 
 
 def shown_facts(chains: Sequence[Chain], best: set[str]) -> list[Fact]:

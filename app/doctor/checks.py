@@ -1,5 +1,6 @@
 """Checks a deployment with the parts that the service itself would start, and changes no data."""
 
+import re
 from collections.abc import AsyncIterator, Awaitable, Iterator, Mapping
 from contextlib import AsyncExitStack
 from typing import Literal
@@ -9,11 +10,13 @@ from pydantic import BaseModel
 from app.doctor.store_checks import check_store
 from app.domain.diagnostics import Finding
 from app.domain.model.errors import ProviderUnavailable, StartupError
+from app.providers.calibration import Calibration
 from app.providers.embedder import Embedder
 from app.settings.loading import Settings, load_settings, revealed
 from app.settings.strays import stray_variables
 from app.telemetry import tracing
 from app.telemetry.metrics import Metrics
+from app.text.languages import ENGLISH
 from app.wiring.models import open_embedder, open_model, open_reranker, open_token_counter
 
 _STRONG_KEY_CHARS = 24
@@ -77,13 +80,29 @@ def _check_settings(settings: Settings) -> Iterator[Finding]:
 
 
 async def _check_embedder(settings: Settings, stack: AsyncExitStack) -> tuple[Embedder | None, Finding]:
-    """Open the embedder, which embeds one text."""
+    """Open the embedder, and measure whether it tells related texts from unrelated ones."""
     try:
         embedder = await open_embedder(settings)
     except StartupError as error:
         return None, Finding.failure(str(error), "Check the MEMORY_EMBEDDING_* settings.")
     stack.push_async_callback(embedder.close)
-    return embedder, Finding.ok(f"{embedder.name} gives {embedder.dimension} dimensions.")
+    try:
+        scale = await Calibration(embedder).scale_of(ENGLISH)
+    except ProviderUnavailable as error:
+        return embedder, Finding.failure(error.detail, "Check the MEMORY_EMBEDDING_* settings.")
+    measured = (
+        f"{embedder.name} gives {embedder.dimension} dimensions, and cosines of {scale.related:.2f}"
+        f" for related and {scale.unrelated:.2f} for unrelated English texts."
+    )
+    if not scale.is_fluent:
+        fix = "Choose a model made for retrieval, and set the prefixes that it was trained with."
+        return embedder, Finding.warning(
+            f"{measured} It barely tells them apart, so search leans on keywords.", fix
+        )
+    if "e5" in re.split(r"[^a-z0-9]", embedder.name.lower()) and not settings.embedding_query_prefix:
+        fix = "Set MEMORY_EMBEDDING_QUERY_PREFIX='query: ' and MEMORY_EMBEDDING_PASSAGE_PREFIX='passage: '."
+        return embedder, Finding.warning(f"{measured} E5 models are trained with prefixes.", fix)
+    return embedder, Finding.ok(measured)
 
 
 async def _tried(check: Awaitable[str], suspects: str) -> Finding:

@@ -13,7 +13,8 @@ from app.domain.model.scope import Scope
 from app.domain.rules.ordering import approved_first
 from app.explore.profiles import Profile, Profiler
 from app.explore.summaries import with_summaries
-from app.retrieval.retriever import EntityHit, Hit, Retriever
+from app.retrieval.matches import Hit
+from app.retrieval.retriever import EntityHit, Retriever
 from app.store.graph.client import GroupGraph
 from app.store.graph.groups import Groups
 from app.text.names import collapse_spacing
@@ -84,7 +85,9 @@ def _share_places(hits: Sequence[Hit], entity_hits: Sequence[EntityHit], limit: 
         max(1, limit - approved_count),
     )
     # Ended facts are listed last, but they are cut by relevance like any other.
-    by_relevance = approved_first(sorted(hits, key=lambda hit: -hit.score), lambda hit: hit.fact)
+    by_relevance = approved_first(
+        sorted(hits, key=lambda hit: (hit.match.claim, -hit.score)), lambda hit: hit.fact
+    )
     kept = by_relevance[: limit - leading]
     facts = [hit.fact for hit in hits if hit in kept]
     matches: list[Match] = [*facts[:approved_count], *entities[:leading], *facts[approved_count:]]

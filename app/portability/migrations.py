@@ -10,6 +10,7 @@ from app.domain.model.errors import BackendUnavailable
 from app.domain.model.scope import Scope
 from app.store.graph import schema
 from app.store.graph.groups import Groups
+from app.store.redis.capacity import using_reserve
 from app.store.redis.connection import CommandRefused, Connection, unavailable
 from app.store.redis.errors import WarmingUp
 from app.store.redis.leases import try_lease
@@ -66,6 +67,7 @@ class Migrations:
             async with try_lease(self._groups.connection, f"migration:{scope.group_id}") as is_ours:
                 if is_ours:
                     log.info("migrating", group_id=scope.group_id, facts=graph.state.fact_count)
-                    await migration.migrate(graph)
+                    with using_reserve():  # Until it has run, the group cannot even be read.
+                        await migration.migrate(graph)
                 else:
                     await asyncio.sleep(_RETRY_SECONDS)

@@ -1,4 +1,4 @@
-"""Text to vectors."""
+"""An embedder turns texts into vectors."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -9,11 +9,11 @@ from app.domain.model.vectors import EmbedderIdentity, Vector
 
 
 class Embedder(EmbedderIdentity, Protocol):
-    async def embed_query(self, text: str) -> Vector:
-        """One unit vector, without waiting behind bulk work."""
+    async def embed_queries(self, texts: Sequence[str]) -> Vector:
+        """Return a unit vector for each of a few queries, without waiting behind bulk work."""
 
     async def embed(self, texts: Sequence[str]) -> Vector:
-        """One unit vector per text, as the rows of a matrix."""
+        """Return a unit vector for each text to store, as the rows of a matrix."""
 
     async def close(self) -> None: ...
 

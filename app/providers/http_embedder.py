@@ -26,8 +26,8 @@ class HttpEmbedder:
     async def measure_dimension(self) -> None:
         self.dimension = int((await self._request(["dimension"])).shape[1])
 
-    async def embed_query(self, text: str) -> Vector:
-        return (await self._request([text]))[0]  # type: ignore[no-any-return]
+    async def embed_queries(self, texts: Sequence[str]) -> Vector:
+        return await self.embed(texts)
 
     async def embed(self, texts: Sequence[str]) -> Vector:
         parts = await self._batcher.map(self._request, texts)

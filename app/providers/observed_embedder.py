@@ -16,9 +16,9 @@ class ObservedEmbedder:
         self.name = embedder.name
         self.dimension = embedder.dimension
 
-    async def embed_query(self, text: str) -> Vector:
-        with self._observed("query", 1):
-            return await self._embedder.embed_query(text)
+    async def embed_queries(self, texts: Sequence[str]) -> Vector:
+        with self._observed("query", len(texts)):
+            return await self._embedder.embed_queries(texts)
 
     async def embed(self, texts: Sequence[str]) -> Vector:
         with self._observed("bulk", len(texts)):

@@ -32,9 +32,11 @@ class OnnxEmbedder:
         self.name = name
         self.dimension = int(self._encode(["dimension"]).shape[1])
 
-    async def embed_query(self, text: str) -> Vector:
-        rows = await asyncio.get_running_loop().run_in_executor(self._query_threads, self._encode, [text])
-        return rows[0]  # type: ignore[no-any-return]
+    async def embed_queries(self, texts: Sequence[str]) -> Vector:
+        # One at a time, because a quantised model's output depends on the rest of its batch.
+        loop = asyncio.get_running_loop()
+        rows = (loop.run_in_executor(self._query_threads, self._encode, [text]) for text in texts)
+        return np.concatenate(await asyncio.gather(*rows))
 
     async def embed(self, texts: Sequence[str]) -> Vector:
         loop = asyncio.get_running_loop()

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import onnxruntime
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
@@ -41,7 +41,10 @@ def load_tokenizer(model: str) -> Tokenizer:
     return tokenizer
 
 
-def _load_session(path: Path) -> onnxruntime.InferenceSession:
+def _load_session(path: Path) -> Any:
+    # Its import starts its telemetry, which a program that only imports our modules has not turned off.
+    import onnxruntime
+
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3

@@ -58,11 +58,12 @@ class Pool:
         self.rows = rows = rows[np.argsort(view.table.seqs[rows])]
         self.features = view.features(rows)
         self.similarity: Values = cosines[rows].astype(np.float64)
+        self.closeness: Values = query.scale.closeness(self.similarity)
         self.held = keywords.held_by(rows)
         self.share = keywords.share(self.held)
-        floor = np.sort(self.similarity)[-100:][:1].sum()
+        floor = np.sort(self.closeness)[-100:][:1].sum()
         # This quick measure of each match lends weight to what was said around it.
-        self.matches: Values = np.maximum(self.similarity - floor, 0) + _KEYWORD_SHARE * self.share
+        self.matches: Values = np.maximum(self.closeness - floor, 0) + _KEYWORD_SHARE * self.share
 
     def __len__(self) -> int:
         return len(self.rows)

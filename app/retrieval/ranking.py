@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
 
 import numpy as np
 
-from app.retrieval import signals
-from app.retrieval.pool import Pool
+from app.retrieval import intent, signals
+from app.retrieval.matches import Claim, Match
+from app.retrieval.pool import Pool, Values
 from app.search.facts import Flag
 from app.search.postings import Mask
 
@@ -29,51 +29,94 @@ FITTED_WEIGHTS: dict[Signal, float] = {
     signals.substance: 0.09,
     signals.is_question: -0.2,
 }
-# Set by hand, so that an exact look-up wins whatever surrounds its rivals.
-EXACT_WEIGHTS: dict[Signal, float] = {signals.every_term: 0.3, signals.identifier: 1.0}
-WEIGHTS = FITTED_WEIGHTS | EXACT_WEIGHTS
+# These are set by hand. The first two let an exact look-up win whatever surrounds its rivals.
+SET_WEIGHTS: dict[Signal, float] = {
+    signals.every_term: 0.3,
+    signals.identifier: 1.0,
+    signals.is_superseded: -0.4,
+}
+WEIGHTS = FITTED_WEIGHTS | SET_WEIGHTS
+# Where the embedder does not know the query's language, keywords lead.
+KEYWORD_WEIGHTS = WEIGHTS | {signals.sameness: 0.0, signals.own_keywords: 0.6, signals.keywords: 0.8}
 # For each better fact from the same turn or paragraph.
 REPETITION_PENALTY = 0.4
 
 _RELEVANCE_FLOOR = 0.28
-_KEYWORD_RELEVANCE = 0.5
+_KEYWORD_RELEVANCE, _KEYWORD_RELEVANCE_ALONE, _ANSWER_KEYWORDS = 0.5, 1.0, 0.3
+_REMARK_KEPT, _REMARK_LEADS = 0.1, 0.35
 _QUOTED_TERMS = 3
 
 
-class Scored(NamedTuple):
-    row: int
-    similarity: float
-    score: float
-
-
 def rank(
-    pool: Pool, limit: int, weights: Mapping[Signal, float] = WEIGHTS, penalty: float = REPETITION_PENALTY
-) -> list[Scored]:
+    pool: Pool,
+    limit: int,
+    weights: Mapping[Signal, float] | None = None,
+    penalty: float = REPETITION_PENALTY,
+    *,
+    floored: bool = True,
+) -> list[Match]:
     """Return one fact of each relevant statement, the best first, and the newest first among equals."""
     if not len(pool):
         return []
     scores = np.zeros(len(pool))
-    for signal, weight in weights.items():
+    for signal, weight in (weights or (WEIGHTS if pool.query.scale.is_fluent else KEYWORD_WEIGHTS)).items():
         scores += weight * signal(pool)
+    is_literal = signals.every_term(pool) | _is_of_the_day(pool)
+    relevant, is_aside = _without_remarks(pool, _relevant(pool) | is_literal | (not floored))
+    if not pool.query.scale.is_fluent:
+        is_literal |= _strength(pool) >= _RELEVANCE_FLOOR
     order = np.argsort(scores, kind="stable")[::-1]
-    order = order[_relevant(pool)[order]]
+    order = order[relevant[order]]
     order = order[np.sort(np.unique(pool.features.statement[order], return_index=True)[1])]
     taken: Counter[int] = Counter()
     for index, position in zip(order.tolist(), pool.features.position[order].tolist(), strict=True):
         if position:
             scores[index] -= penalty * min(taken[position], 2)
             taken[position] += 1
-    order = order[np.lexsort((order, scores[order]))[::-1][:limit]]
-    return list(
-        map(Scored, pool.rows[order].tolist(), pool.similarity[order].tolist(), scores[order].tolist())
+    order = order[np.lexsort((order, scores[order], ~is_aside[order]))[::-1][:limit]]
+    columns = (
+        column[order].tolist() for column in (pool.rows, pool.similarity, scores, is_aside, is_literal)
     )
+    return [
+        Match(pool.view, row, similarity, score, Claim.ASIDE if aside else Claim.NOTE, literal)
+        for row, similarity, score, aside, literal in zip(*columns, strict=True)
+    ]
+
+
+def best_answer(pool: Pool) -> float:
+    """Return how well the best fact answers the query by itself, to compare with a rule."""
+    return float((pool.closeness + _ANSWER_KEYWORDS * pool.keywords.known_share * pool.share).max(initial=0))
+
+
+def _strength(pool: Pool) -> Values:
+    weight = _KEYWORD_RELEVANCE if pool.query.scale.is_fluent else _KEYWORD_RELEVANCE_ALONE
+    return pool.closeness + weight * pool.keywords.known_share * pool.share
 
 
 def _relevant(pool: Pool) -> Mask:
     """Return which facts match the query themselves, or follow a question that does."""
-    strength = pool.similarity + _KEYWORD_RELEVANCE * pool.keywords.known_share * pool.share
     # A long query can hold an id, or most of a fact, and still mean something else as a whole.
     is_quoted = pool.held.sum(axis=0) >= np.maximum(_QUOTED_TERMS, pool.features.term_count / 2)
-    own: Mask = (strength >= _RELEVANCE_FLOOR) | is_quoted | (signals.identifier(pool) > 0)
+    own: Mask = (_strength(pool) >= _RELEVANCE_FLOOR) | is_quoted | (signals.identifier(pool) > 0)
     position = pool.features.position
     return own | signals.among(position - 1, np.unique(position[own & pool.has(Flag.ASKS)]))
+
+
+def _is_of_the_day(pool: Pool) -> Mask:
+    """Return the facts of the period that the query names, if it asks for nothing but that period."""
+    if pool.query.period is None or not intent.asks_only_for_time(pool.query.terms):
+        return np.zeros(len(pool), np.bool_)
+    return np.asarray((signals.said_in_period(pool) == 1) | signals.about_period(pool))
+
+
+def _without_remarks(pool: Pool, relevant: Mask) -> tuple[Mask, Mask]:
+    """Return the relevant facts that stay, and those of them that are set aside below the others.
+
+    An assistant's remark stays only if it matches better than what people said, or is what the query asks
+    for. It is set aside unless nothing that people said comes near it.
+    """
+    by_assistant = pool.has(Flag.BY_ASSISTANT)
+    if not by_assistant.any() or intent.addresses_assistant(pool.query.text):
+        return relevant, np.zeros(len(pool), np.bool_)
+    lead = _strength(pool) - _strength(pool).max(where=relevant & ~by_assistant, initial=0)
+    return relevant & (~by_assistant | (lead > _REMARK_KEPT)), by_assistant & (lead < _REMARK_LEADS)

@@ -1,38 +1,39 @@
-"""Finds the facts and entities that answer a query, in one group or several."""
+"""This module finds the facts and entities that answer a query, in one group or several."""
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
-
-import numpy as np
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import NamedTuple
 
 from app.domain.model.clock import utc_now
 from app.domain.model.filters import SearchFilter
 from app.domain.model.records import Entity, Fact
 from app.domain.model.scope import Scope
 from app.domain.rules.ordering import approved_first
+from app.providers.calibration import Calibration
 from app.providers.embedder import Embedder
-from app.retrieval import rule_selection
 from app.retrieval.gathering import gather
+from app.retrieval.matches import Hit, Match, count_omitted, newer_first, within_limit
 from app.retrieval.query import Query, wording_of
-from app.retrieval.ranking import rank
-from app.search.facts import FactView, name_id
+from app.retrieval.ranking import best_answer, rank
+from app.retrieval.rules import RuleFinder
+from app.search.facts import name_id
 from app.search.index import SearchIndex
 from app.store.graph.client import GroupGraph
 from app.store.graph.groups import Groups
 from app.store.records import entities, facts
+from app.text.languages import language_of
 from app.text.terms import name_terms
 
-_APPROVED_CONSIDERED = 10  # At the least, since the best scored may prove irrelevant.
-_WELL_MATCHING_SIMILARITY = 0.75
+_WELL_MATCHING_CLOSENESS = 0.75
 _ENTITY_FLOOR = 0.3
+_LEAST_ENTITY_CANDIDATES = 20
 
 
-@dataclass(frozen=True, slots=True)
-class Hit:
-    fact: Fact
-    similarity: float  # The cosine between the query and the fact's text.
-    score: float  # Orders the hits of one query; it has no meaning beyond that.
+class Results(NamedTuple):
+    hits: list[Hit]  # The approved ones first, and in each tier the current ones.
+    rules_omitted: int  # The pinned or bound rules that the limit cut.
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,24 +47,68 @@ class Retriever:
     def __init__(self, groups: Groups, index: SearchIndex, embedder: Embedder) -> None:
         self._groups = groups
         self.index = index
+        self.calibration = Calibration(embedder)
         self._embedder = embedder
+        self._rules = RuleFinder(index, embedder)
 
-    async def search(self, scopes: Sequence[Scope], text: str, limit: int, wanted: SearchFilter) -> list[Hit]:
+    async def open(self, scopes: Sequence[Scope], text: str) -> tuple[list[GroupGraph], Query]:
+        """Open the groups while the query is embedded."""
         query, graphs = await asyncio.gather(self.analyse(text), self._groups.open_all(scopes))
-        return await self.facts(graphs, query, limit, wanted)
+        return graphs, query
 
     async def analyse(self, text: str) -> Query:
-        return Query.of(wording_of(text, utc_now()), await self._embedder.embed_query(text))
+        vectors = await self._embedder.embed_queries([text])
+        scale = await self.calibration.scale_of(language_of(text))
+        return Query.of(wording_of(text, utc_now()), vectors[0], scale)
+
+    async def search(
+        self, graphs: Sequence[GroupGraph], query: Query, limit: int, wanted: SearchFilter
+    ) -> Results:
+        """Return at most `limit` relevant facts."""
+        matches = newer_first(await self.matches(graphs, query, limit, wanted))
+        hits = await self.load(within_limit(matches, limit, wanted.max_rules), query, limit, wanted)
+        hits = approved_first(hits, lambda hit: hit.fact, ended_last_at=_moment(wanted))
+        return Results(hits, count_omitted(matches, (hit.match for hit in hits)))
 
     async def facts(
         self, graphs: Sequence[GroupGraph], query: Query, limit: int, wanted: SearchFilter
     ) -> list[Hit]:
-        """At most `limit` relevant facts: approved first, and in each tier the ended ones last."""
-        hits = [hit for graph in graphs for hit in await self._hits_in(graph, query, limit, wanted)]
-        hits.sort(key=lambda hit: -hit.score)
-        chosen = approved_first(hits, lambda hit: hit.fact)[:limit]
-        moment = wanted.as_of or wanted.known_at or utc_now()
-        return approved_first(chosen, lambda hit: hit.fact, ended_last_at=moment)
+        return (await self.search(graphs, query, limit, wanted)).hits
+
+    async def nearest(self, graph: GroupGraph, query: Query, limit: int, wanted: SearchFilter) -> list[Hit]:
+        """Return the best facts, approved or not and however weak, for look-ups of our own."""
+        graph.require_embedder(self._embedder)
+        view = await self.index.facts(graph, wanted)
+        ranked = rank(gather(view, query, await view.scan(query.vector), limit), limit, floored=False)
+        return await _loaded(newer_first(match.with_newest(query.vector) for match in ranked), wanted)
+
+    async def matches(
+        self, graphs: Sequence[GroupGraph], query: Query, limit: int, wanted: SearchFilter
+    ) -> list[Match]:
+        """Return each group's rules and up to `limit` of its notes, best first, with rules in force first."""
+        found = [match for graph in graphs for match in await self._matches_in(graph, query, limit, wanted)]
+        moment = _moment(wanted)
+        found.sort(key=lambda m: (m.claim.is_rule and not m.view.holds_at(m.row, moment), -m.score))
+        return [match.with_newest(query.vector) for match in found]
+
+    async def load(
+        self, matches: Sequence[Match], query: Query, limit: int, wanted: SearchFilter
+    ) -> list[Hit]:
+        """Read the matches' facts from the store, each followed by the other side of its open conflicts."""
+        hits = await _loaded(matches, wanted)
+        shown = {match.statement for match in matches}
+        with_rivals: list[Hit] = []
+        for hit in hits:
+            rows = (hit.match.view.row_of(uuid) for uuid in hit.fact.conflicting_fact_uuids[:limit])
+            rivals = {
+                m.statement: m
+                for row in rows
+                if row is not None
+                for m in [hit.match.related(row, query.vector)]
+            }
+            with_rivals += [hit, *await _loaded([m for key, m in rivals.items() if key not in shown], wanted)]
+            shown.update(rivals)
+        return approved_first(with_rivals, lambda hit: hit.fact)[:limit]
 
     async def entities(
         self,
@@ -73,21 +118,15 @@ class Retriever:
         wanted: SearchFilter,
         near: Sequence[Hit] = (),
     ) -> list[EntityHit]:
-        """Best first. The ends of the facts in `near` are candidates too, which finds entities by meaning."""
-        hits = []
+        """Return entities, best first. The endpoints of `near` are candidates too."""
+        endpoints = (end.name for hit in near for end in (hit.fact.source_entity, hit.fact.target_entity))
+        name_ids, hits = [*query.name_ids.tolist(), *map(name_id, endpoints)], []
         for graph in graphs:
             graph.require_embedder(self._embedder)
-            ends = [
-                name_id(end.name) for hit in near for end in (hit.fact.source_entity, hit.fact.target_entity)
-            ]
+            count = max(limit, _LEAST_ENTITY_CANDIDATES)
             found = dict(
                 await self.index.entities(
-                    graph,
-                    query.vector,
-                    wanted,
-                    words=query.terms,
-                    name_ids=[*query.name_ids.tolist(), *ends],
-                    count=max(limit, 20),
+                    graph, query.vector, wanted, words=query.terms, name_ids=name_ids, count=count
                 )
             )
             hits += [
@@ -97,45 +136,44 @@ class Retriever:
         relevant = (hit for hit in hits if hit.score >= _ENTITY_FLOOR)
         return sorted(relevant, key=lambda hit: (-hit.score, hit.entity.name))[:limit]
 
-    async def _hits_in(self, graph: GroupGraph, query: Query, limit: int, wanted: SearchFilter) -> list[Hit]:
+    async def _matches_in(
+        self, graph: GroupGraph, query: Query, limit: int, wanted: SearchFilter
+    ) -> list[Match]:
         graph.require_embedder(self._embedder)
         view = await self.index.facts(graph, wanted)
-        approved = view.approved(ever=wanted.known_at is not None)
-        notes = view.without(approved)
-        ranked = rank(gather(notes, query, await notes.scan(query.vector), limit), limit)
-        if len(approved):
-            rules = FactView(view.table, view.admitted & ~notes.admitted)
-            ranked += rank(gather(rules, query, await rules.scan(query.vector), limit), max(limit, 10))
-        scored = {int(view.table.seqs[item.row]): item for item in ranked}
-        hits = [
-            Hit(fact, scored[fact.seq].similarity, scored[fact.seq].score)
-            for fact in await _load(graph, list(scored), wanted)
-            if wanted.admits(fact)
-        ]
-        approved_hits = [hit for hit in hits if hit.fact.approved]
-        if not approved_hits:
-            return hits
-        best = max(hits, key=lambda hit: hit.score)
-        readings = {hit.fact.seq: rule_selection.read(hit.fact.fact) for hit in approved_hits}
-        topic = rule_selection.topic_of(query.text, list(readings.values()))
-        vector = (
-            await self._embedder.embed_query(topic.text) if topic.name_terms and topic.text else query.vector
-        )
-
-        def leads(hit: Hit) -> bool:
-            reading = readings[hit.fact.seq]
-            verdict = rule_selection.verdict_by_words(topic, reading)
-            cosine = float(view.table.cosines(vector, np.array([scored[hit.fact.seq].row]))[0])
-            return (
-                rule_selection.is_on_topic(topic, reading, cosine, is_best=hit is best)
-                if verdict is None
-                else verdict
+        rules = view.approved(ever=wanted.known_at is not None)
+        if wanted.known_at is not None:  # Only its history says which tier a fact was in.
+            seqs = view.table.seqs[rules].tolist()
+            approved_then = {fact.seq for fact in await _facts_at(graph, seqs, wanted) if fact.approved}
+            rules = rules[[seq in approved_then for seq in seqs]]
+        notes = view.without(rules)
+        pool = gather(notes, query, await notes.scan(query.vector), limit)
+        matches = [replace(match, view=view) for match in rank(pool, limit)]
+        if len(rules):
+            matches += await self._rules.find(
+                view, rules, query, limit=limit, moment=_moment(wanted), best_note=best_answer(pool)
             )
+        return matches
 
-        return [hit for hit in hits if not hit.fact.approved or leads(hit)]
+
+def _moment(wanted: SearchFilter) -> datetime:
+    return wanted.as_of or wanted.known_at or utc_now()
 
 
-async def _load(graph: GroupGraph, seqs: list[int], wanted: SearchFilter) -> list[Fact]:
+async def _loaded(matches: Sequence[Match], wanted: SearchFilter) -> list[Hit]:
+    graphs = {match.view.graph.group_id: match.view.graph for match in matches}
+    stored = {
+        (group_id, fact.seq): fact
+        for group_id, graph in graphs.items()
+        for fact in await _facts_at(
+            graph, [m.seq for m in matches if m.view.graph.group_id == group_id], wanted
+        )
+    }
+    pairs = ((stored.get((match.view.graph.group_id, match.seq)), match) for match in matches)
+    return [Hit(fact, match) for fact, match in pairs if fact is not None and wanted.admits(fact)]
+
+
+async def _facts_at(graph: GroupGraph, seqs: list[int], wanted: SearchFilter) -> list[Fact]:
     if wanted.known_at is None:
         return await facts.by_seq(graph, seqs)
     then = (fact.as_known_at(wanted.known_at) for fact in await facts.tracked_by_seq(graph, seqs))
@@ -143,12 +181,11 @@ async def _load(graph: GroupGraph, seqs: list[int], wanted: SearchFilter) -> lis
 
 
 def _entity_hit(query: Query, entity: Entity, similarity: float) -> EntityHit:
-    names = (entity.name, *entity.aliases)
-    own = set(name_terms(entity.name))
+    own, closeness = set(name_terms(entity.name)), query.scale.closeness(similarity)
     shared = len(own.intersection(query.terms))
-    named = bool(shared) and any(name_id(name) in query.name_ids for name in names)
+    named = bool(shared) and any(name_id(name) in query.name_ids for name in (entity.name, *entity.aliases))
     covered = 1.0 if named else shared / max(len(own), 1)
     whole_query = bool(shared) and shared == len(query.terms)
     return EntityHit(
-        entity, similarity + 0.5 * covered, named or whole_query or similarity >= _WELL_MATCHING_SIMILARITY
+        entity, closeness + 0.5 * covered, named or whole_query or closeness >= _WELL_MATCHING_CLOSENESS
     )

@@ -1,127 +1,140 @@
-"""Whether an approved fact is relevant enough to come before everything else.
+"""This module chooses a query's rules among the rules. An approved fact either leads or is left out."""
 
-A shared name makes any two texts similar, so the test is made with the names taken out of the query.
-"""
-
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
-import regex
+import numpy as np
+from numpy.typing import NDArray
 
-from app.text.lexicon import listed_tag, verb_base
-from app.text.terms import STOP_WORDS, name_terms, query_terms, text_terms
+from app.domain.model.vectors import Vector
+from app.providers.embedder import Embedder
+from app.retrieval.matches import DEFAULT_RULE_PLACES, Claim, Match
+from app.retrieval.pool import Values
+from app.retrieval.rule_scores import RuleScores
+from app.search.postings import Mask
+from app.store.records import facts
 
-_KEYWORD_WEIGHT = 0.3
-# A name that the two share is evidence too, and dilutes the cosine with a query that has lost it.
-_TOPIC_FLOOR, _TOPIC_FLOOR_WITH_NAME = 0.42, 0.3
-# A fact that nothing in memory beats must not vanish from a search by being approved.
-_BEST_MATCH_ALLOWANCE = 0.15
-# Taking the names out of a query lowers its cosine with a fact that has them, and may raise it with others.
+type Indexes = NDArray[np.intp]
+
+_READ_RULES = 16  # The text of this many is read, for its phrases and thresholds.
+_READ_CHARS = 5_000
+# A described situation seldom has a rule's words, so its floor is low. A short query is held to more.
+_FLOOR, _FLOOR_OF_SHORT, _FLOOR_BESIDE_NAMED, _SHORT_WORDS = 0.17, 0.3, 0.42, 12
+_MARGIN = 0.15
+_SURE = 0.55  # A rule that scores this stays, however far the best one leads.
+_TOPIC_MARGIN = 0.3
+# In a look-up, a rule must be on the topic: the query without its names.
+_TOPIC_KEYWORDS = 0.3
+_TOPIC_FLOOR, _TOPIC_FLOOR_WITH_NAME = 0.42, 0.35
+# Taking the names out lowers the closeness of a rule that has them, and may raise that of the others.
 _LEAST_LOSS_WITH_NAME, _MOST_GAIN = 0.1, 0.2
-_BEFORE_ADDRESSEES = frozenset({"from", "to", "with", "for", "at", "of", "the", "all"})
-_READ_CHARS = 1_000
-_WORD = regex.compile(r"\S+\s*")
-_CAPITALISED_RUN = regex.compile(r"\b\p{Lu}[\w&+#-]*(?: \p{Lu}[\w&+#-]*)*")
+# A note that matches this much better than a rule has answered the look-up.
+_ANSWERED_MARGIN = 0.2
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
-    """An approved fact's words."""
+class RuleSelection:
+    scores: RuleScores
+    eligible: Mask  # The rules that may be chosen by relevance.
+    in_force: Mask
+    embedder: Embedder
+    limit: int
 
-    terms: frozenset[str]
-    names: tuple[frozenset[str], ...]  # The terms of each name in it.
-    # The first term of each name that says whom a rule is for.
-    addressees: frozenset[str]
+    async def choose(self, best_note: float) -> list[Match]:
+        """Return the relevant rules: those in force first, and then the best.
 
+        `best_note` is the strength of the best unapproved fact. It matters only in a plain look-up, and never
+        to a rule that names an entity of the query.
+        """
+        scores = self.scores
+        if not scores.topic.terms:
+            return self._asked_for()
+        # The rules for other accounts are no second best once the query's own account has one.
+        eligible = self.eligible & ~scores.for_others if scores.addressed.any() else self.eligible
+        if scores.asked.is_look_up:
+            chosen, total = await self._for_look_up(eligible, best_note)
+        else:
+            chosen, total = await self._for_situation(eligible)
+        return [
+            self.match(index, total[index], Claim.NAMED if scores.named[index] else Claim.RELEVANT)
+            for index in self._ordered(chosen, total).tolist()
+        ]
 
-@dataclass(frozen=True, slots=True)
-class Topic:
-    """A query apart from its names."""
+    def match(self, index: int, score: float, claim: Claim) -> Match:
+        scores = self.scores
+        return Match(
+            scores.view, int(scores.rows[index]), float(scores.similarity[index]), float(score), claim
+        )
 
-    text: str
-    terms: frozenset[str]
-    name_terms: frozenset[str]
+    def _asked_for(self) -> list[Match]:
+        """Return a name's rules for a query that has no topic, or all rules if it asks for just those."""
+        scores, asks = self.scores, self.scores.asked.asks_for_rules
+        if scores.topic.had_names:
+            wanted = scores.named
+        else:  # Also a query of nothing but stop words or figures, which a rule must then hold.
+            wanted = self.in_force if asks else scores.coverage(scores.query.terms) == 1
+        total = scores.total(scores.closeness)
+        chosen = self._ordered(np.flatnonzero(self.eligible & wanted), total)
+        # A name alone asks for its other facts too.
+        count = self.limit if asks else max(DEFAULT_RULE_PLACES, self.limit // 2)
+        return [self.match(index, total[index], Claim.ASKED_FOR) for index in chosen[:count].tolist()]
 
+    async def _for_look_up(self, eligible: Mask, best_note: float) -> tuple[Indexes, Values]:
+        scores, named = self.scores, self.scores.named
+        strength = scores.closeness + self._keyword_weight * scores.coverage(scores.query.terms)
+        eligible = eligible & (named | (strength > best_note - _ANSWERED_MARGIN))
+        if scores.topic.had_names:
+            eligible &= ~scores.for_others
+        floors = np.where(named, _TOPIC_FLOOR_WITH_NAME, _TOPIC_FLOOR)
+        floors = floors - self._keyword_weight * scores.coverage(scores.topic.terms)
+        closeness = scores.closeness
+        if scores.topic.had_names:
+            # Most look-ups have no rule that could be on their topic, which spares embedding that.
+            eligible &= closeness + np.where(named, -_LEAST_LOSS_WITH_NAME, _MOST_GAIN) >= floors
+            if eligible.any():
+                closeness = scores.closeness_to((await self._embed([scores.topic.text]))[0])
+        eligible &= closeness >= floors
+        if not eligible.any():
+            return np.flatnonzero(eligible), closeness
+        total = scores.total(closeness)
+        return np.flatnonzero(self._near_best(total, eligible, _MARGIN)), total
 
-@lru_cache(maxsize=1_024)  # The same few rules come up in search after search.
-def read(text: str) -> Reading:
-    names = {name: terms for name in _names(text) if (terms := name_terms(name))}
-    addressees = (terms[0] for name, terms in names.items() if _is_addressee(name, text))
-    return Reading(frozenset(name_terms(text)), tuple(map(frozenset, names.values())), frozenset(addressees))
+    async def _for_situation(self, eligible: Mask) -> tuple[Indexes, Values]:
+        scores, named, parts = self.scores, self.scores.named, self.scores.query.parts
+        topic_vector, *part_vectors = await self._embed(
+            [scores.topic.text, *(parts if len(parts) > 1 else ())]
+        )
+        on_topic = scores.closeness_to(topic_vector)
+        total = scores.total(on_topic, part_vectors)
+        read = self._ordered(np.flatnonzero(eligible), total)[: max(_READ_RULES, self.limit)]
+        seqs = scores.view.table.seqs[scores.rows[read]].tolist()
+        texts = {fact.seq: fact.fact for fact in await facts.by_seq(scores.view.graph, seqs)}
+        total[read] += [scores.of_text(texts.get(seq, "")[:_READ_CHARS]) for seq in seqs]
+        eligible = np.isin(np.arange(len(total)), read)
+        floor = _FLOOR
+        if len(scores.asked.words) < _SHORT_WORDS and len(parts) == 1:
+            floor = _FLOOR_BESIDE_NAMED if (eligible & named).any() else _FLOOR_OF_SHORT
+            # Of a name's rules, a short question wants those on its topic.
+            eligible &= ~named | self._near_best(on_topic, eligible & named, _TOPIC_MARGIN)
+        eligible &= total >= floor
+        is_sure = eligible & (total >= _SURE) & (on_topic >= _TOPIC_FLOOR_WITH_NAME)
+        return np.flatnonzero(is_sure | self._near_best(total, eligible, _MARGIN)), total
 
+    def _near_best(self, values: Values, eligible: Mask, margin: float) -> Mask:
+        """Return the rules near the best of their kind. A named or an ended rule sets no bar for others."""
+        near = np.zeros(len(values), np.bool_)
+        for kind in (self.scores.named & eligible, ~self.scores.named & eligible):
+            near |= kind & (values >= values.max(where=kind & self.in_force, initial=-np.inf) - margin)
+        return near
 
-def topic_of(query: str, readings: Sequence[Reading]) -> Topic:
-    """The facts' addressees count as names too, for a query that writes them in lower case."""
-    query = query[:_READ_CHARS]
-    words = frozenset(name_terms(query))
-    names = {term for name in _names(query) for term in name_terms(name)}
-    for reading in readings:
-        names.update(*(name & words for name in reading.names if name & words & reading.addressees))
-    text = "".join(
-        word for word in _WORD.findall(query) if not names.issuperset(name_terms(word) or [""])
-    ).strip()
-    return Topic(text, frozenset(text_terms(text) if names else query_terms(text)), frozenset(names))
+    def _ordered(self, indexes: Indexes, total: Values) -> Indexes:
+        return indexes[np.lexsort((indexes, total[indexes], self.in_force[indexes]))[::-1]]
 
+    async def _embed(self, texts: list[str]) -> list[Vector]:
+        query = self.scores.query
+        others = [text for text in texts if text != query.text]
+        vectors = dict(zip(others, await self.embedder.embed_queries(others), strict=True)) if others else {}
+        return [vectors.get(text, query.vector) for text in texts]
 
-def verdict_by_words(topic: Topic, fact: Reading) -> bool | None:
-    """None if only meaning can tell."""
-    named = topic.name_terms
-    names_match = any(name <= named or named <= name for name in fact.names) or named & fact.addressees
-    if named and fact.addressees and not names_match:
-        return False  # It is about someone else.
-    if named and not topic.terms:
-        return bool(names_match) or named <= fact.terms
-    return True if topic.terms and topic.terms <= fact.terms else None
-
-
-def is_on_topic(topic: Topic, fact: Reading, similarity: float, *, is_best: bool) -> bool:
-    """`similarity` is the cosine between the topic's text and the fact."""
-    shares_name = bool(fact.terms & topic.name_terms)
-    # Names that the fact lacks are one more part of the query that it does not cover.
-    parts = len(topic.terms) + (bool(topic.name_terms) and not shares_name)
-    covered = len(fact.terms & topic.terms) / (parts or 1)
-    floor = _TOPIC_FLOOR_WITH_NAME if shares_name else _TOPIC_FLOOR
-    if is_best and shares_name:
-        floor -= _BEST_MATCH_ALLOWANCE
-    return similarity + _KEYWORD_WEIGHT * covered >= floor
-
-
-def could_be_on_topic(topic: Topic, fact: Reading, similarity: float, *, is_best: bool) -> bool:
-    """Judges by the cosine with the whole query, which often spares embedding the topic."""
-    shift = -_LEAST_LOSS_WITH_NAME if fact.terms & topic.name_terms else _MOST_GAIN
-    return is_on_topic(topic, fact, similarity + shift, is_best=is_best)
-
-
-def _is_addressee(name: str, text: str) -> bool:
-    """As in "Globex invoices need" and "Invoices from Globex need", but not "Use Workday for expenses"."""
-    start = text.find(name)
-    if not 0 <= start < len(text) / 2 or not _is_proper(name):
-        return False
-    before = text[:start].lower().split()
-    return not before or before[-1] in _BEFORE_ADDRESSEES
-
-
-def _is_proper(name: str) -> bool:
-    """Not an acronym or a capitalised common word, such as EU or Enterprise."""
-    return not name.isupper() and (" " in name or listed_tag(name.lower()) is None)
-
-
-def _names(text: str) -> list[str]:
-    """Runs of capitalised words. The extractor's reading of names is too slow for every search."""
-    names = []
-    for run in _CAPITALISED_RUN.finditer(text, 0, _READ_CHARS):
-        words = run.group().split()
-        opens_sentence = text[max(0, run.start() - 3) : run.start()].rstrip()[-1:] in ".?!:"
-        if opens_sentence and _is_only_capitalised(words):
-            del words[0]
-        if words := [word for word in words if word != "I"]:
-            names.append(" ".join(words))
-    return names
-
-
-def _is_only_capitalised(words: list[str]) -> bool:
-    """Whether the first word is a common one: "Invoices", "Does Acme" or "Use Workday"."""
-    first = words[0].lower()
-    is_alone = len(words) == 1 and not words[0].isupper()
-    return first in STOP_WORDS or verb_base(first) == first or (is_alone and listed_tag(first) is not None)
+    @property
+    def _keyword_weight(self) -> float:
+        return _TOPIC_KEYWORDS if self.scores.query.scale.is_fluent else 3 * _TOPIC_KEYWORDS

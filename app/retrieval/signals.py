@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from app.retrieval.pool import Pool, Values
 from app.search.facts import Flag
-from app.search.postings import Integers, Mask
+from app.search.postings import Integers, Mask, Rows
 
 type Column = NDArray[Any]
 
@@ -18,8 +18,8 @@ _LEADING_HITS = 3
 
 
 def meaning(pool: Pool) -> Column:
-    """Return the cosine between the query and the fact."""
-    return pool.similarity
+    """Return the cosine between the query and the fact, on the standard scale."""
+    return pool.closeness
 
 
 def sameness(pool: Pool) -> Column:
@@ -28,6 +28,11 @@ def sameness(pool: Pool) -> Column:
     # Each fact is compared with the others, or a small pool would mostly resemble itself.
     agreement = np.einsum("ij,j->i", signs, signs.sum(axis=0)) / signs.shape[1]
     return np.asarray((agreement - 1) / max(len(signs) - 1, 1))
+
+
+def own_keywords(pool: Pool) -> Column:
+    """Return the share of the query's terms in the fact itself."""
+    return pool.share
 
 
 def keywords(pool: Pool) -> Column:
@@ -113,7 +118,12 @@ def is_question(pool: Pool) -> Column:
     return pool.has(Flag.ASKS)
 
 
-def among(values: Integers, ordered: Integers) -> Mask:
+def is_superseded(pool: Pool) -> Column:
+    """Return whether the fact's document says that a later one has replaced it."""
+    return pool.has(Flag.IN_SUPERSEDED_DOCUMENT)
+
+
+def among(values: Integers | Rows, ordered: Integers | Rows) -> Mask:
     """Return which values are in a sorted array. On small arrays this is far quicker than `np.isin`."""
     if not len(ordered):
         return np.zeros(len(values), np.bool_)

@@ -3,18 +3,21 @@
 import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from app.domain.model.clock import to_micros
 from app.domain.model.filters import SearchFilter, TagMode
 from app.domain.model.vectors import Vector
-from app.search.postings import Integers, Mask, Rows, keys_of
+from app.search.postings import NO_ROWS, Integers, Mask, Rows, keys_of
 from app.search.table import Scores, Table
-from app.store.graph import lookup_tokens
-from app.store.graph.rank_features import Flag, RankFeatures, binding_token, name_id, name_token
+from app.store.graph import lookup_tokens, rule_tokens
+from app.store.graph.client import GroupGraph
+from app.store.graph.rank_features import Flag, RankFeatures, name_id, name_token
+from app.store.graph.rule_tokens import Use
 
 __all__ = ["FactView", "Features", "Flag", "name_id", "tagged"]
 
@@ -25,15 +28,22 @@ _ROWS_FOR_A_THREAD = 20_000
 _LONGEST_SUCCESSION = 256
 
 
+class NamingRules(NamedTuple):
+    addressed: Rows  # The rules that are for one of the names. Both arrays are in rising order.
+    naming: Rows  # Those that hold one in another way.
+    addressee_words: set[str]
+
+
 @dataclass(frozen=True)
 class FactView:
     """A view holds the facts of one table that a filter admits. A fact is named by its row in the table."""
 
+    graph: GroupGraph
     table: Table
     admitted: Mask
 
     @classmethod
-    def of(cls, table: Table, wanted: SearchFilter) -> Self:
+    def of(cls, graph: GroupGraph, table: Table, wanted: SearchFilter) -> Self:
         admitted = table.alive & tagged(table, wanted.tags, wanted.tag_mode) if wanted.tags else table.alive
         if wanted.session_ids:
             admitted = admitted & _with_any(
@@ -50,7 +60,7 @@ class FactView:
             if wanted.known_at is not None:  # A fact that changed since is judged later, from its history.
                 holds |= columns.changed_us > to_micros(wanted.known_at)
             admitted = admitted & holds
-        return cls(table, admitted)
+        return cls(graph, table, admitted)
 
     @cached_property
     def count(self) -> int:
@@ -85,8 +95,40 @@ class FactView:
         return list(map(self._admit, self.table.terms.each(keys_of(map(name_token, name_ids)))))
 
     def bound_to_any(self, names: Iterable[Sequence[str]]) -> Rows:
-        """Return the rules that may be bound to one of the names, each given as its `word_sequence`."""
-        return self._admit(np.unique(self.table.tokens.together(keys_of(map(binding_token, names)))))
+        """Return the rules that apply to one of the names, each given as its words, in rising order."""
+        return np.unique(self.table.tokens.together(keys_of(rule_tokens.token(Use.BOUND, n) for n in names)))
+
+    def rules_naming(self, names: Sequence[Sequence[str]], short_forms: Iterable[str]) -> NamingRules:
+        """Return the rules that hold one of the names, each given as its words, or of the short forms."""
+        short = [[word] for word in short_forms]
+
+        def keys(of_whole: Use, of_short: Use) -> Integers:
+            return keys_of(
+                [
+                    *(rule_tokens.token(of_whole, n) for n in names),
+                    *(rule_tokens.token(of_short, n) for n in short),
+                ]
+            )
+
+        each = self.table.tokens.each(keys(Use.ADDRESSEE, Use.SHORT_ADDRESSEE))
+        addressed = [
+            (name, self._admit(rows)) for name, rows in zip([*names, *short], each, strict=True) if len(rows)
+        ]
+        return NamingRules(
+            addressed=np.unique(np.concatenate([NO_ROWS, *(rows for _, rows in addressed)])),
+            naming=np.unique(self.table.tokens.together(keys(Use.NAME, Use.SHORT_NAME))),
+            addressee_words={word for name, rows in addressed if len(rows) for word in name},
+        )
+
+    def holds_at(self, row: int, moment: datetime) -> bool:
+        return bool(self.columns.valid_us[row] <= to_micros(moment) < self.columns.invalid_us[row])
+
+    def confidence(self, row: int) -> float:
+        return int(self.columns.confidence[row]) / 1e6
+
+    def row_of(self, uuid: str) -> int | None:
+        rows = self._admit(self.table.tokens.together(np.array([name_id(uuid)])))
+        return int(rows[0]) if len(rows) else None
 
     def at_positions(self, positions: Integers) -> Rows:
         return self._admit(self.table.tokens.together(positions))

@@ -43,7 +43,7 @@ class SearchIndex:
         self._tables = tables
 
     async def facts(self, graph: GroupGraph, wanted: SearchFilter) -> FactView:
-        return FactView.of(await self._tables.get(graph, FACTS), wanted)
+        return FactView.of(graph, await self._tables.get(graph, FACTS), wanted)
 
     async def entities(
         self,
@@ -63,6 +63,12 @@ class SearchIndex:
             rows = np.unique(table.terms.together(keys_of(tokens)))
             found |= dict.fromkeys(_nearest(table, vector, rows[admitted[rows]], count))
         return list(found)
+
+    async def entities_named(self, graph: GroupGraph, name_ids: Iterable[int]) -> list[int]:
+        """Return the seqs of the entities with one of the names or aliases."""
+        table = await self._tables.get(graph, ENTITIES)
+        rows = table.terms.together(keys_of(map(name_token, name_ids)))
+        return list(np.unique(table.seqs[rows[table.alive[rows]]]).tolist())
 
     async def rivals(
         self, graph: GroupGraph, probes: Sequence[Probe], standing: int, replaced: int

@@ -71,13 +71,13 @@ class Postings:
 
     def each(self, keys: Integers) -> list[Rows]:
         """Return each key's rows, in rising order."""
-        found: list[list[Rows]] = [[] for _ in keys]
+        found = [NO_ROWS] * len(keys)
         for run in self._runs:
             starts, stops = run.spans(keys)
-            for parts, start, stop in zip(found, starts.tolist(), stops.tolist(), strict=True):
-                if start < stop:
-                    parts.append(run.rows[start:stop])
-        return [parts[0] if len(parts) == 1 else np.concatenate([NO_ROWS, *parts]) for parts in found]
+            for index in np.flatnonzero(starts < stops).tolist():
+                rows = run.rows[starts[index] : stops[index]]
+                found[index] = np.concatenate([found[index], rows]) if len(found[index]) else rows
+        return found
 
     def together(self, keys: Integers) -> Rows:
         """Return the rows of all the keys. A row comes once for each of the keys that it has."""

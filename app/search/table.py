@@ -156,6 +156,9 @@ class Table:
     def vectors(self, rows: Rows) -> NDArray[np.int8]:
         return self._vectors[rows]
 
+    def unit_vector(self, row: int) -> Vector:
+        return np.asarray(self._vectors[row] * self._scales[row], np.float32)
+
     def best(self, scores: Scores, count: int, above: float = -np.inf) -> Rows:
         """Return the rows of the `count` highest scores that exceed `above`, in no order."""
         sample = scores[:: max(1, len(scores) // (64 * count))]

@@ -1,9 +1,10 @@
-"""Our own keyword terms. FalkorDB's tokenizer misses CJK, accents, `Dana’s` and `C++`."""
+"""This module gives a text's keyword terms. FalkorDB's tokenizer misses CJK, accents, `Dana’s` and `C++`."""
 
 import threading
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 
 import regex
 import Stemmer
@@ -11,6 +12,13 @@ import Stemmer
 from app.text.tokens import TOKEN
 
 _JOINER = regex.compile(r"[^\p{L}\p{M}\p{N}+#]+")
+# A letter with its marks, and in Thai and Lao with the vowel that is written before it.
+_UNIT = regex.compile(r"[เ-ไເ-ໄ]?\X")
+_STEMMERS = regex.compile(
+    r"(?P<russian>\p{Cyrillic})|(?P<arabic>\p{Arabic})|(?P<greek>\p{Greek})|(?P<hindi>\p{Devanagari})"
+    r"|(?P<tamil>\p{Tamil})|(?P<armenian>\p{Armenian})|(?P<english>)"
+)
+_NOT_A_LETTER = regex.compile(r"[^\p{L}\p{M}]")
 _SYMBOL = regex.compile(r"_|\p{So}")
 # Marks on these scripts are accents. In Indic scripts they are vowels, and stay.
 _ACCENT = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Cyrillic}\p{Arabic}\p{Hebrew}])\p{Mn}+")
@@ -41,18 +49,23 @@ _per_thread = threading.local()
 
 
 def text_terms(text: str) -> list[str]:
-    """The distinct terms of a text, in order. A stop word counts only where it looks like a name."""
+    """Return a text's distinct terms in order. A stop word counts only where it looks like a name."""
     return list(dict.fromkeys(_terms(text, names_may_lead=False)))
 
 
 def name_terms(name: str) -> list[str]:
-    """Like `text_terms`, but a capital marks a name at the start too, as in "Will"."""
+    """Return a name's terms. Here a capital marks a name at the start too, as in "Will"."""
     return list(dict.fromkeys(_terms(name, names_may_lead=True)))
 
 
 def query_terms(query: str) -> list[str]:
-    """A query of nothing but stop words is taken to be a name."""
+    """Return a query's terms. A query of nothing but stop words is taken to be a name."""
     return text_terms(query) or name_terms(query.title())
+
+
+def term_sequence(text: str) -> list[str]:
+    """Return a text's terms in order, with repeats."""
+    return list(_terms(text, names_may_lead=False))
 
 
 def word_sequence(text: str) -> tuple[str, ...]:
@@ -79,9 +92,14 @@ def _terms(text: str, *, names_may_lead: bool) -> Iterator[str]:
             if not is_stop_word or _is_name(word, plain, token.start(), names_may_lead):
                 yield from terms
         elif token.lastgroup == "unspaced":
-            run = token.group()
-            yield from (run[start : start + 2] for start in range(len(run) - 1))
-            yield from (char for char in run if len(run) == 1 or "一" <= char <= "鿿")
+            yield from _unspaced_terms(token.group())
+
+
+def _unspaced_terms(run: str) -> list[str]:
+    """Segment a run of a script that has no spaces into overlapping pairs, which needs no dictionary."""
+    units = _UNIT.findall(run)
+    alone = [unit for unit in units if len(units) == 1 or "一" <= unit <= "鿿"]
+    return [*map("".join, pairwise(units)), *alone]
 
 
 def _plain(text: str) -> str:
@@ -113,8 +131,10 @@ def _word_terms(word: str) -> tuple[tuple[str, ...], bool]:
 
 
 def _stem(word: str) -> str:
-    if not word.isalpha() or word in STOP_WORDS:
+    """Stem a word with the stemmer of its script's most widely written language."""
+    if word in STOP_WORDS or _NOT_A_LETTER.search(word):
         return word
-    if not hasattr(_per_thread, "stemmer"):
-        _per_thread.stemmer = Stemmer.Stemmer("english")  # A stemmer is not thread-safe.
-    return str(_per_thread.stemmer.stemWord(_PLAIN_WORDS.get(word, word)))
+    language = str(_STEMMERS.match(word).lastgroup)  # type: ignore[union-attr]
+    if not hasattr(_per_thread, language):
+        setattr(_per_thread, language, Stemmer.Stemmer(language))  # A stemmer is not thread-safe.
+    return str(getattr(_per_thread, language).stemWord(_PLAIN_WORDS.get(word, word))) or word

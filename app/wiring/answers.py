@@ -2,6 +2,7 @@
 
 from app.answers.answerer import Answerer
 from app.answers.context import ContextBuilder
+from app.answers.floor import Floor
 from app.answers.graph_search import GraphSearch
 from app.answers.recall import Recall
 from app.answers.recall_cache import RecallCache
@@ -29,11 +30,12 @@ async def install(core: Core) -> None:
     core.committer.observers.append(eraser)
     core.services[Eraser].group_cleaners.append(eraser.clean_group)
     writer = None if core.model is None else ModelWriter(core.model, counter, settings.answer_prompt_tokens)
-    floor, cache = settings.min_similarity, RecallCache(settings.recall_cache_entries)
+    floor = Floor(settings.min_similarity, is_cosine="min_similarity" in settings.model_fields_set)
+    cache = RecallCache(settings.recall_cache_entries)
     core.services.add(
-        GraphSearch(groups, retriever, reranker),
+        GraphSearch(retriever, reranker),
         Recall(groups, retriever, counter, cache, floor, settings.recall_cache_ttl_seconds),
         ContextBuilder(groups, retriever, turns, counter, floor),
-        Answerer(groups, retriever, core.embedder, turns, writer, floor),
+        Answerer(groups, retriever, turns, writer, floor),
         Sessions(groups, turns, core.cursors),
     )

@@ -12,6 +12,7 @@ from app.providers.llm.config import LlmConfig
 from app.providers.llm.model import LanguageModel, open_language_model
 from app.providers.local_reranker import LocalReranker
 from app.providers.onnx_embedder import OnnxEmbedder
+from app.providers.prefixed_embedder import PrefixedEmbedder
 from app.providers.reranker import Reranker
 from app.providers.token_counter import TokenCounter
 from app.settings.loading import Settings, revealed
@@ -19,6 +20,11 @@ from app.telemetry.metrics import Metrics
 
 
 async def open_embedder(settings: Settings) -> Embedder:
+    embedder = await _open_embedding_model(settings)
+    return PrefixedEmbedder(embedder, settings.embedding_query_prefix, settings.embedding_passage_prefix)
+
+
+async def _open_embedding_model(settings: Settings) -> Embedder:
     name = settings.embedding_model
     if settings.embedding_base_url is None:
         location = str(settings.embedding_model_dir or name)

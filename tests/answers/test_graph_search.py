@@ -11,7 +11,7 @@ def search(memory, query, **options):
 
 
 def test_every_recipe_finds_facts_and_entities_with_rules_first(memory):
-    assert search(memory, "billing") == {"nodes": [], "edges": [], "communities": []}
+    assert search(memory, "billing") == {"nodes": [], "edges": [], "communities": [], "rules_omitted": 0}
     memory.add_facts(*COMPANY)
     rule = memory.add_fact(triple("billing service", "NEEDS", "two owners"), source="approved_rule")
     for recipe in RECIPES:

@@ -65,7 +65,14 @@ def test_a_fact_too_long_for_the_budget_is_passed_over(memory):
 
 
 def test_no_match_is_empty(memory):
-    empty = {"facts": [], "nodes": [], "system_prompt": "", "token_count": 0, "token_budget": 1200}
+    empty = {
+        "facts": [],
+        "nodes": [],
+        "system_prompt": "",
+        "token_count": 0,
+        "rules_omitted": 0,
+        "token_budget": 1200,
+    }
     assert recall(memory, "How deep is the Mariana Trench?") == empty
     memory.add_facts(*COMPANY)
     assert recall(memory, "How deep is the Mariana Trench?") == empty

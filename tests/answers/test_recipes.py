@@ -1,7 +1,7 @@
 from types import SimpleNamespace
 
 from app.answers.recipes import fuse_ranks
-from app.retrieval.retriever import Hit
+from app.retrieval.matches import Hit
 
 
 def test_rank_fusion_prefers_what_both_rankings_place_well():
@@ -11,6 +11,9 @@ def test_rank_fusion_prefers_what_both_rankings_place_well():
         "an invoice": 0.85,
         "the overdue invoice": 0.1,
     }
-    hits = [Hit(SimpleNamespace(fact=text), similarity, 0) for text, similarity in similarities.items()]
+    hits = [
+        Hit(SimpleNamespace(fact=text), SimpleNamespace(similarity=similarity))
+        for text, similarity in similarities.items()
+    ]
     fused = [hit.fact.fact for hit in fuse_ranks(hits, "overdue invoice")]
     assert fused == ["overdue invoice", "the overdue invoice", "an invoice", "a payment is due"]

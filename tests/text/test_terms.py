@@ -15,9 +15,9 @@ from app.text.terms import query_terms, text_terms
         ("We will ask Will about IT, won't we?", ["ask", "will", "it"]),
         ("INV-2024-0042.", ["inv-2024-0042", "inv", "2024", "0042"]),
         ("C++, C# and C", ["c++", "c#", "c"]),
-        ("Café ŁÓDŹ Москва", ["cafe", "lodz", "москва"]),
+        ("Café ŁÓDŹ Москва", ["cafe", "lodz", "москв"]),
         ("東京で", ["東京", "京で", "東", "京"]),
-        ("हिन्दी", ["हिन्दी"]),
+        ("हिन्दी", ["हिन्द"]),
     ],
 )
 def test_terms(text, terms):

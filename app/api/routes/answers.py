@@ -25,7 +25,7 @@ async def search_graph(
 ) -> GraphSearchResult:
     """Finds entities, facts and communities. `cross_encoder` is a 501 without a reranker."""
     scopes = caller.scopes(Permission.READ, body.group_ids)
-    return GraphSearchResult.of(await graph.search(scopes, body.to_request()))
+    return GraphSearchResult.of(await graph.search(scopes, body.to_request()), at=body.as_of)
 
 
 @router.post("/recall")
@@ -54,5 +54,5 @@ async def answer(
 ) -> AnswerResult:
     """Answers from memory, with citations. Without a language model it quotes the best matches."""
     scope = caller.scope(Permission.READ)
-    turn = await answerer.answer(scope, body.to_request(caller.user_id(body.user_id)))
-    return AnswerResult.of_turn(turn, scope.group_id)
+    answered = await answerer.answer(scope, body.to_request(caller.user_id(body.user_id)))
+    return AnswerResult.of_answer(answered, scope.group_id)

@@ -19,5 +19,7 @@ async def search_facts(
 ) -> FactSearchResult:
     """Finds facts by meaning, keywords and the graph. Relevant approved facts come first."""
     scopes = caller.scopes(Permission.READ, body.group_ids)
-    hits = await retriever.search(scopes, body.query, body.max_facts, body.to_filter())
-    return FactSearchResult.of({"facts": [hit.fact for hit in hits]}, at=body.as_of or body.known_at)
+    graphs, query = await retriever.open(scopes, body.query)
+    hits, omitted = await retriever.search(graphs, query, body.max_facts, body.to_filter())
+    found = {"facts": [hit.fact for hit in hits], "rules_omitted": omitted}
+    return FactSearchResult.of(found, at=body.as_of or body.known_at)

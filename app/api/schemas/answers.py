@@ -4,10 +4,10 @@ from typing import Literal, Self
 
 from pydantic import ConfigDict
 
-from app.answers.answerer import AnswerRequest
+from app.answers.answerer import Answer, AnswerRequest
 from app.api.schemas.common import Identifier, Reply
-from app.api.schemas.queries import TaggedQuery
-from app.domain.model.sessions import QueryType, Turn
+from app.api.schemas.queries import RulesOmitted, TaggedQuery
+from app.domain.model.sessions import QueryType
 
 
 class AnswerInput(TaggedQuery):
@@ -45,7 +45,8 @@ class CitedAnswer(Reply):
 
 class AnswerResult(CitedAnswer):
     group_id: str
+    rules_omitted: RulesOmitted
 
     @classmethod
-    def of_turn(cls, turn: Turn, group_id: str) -> Self:
-        return cls(**dict(CitedAnswer.of(turn)), group_id=group_id)
+    def of_answer(cls, answer: Answer, group_id: str) -> Self:
+        return cls(**dict(CitedAnswer.of(answer.turn)), group_id=group_id, rules_omitted=answer.rules_omitted)

@@ -4,7 +4,7 @@ from pydantic import ConfigDict
 
 from app.answers.context import ContextRequest, Tier
 from app.api.schemas.common import Identifier, Reply
-from app.api.schemas.queries import TaggedQuery, TokenBudget
+from app.api.schemas.queries import RulesOmitted, TaggedQuery, TokenBudget
 
 
 class ContextInput(TaggedQuery):
@@ -39,3 +39,4 @@ class ContextResult(Reply):
     token_count: int
     sections: list[ContextSection]
     """Those that the prompt has, in order."""
+    rules_omitted: RulesOmitted

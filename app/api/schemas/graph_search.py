@@ -8,7 +8,7 @@ from app.answers.graph_search import GraphSearchRequest
 from app.answers.recipes import Recipe
 from app.api.schemas.common import GroupIds, Moment, Reply, Uuid
 from app.api.schemas.communities import Community
-from app.api.schemas.queries import TaggedQuery
+from app.api.schemas.queries import RulesOmitted, TaggedQuery
 from app.api.schemas.records import Entity, Fact
 
 
@@ -38,6 +38,7 @@ class GraphSearchResult(Reply):
     nodes: list[Entity]
     """Those that match the query, then the ends of the facts."""
     edges: list[Fact]
-    """Approved first, and in each tier the ended ones last."""
+    """Approved first, and in each tier the current ones, then the future and the ended."""
     communities: list[Community]
     """Empty under a tag filter."""
+    rules_omitted: RulesOmitted

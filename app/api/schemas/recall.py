@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from app.answers.recall import RecallRequest, Recollection
 from app.api.schemas.common import GroupIds, Identifier, Input, Reply
-from app.api.schemas.queries import TaggedQuery, TokenBudget
+from app.api.schemas.queries import RulesOmitted, TaggedQuery, TokenBudget
 from app.api.schemas.records import Entity, Fact
 
 
@@ -37,7 +37,8 @@ class RecallInput(TaggedQuery):
     limit: int = Field(10, ge=1, le=50)
     min_similarity: float | None = Field(None, ge=-1, le=1)
     """The lowest cosine between the query and a fact. Left out, the deployment's floor applies,
-    which spares facts that have every word of the query."""
+    which spares chosen rules and facts that have every word of the query.
+    It never cuts a pinned or bound rule."""
     token_budget: TokenBudget = 1200
     scope: Literal["session", "group"] | None = None
     """`session`, the default when one is named, keeps the facts with evidence in it, and approved ones."""
@@ -90,6 +91,7 @@ class RecallResult(Reply):
     """Empty when nothing matches."""
     token_count: int
     token_budget: int
+    rules_omitted: RulesOmitted
 
     @classmethod
     def of_recollection(cls, found: Recollection, token_budget: int) -> Self:
@@ -102,4 +104,5 @@ class RecallResult(Reply):
             system_prompt=found.prompt.text,
             token_count=found.prompt.token_count,
             token_budget=token_budget,
+            rules_omitted=found.rules_omitted,
         )

@@ -3,6 +3,7 @@
 from pydantic import ConfigDict, Field
 
 from app.api.schemas.common import GroupIds, Input, Moment, QueryText, Reply, Tags
+from app.api.schemas.queries import MaxRules, RulesOmitted
 from app.api.schemas.records import Fact
 from app.domain.model.filters import SearchFilter, TagMode
 
@@ -21,7 +22,8 @@ class FactSearchInput(Input):
     known_at: Moment | None = None
     """Answers as memory would have at this time."""
     exact: bool = False
-    """Compares the query with every fact: slow in a large group, but results depend on the facts alone."""
+    """Has no effect: every search compares the query with every fact."""
+    max_rules: MaxRules = None
     group_ids: GroupIds | None = None
 
     def to_filter(self) -> SearchFilter:
@@ -30,10 +32,11 @@ class FactSearchInput(Input):
             tag_mode=self.tag_mode,
             as_of=self.as_of,
             known_at=self.known_at,
-            exact=self.exact,
+            max_rules=self.max_rules,
         )
 
 
 class FactSearchResult(Reply):
     facts: list[Fact]
-    """Approved first, and in each tier the ended ones last."""
+    """Approved first, and in each tier the current ones, then the future and the ended."""
+    rules_omitted: RulesOmitted

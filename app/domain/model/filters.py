@@ -20,8 +20,6 @@ class SearchFilter:
     entity_uuids: tuple[str, ...] = ()
     as_of: datetime | None = None
     known_at: datetime | None = None
-    # No approximate index, cut list or remembered count narrows it, so the same facts give the same results.
-    exact: bool = False
     max_rules: int | None = None  # The most rules that are chosen by relevance. None leaves it to the search.
 
     def admits_tags(self, tags: tuple[str, ...]) -> bool:

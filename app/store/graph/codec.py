@@ -15,10 +15,10 @@ from app.domain.model.jobs import Job, JobInput
 from app.domain.model.proposal import Proposal, Rejection
 from app.domain.model.records import Change, Entity, Episode, Fact, conflict_uuid
 from app.domain.model.tracked_fact import TrackedFact
-from app.store.graph import lookup_tokens
-from app.store.graph.rank_features import FEATURES_PROPERTY, binding_token, dump_features
+from app.store.graph import lookup_tokens, rule_tokens
+from app.store.graph.rank_features import FEATURES_PROPERTY, dump_features
 from app.store.graph.wire import Row
-from app.text.terms import name_terms, text_terms, word_sequence
+from app.text.terms import name_terms, text_terms
 
 type Properties = dict[str, object]
 
@@ -107,7 +107,7 @@ def _fact_tokens(fact: TrackedFact) -> list[str]:
         *(lookup_tokens.conflict(conflict_uuid(fact.uuid, rival)) for rival in fact.rival_uuids),
         *(mark for mark, applies in flags.items() if applies),
         *lookup_tokens.for_curation(fact),
-        *(binding_token(word_sequence(name)) for name in fact.applies_to),
+        *rule_tokens.tokens_of(fact),
     ]
 
 

@@ -1,7 +1,6 @@
 """This module derives what the search index keeps of a record: a packed vector and a row of integers."""
 
 from base64 import b64encode
-from collections.abc import Sequence
 from enum import IntFlag, auto
 from typing import NamedTuple
 from zlib import crc32
@@ -15,13 +14,12 @@ from app.domain.model.positions import thread_of
 from app.domain.model.records import Role
 from app.domain.model.tracked_fact import TrackedFact
 from app.domain.model.vectors import Vector
-from app.store.graph import lookup_tokens
+from app.store.graph import lookup_tokens, rule_tokens
 from app.store.graph.wire import VECTOR_DECIMALS
 
 # The prefix keeps both apart from the attributes of an adopted graph.
 VECTOR_PROPERTY, FEATURES_PROPERTY = "memory_vector", "memory_features"
 _NEVER = 2**62
-BINDING_WORDS = 4
 
 
 class Flag(IntFlag):
@@ -34,6 +32,7 @@ class Flag(IntFlag):
     IN_SUPERSEDED_DOCUMENT = auto()
     PINNED = auto()
     BOUND = auto()
+    HAS_ADDRESSEE = auto()  # A rule that says whom it is for.
     REPLACED = auto()  # It has an end, or a later fact has outdated it.
 
 
@@ -48,6 +47,7 @@ class RankFeatures[T](NamedTuple):
     successor: T  # The fact that ended or outdated it, or 0.
     length: T
     term_count: T
+    confidence: T  # In millionths.
     subject: T  # `name_id` of each endpoint.
     object: T
     said_at: T  # This and the period are seconds since 1970.
@@ -60,7 +60,7 @@ class RankFeatures[T](NamedTuple):
 
 
 def dump_features(fact: TrackedFact, term_count: int) -> str:
-    first, invalid_at = fact.evidence[0], fact.invalid_at
+    first, invalid_at = fact.vouched_evidence[0], fact.invalid_at
     period_start, period_end = _period(fact)
     successor = fact.superseded_by or fact.outdated_by
     features = RankFeatures(
@@ -72,6 +72,7 @@ def dump_features(fact: TrackedFact, term_count: int) -> str:
         successor=0 if successor is None else name_id(successor),
         length=len(fact.text),
         term_count=term_count,
+        confidence=round(1e6 * max(item.confidence for item in fact.vouched_evidence)),
         subject=name_id(fact.subject.name),
         object=name_id(fact.object.name),
         said_at=to_seconds(first.reference_time),
@@ -95,11 +96,6 @@ def name_token(identifier: int) -> str:
     return f"x{identifier:012x}"
 
 
-def binding_token(words: Sequence[str]) -> str:
-    """Return the lookup token of the rules that are bound to a name which begins with these words."""
-    return lookup_tokens.name_term(" ".join(["applies to", *words[:BINDING_WORDS]]))
-
-
 def quantised(vector: Vector) -> NDArray[np.int8]:
     """Scale a vector into bytes on its own, so that the result depends on no other vector."""
     # FalkorDB holds the rounded values, and an export of those must give the same bytes again.
@@ -120,6 +116,7 @@ def _flags(fact: TrackedFact) -> int:
         Flag.BY_ASSISTANT: all(item.role is Role.ASSISTANT for item in fact.evidence),
         Flag.IN_SUPERSEDED_DOCUMENT: fact.in_superseded_document,
         Flag.PINNED: fact.pinned,
+        Flag.HAS_ADDRESSEE: any(name.is_addressee for name in rule_tokens.names_of(fact)),
         Flag.BOUND: bool(fact.applies_to),
         Flag.REPLACED: bool(fact.endings or fact.outdated_by),
     }
@@ -137,4 +134,4 @@ def _period(fact: TrackedFact) -> tuple[int, int]:
     if fact.period is not None:
         return to_seconds(fact.period[0]), to_seconds(fact.period[1])
     start = to_seconds(fact.valid_at)
-    return (0, 0) if fact.valid_at == fact.evidence[0].reference_time else (start, start + 1)
+    return (0, 0) if fact.valid_at == fact.vouched_evidence[0].reference_time else (start, start + 1)

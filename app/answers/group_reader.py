@@ -8,8 +8,17 @@ from datetime import datetime
 from app.answers.question import Question, content_terms
 from app.domain.model.filters import SearchFilter
 from app.domain.model.records import Entity
+from app.retrieval.matches import (
+    DEFAULT_RULE_PLACES,
+    Claim,
+    Hit,
+    count_of,
+    count_omitted,
+    newer_first,
+    within_limit,
+)
 from app.retrieval.query import Query
-from app.retrieval.retriever import Hit, Retriever
+from app.retrieval.retriever import Results, Retriever
 from app.store.graph.client import GroupGraph
 from app.store.records import entities
 from app.text.names import name_key
@@ -20,11 +29,12 @@ _LOOKS_BACK = re.compile(
 )
 _ASKS_FOR_NOW = re.compile(r"\b(?:now|current(?:ly)?|today|still)\b", re.IGNORECASE)
 _MAX_NAMED = 8
+_MAX_GUARANTEED = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
-    """One group, through one filter, at one moment."""
+class GroupReader:
+    """A group reader sees one group, through one filter, at one moment."""
 
     retriever: Retriever
     graph: GroupGraph
@@ -42,14 +52,24 @@ class Reading:
         looks_back = bool(query.period or _LOOKS_BACK.search(text)) and not _ASKS_FOR_NOW.search(text)
         return Question(query, text, terms, named[:_MAX_NAMED], in_names, about, looks_back)
 
-    async def facts(
+    async def search(self, query: Query, limit: int) -> Results:
+        """Return the query's rules, and `limit` facts beside those that are pinned or bound to it."""
+        matches = newer_first(await self.retriever.matches([self.graph], query, limit, self.wanted))
+        limit += min(count_of(matches, Claim.GUARANTEED), _MAX_GUARANTEED)
+        max_rules = self.wanted.max_rules
+        if max_rules is None:  # An answer quotes every rule that it gets, so it takes no spare ones.
+            max_rules = max(DEFAULT_RULE_PLACES, count_of(matches, Claim.ASKED_FOR))
+        hits = await self.retriever.load(within_limit(matches, limit, max_rules), query, limit, self.wanted)
+        return Results(hits, count_omitted(matches, (hit.match for hit in hits)))
+
+    async def nearest(
         self, query: Query, limit: int, *, touching: Sequence[str] = (), any_time: bool
     ) -> list[Hit]:
-        """Unless `any_time`, without ended facts. Those that have yet to begin can answer a question."""
+        """Return the best facts. Unless `any_time`, ended ones are left out, but future ones can answer."""
         wanted = replace(self.wanted, entity_uuids=tuple(touching))
-        hits = await self.retriever.facts([self.graph], query, limit, wanted)
+        hits = await self.retriever.nearest(self.graph, query, limit, wanted)
         lasting = {hit.fact.uuid: hit for hit in hits if any_time or not hit.fact.has_ended(self.now)}
         if len(lasting) < len(hits):
-            current = await self.retriever.facts([self.graph], query, limit, replace(wanted, as_of=self.now))
+            current = await self.retriever.nearest(self.graph, query, limit, replace(wanted, as_of=self.now))
             lasting |= {hit.fact.uuid: hit for hit in current}
         return list(lasting.values())

@@ -1,0 +1,58 @@
+"""This module finds a query's rules in one group: the guaranteed ones, and those chosen by relevance."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+
+from app.domain.model.clock import to_micros
+from app.providers.embedder import Embedder
+from app.retrieval.matches import Claim, Match
+from app.retrieval.query import Query, phrases_of
+from app.retrieval.rule_query import RuleQuery
+from app.retrieval.rule_scores import RuleScores
+from app.retrieval.rule_selection import RuleSelection
+from app.retrieval.signals import among
+from app.search.facts import FactView, Flag, name_id
+from app.search.index import SearchIndex
+from app.search.postings import Mask, Rows
+from app.store.records import entities
+from app.text.proper_names import runs_of
+from app.text.terms import word_sequence
+
+
+@dataclass(frozen=True, slots=True)
+class RuleFinder:
+    index: SearchIndex
+    embedder: Embedder
+
+    async def find(
+        self, view: FactView, rows: Rows, query: Query, *, limit: int, moment: datetime, best_note: float
+    ) -> list[Match]:
+        """Return the matches among the approved facts in `rows`."""
+        scores = RuleScores(view, rows, RuleQuery(query))
+        micros, is_bound = to_micros(moment), scores.has(Flag.BOUND)
+        in_force = (scores.features.valid_us <= micros) & (scores.features.invalid_us > micros)
+        applies = is_bound & await self._bound_to_query(scores) if is_bound.any() else is_bound
+        guaranteed = in_force & (applies | scores.has(Flag.PINNED))
+        selection = RuleSelection(scores, (applies | ~is_bound) & ~guaranteed, in_force, self.embedder, limit)
+        matches = await selection.choose(best_note)
+        if guaranteed.any():
+            total = scores.total(scores.closeness)
+            matches += [
+                selection.match(i, total[i], Claim.GUARANTEED) for i in np.flatnonzero(guaranteed).tolist()
+            ]
+        return matches
+
+    async def _bound_to_query(self, scores: RuleScores) -> Mask:
+        """Return which rules apply to a name that the query holds, or to an entity with that alias."""
+        view = scores.view
+        seqs = await self.index.entities_named(view.graph, map(name_id, phrases_of(scores.query.text)))
+        aliases = (
+            name
+            for entity in await entities.by_seq(view.graph, seqs)
+            for name in (entity.name, *entity.aliases)
+        )
+        return among(
+            scores.rows, view.bound_to_any([*runs_of(scores.asked.words), *map(word_sequence, aliases)])
+        )
