@@ -17,8 +17,8 @@ _WORD = regex.compile(r"\p{L}{2,}")
 _PARAGRAPH_BREAK = regex.compile(r"\n[ \t\r]*+\n")
 _SPECIFIC = regex.compile(r"\d|@|(?<=[\w,] )(?!I\b|Christmas|Easter|New Year)\p{Lu}")
 _ABOUT_THE_PAGE = regex.compile(
-    r"\b(?:this|these|the) (?:page|article|document|doc|wiki|site|guide|template)s?\b"
-    r"|\b(?:feedback|subscribe)\b",
+    r"\bth(?:is|ese) (?:page|article|document|doc|wiki|guide|template)s?\b"
+    r"|^[*_<].*\b(?:feedback|subscribe)\b",
     regex.IGNORECASE,
 )
 _STEM_CHARS = 5

@@ -25,6 +25,9 @@ _SPECIFIC = regex.compile(r"\d|(?<=\w )\p{Lu}\p{Ll}|^(?:Try|Use|Take|Add|Avoid|D
 _ASKS_THE_LISTENER = regex.compile(
     r"^\W*(?:did you|are you|how(?:'s| is| was) (?:your|the))\b(?!.*\b(?:i|me|my|we|our|know)\b)", regex.I
 )
+_QUESTION = regex.compile(r'[^"“]*\?$')
+# "I have no taste buds, but a light beer suits this recipe best" is an answer after all.
+_GOES_ON = regex.compile(r"(?:\bbut\b|\bmodel,|\bAI,)(?: \S+){9}")
 _MAX_CHEER_WORDS = 12
 # A courtesy can carry news: "Sorry for the wrong invoice", "Thanks for confirming that Ben takes over".
 _NEWS_WORDS = phrasebook.BUSINESS_WORDS - words(
@@ -56,13 +59,17 @@ def is_boilerplate(sentence: str, context: Context) -> bool:
 
 
 def _is_assistant_talk(sentence: str) -> bool:
-    if phrasebook.SUGGESTION.search(sentence):
+    if phrasebook.SUGGESTION.search(sentence) or _GOES_ON.search(sentence):
         return False
     # What an assistant exclaims without a name or a figure is encouragement.
     is_cheer = (
         sentence.endswith("!") and sentence.count(" ") < _MAX_CHEER_WORDS and not _SPECIFIC.search(sentence)
     )
-    return is_cheer or sentence.endswith("?") or phrasebook.ASSISTANT_TALK.search(sentence) is not None
+    return (
+        is_cheer
+        or _QUESTION.match(sentence) is not None
+        or phrasebook.ASSISTANT_TALK.search(sentence) is not None
+    )
 
 
 def _is_idle_question(sentence: str) -> bool:
@@ -75,7 +82,7 @@ def _is_courtesy(sentence: str, is_formal: bool) -> bool:
     """Tell whether one clause is a courtesy, and the others only address someone or pad it out."""
     found = False
     for clause in _CLAUSE_BREAK.split(sentence):
-        said = _WORD.findall(clause.lower())
+        said = _WORD.findall(phrasebook.IDIOMS.sub("thanks", clause.lower()))
         clause = regex.sub(r"^\W+|\W+$", "", clause)
         is_padding = _FILLERS.issuperset(said)
         if is_padding and not phrasebook.COURTEOUS_WORDS.isdisjoint(said):

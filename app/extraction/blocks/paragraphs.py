@@ -46,11 +46,13 @@ def _unmarked(markup: regex.Match[str]) -> str:
 def sentence_blocks(text: str, offset: int, context: Context) -> Iterator[TextBlock]:
     """Yield the sentences of a text that begins at `offset` in its episode."""
     quotations = [found.span() for found in _QUOTATION.finditer(text)][::-1]
+    last = len(text.rstrip())
     for start, end in sentence_spans(text):
         while quotations and quotations[-1][1] <= start:
             quotations.pop()
         sentence = plain(text[start:end])
-        is_label = _BARE_LABEL.fullmatch(sentence) or _INTERNAL_LINK.fullmatch(text, start, end)
+        leads_elsewhere = end == last and _BARE_LABEL.fullmatch(sentence)  # To code, a table or a quotation.
+        is_label = leads_elsewhere or _INTERNAL_LINK.fullmatch(text, start, end)
         if is_label or not any(map(str.isalnum, sentence)) or is_boilerplate(sentence, context):
             continue
         quoted_from = quotations[-1][0] if quotations else end

@@ -157,20 +157,26 @@ ASSISTANT_TALK = _any_of(
 SUGGESTION = _any_of(
     r"\b(?:how about|what about|why not|have you (?:tried|considered|thought)|like to try)\b"
 )
+# Each of these counts as one courteous word, though its own words can be news: "I got the job".
+IDIOMS = _any_of(
+    r"\b(?:good|great|nice|brilliant|fantastic|amazing|awesome) (?:job|work)\b|\bwell done\b"
+    r"|\bkeep (?:it )?up\b",
+    r"\bno (?:problem|trouble)\b|\bgot it\b|\breach(?:ing)? out\b|\bgetting back\b|\bheads up\b",
+    r"\byour (?:continued )?(?:business|custom)\b|\btop priority\b|\bimportant to us\b",
+)
 SOCIAL_WORDS = words(
     """'s thank thanks thankyou ta appreciate appreciated grateful apologies apologise apologize sorry
     pardon hope hoping trust wish wishes wishing welcome pleasure pleased delighted glad happy kind kindly
     kindest warm warmest best good great lovely nice wonderful fantastic brilliant excellent perfect awesome
     amazing restful relaxing pleasant safe fine right alright sure certainly absolutely course indeed
-    exactly understood noted got gotcha worries problem bother trouble inconvenience caused delay wait
-    patience understanding cooperation attention consideration continued ongoing support business custom
-    loyalty satisfaction priority top valued value important matters means feedback question questions query
-    queries help helps helpful helping assist assistance touch reach reaching hear hearing speak talk soon
-    advance forward look looking getting get letting let know sharing update news further else ever always
-    much lot million bunch morning afternoon evening night day week weekend rest ahead absolute total real
-    busy hectic one splendid enjoy enjoying keeping keep doing going stay take care luck job work done
-    everyone team folks guys star legend lifesaver catch later see weeks days up out back bearing heads
-    reading chat discussion nvm np ty tia"""
+    exactly understood noted gotcha worries bother inconvenience caused patience understanding cooperation
+    attention consideration continued ongoing support loyalty satisfaction priority valued value matters
+    means feedback question questions query queries help helps helpful helping assist assistance touch reach
+    reaching hear hearing speak talk soon advance forward look looking getting get letting let know sharing
+    update news further else ever always much lot million bunch morning afternoon evening night day week
+    weekend rest ahead absolute total real one splendid enjoy enjoying keeping keep doing take care luck
+    everyone team folks guys star legend lifesaver catch see weeks days bearing heads reading chat
+    discussion nvm np ty tia"""
 )
 # One of these makes a sentence of social words a courtesy: "good work, team", but not "the team is back".
 COURTEOUS_WORDS = words(

@@ -158,6 +158,8 @@ def json_blocks(root: Node, content: str, context: Context, source: str) -> Iter
         if nested and not (record and record.has_identity):
             fields = [field for field in fields if field is not call and field.value.lower() not in _SUCCESS]
             record = record_of(fields, context, place.kind, place.source) if fields else None
+        if record and call and record.label == call.value and len(fields) > 1:
+            record = replace(record, fields=tuple(field for field in record.fields if field is not call))
         if record:
             yield from with_prose_apart(_within(record, place), content)
         owner = record if record and (record.has_identity or party_field(fields)) else place.owner

@@ -139,3 +139,16 @@ def test_a_possessive_is_told_what_the_note_was_about(texts_of):
     assert (
         "Brindlecote Freight" in texts_of("Brindlecote Freight has changed banks. Their account is 55012.")[1]
     )
+
+
+@pytest.mark.parametrize(
+    ("ending", "kept"),
+    [
+        ("*The facilities team looks after this page.*", []),
+        ("*Prices exclude tax.*", ["Fees: Prices exclude tax."]),
+        ("## Is parking free?\nNo.", ["Fees, Is parking free?: No."]),
+        ("- [ ] Relay the vinyl", ["Fees, to do: Relay the vinyl"]),
+    ],
+)
+def test_a_documents_last_lines_are_kept_unless_they_are_about_the_page(texts_of, ending, kept):
+    assert texts_of(f"# Fees\n\nA renewal costs £90.\n\n{ending}")[1:] == kept

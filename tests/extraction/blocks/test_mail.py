@@ -93,3 +93,18 @@ def test_its_own_date_counts_unless_the_caller_gives_one():
     given = replace(sent, reference_time=day(2024, 4, 10))
     starts = [extract(mail, Vocabulary()).facts[0].valid_at for mail in (sent, given)]
     assert starts == [day(2024, 3, 4), day(2024, 4, 9)]
+
+
+@pytest.mark.parametrize(
+    ("opening", "is_kept"),
+    [
+        ("What glorious sunshine we are having.", False),
+        ("The summer flies by, doesn't it.", False),
+        ("We are closed for the holidays.", True),
+        ("The boiler makes a noise.", True),
+        ("Our bank gave us a lovely surprise!", True),
+    ],
+)
+def test_an_opening_paragraph_is_small_talk_only_if_its_words_say_so_too(texts_of, opening, is_kept):
+    texts = texts_of(f"{HEADERS}Hi Ana,\n\n{opening}\n\n{IBAN}")
+    assert [text.partition(": ")[2] for text in texts] == [opening, IBAN][0 if is_kept else 1 :]

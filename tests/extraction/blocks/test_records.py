@@ -99,3 +99,10 @@ def test_a_line_item_names_its_order(texts_of):
 
 def test_invalid_json_is_read_as_prose(links_of):
     assert links_of("{Dana works at Acme", **JSON) == ["Dana WORKS_AT Acme"]
+
+
+def test_rows_take_their_names_from_a_list_of_columns(texts_of):
+    assert texts_of('{"columns": ["sku", "qty"], "rows": [["A-1", 3], ["B-2", 5]]}') == [
+        "A-1: qty = 3",
+        "B-2: qty = 5",
+    ]

@@ -9,6 +9,7 @@ import pytest
 from app.domain.model.proposal import ModelUsage, Proposal, ProposedEntity, ProposedFact
 from app.domain.model.records import Change
 from app.domain.model.vocabulary import Vocabulary
+from app.extraction.builtin.extractor import BuiltinExtractor
 from app.extraction.llm.errors import ExtractionFailed
 from tests.extraction.samples import episode
 from tests.support.scripted_llm import BROKEN_JSON, CUT_OFF, Fault, ScriptedFact
@@ -135,3 +136,45 @@ async def test_concurrent_episodes_are_counted_apart(llm, propose, mode):
         propose("It rains.", mode), propose("The roof leaks again. " * 150, mode)
     )
     assert (short.usage.calls, long.usage.calls) == (1, len(llm.requests) - 1)
+
+
+async def test_a_model_reads_a_mails_news_and_its_facts_name_the_sender(llm, propose, mode):
+    content = (
+        "From: Ana Ruiz <ana@gmail.com>\nSubject: Staff\n\nHi Ben,\n\nDana works at Acme.\n\n"
+        "Regards,\nAna\n\nThis email is confidential.\n\n> Omar moved to Madrid."
+    )
+    llm.script_facts(WORKS)
+    own, quoted = (await propose(content, mode, fallback=BuiltinExtractor())).facts
+    assert (own.text, content[own.start : own.end]) == (f"Ana Ruiz, re Staff: {WORKS.text}", WORKS.text)
+    assert (quoted.quoted, quoted.state) == (True, None)
+    prompts = " ".join(request.prompt for request in llm.requests)
+    assert "Ana Ruiz, re Staff" in prompts
+    assert not any(unread in prompts for unread in ("confidential", "Hi Ben", "Madrid"))
+
+
+async def test_a_models_facts_carry_their_documents_standing(llm, propose, mode):
+    llm.script_facts(WORKS)
+    content = f"# Staff list\n\nStatus: Superseded\n\n## Sales\n\n{WORKS.text}"
+    facts = (await propose(content, mode, fallback=BuiltinExtractor())).facts
+    assert {(fact.text, fact.in_superseded_document) for fact in facts} == {
+        ("Staff list: Status = Superseded", True),
+        (f"Staff list, Sales: {WORKS.text}", True),
+    }
+
+
+async def test_a_models_user_is_that_users_own_entity(llm, propose, mode):
+    llm.script_facts(ScriptedFact("user", "OWNS", "kayak", "user owns a kayak."))
+    proposal = await propose("I own a kayak.", mode, speaker="user", user_id="u1")
+    assert links(proposal) == [("user (u1)", "OWNS", "kayak")]
+
+
+@pytest.mark.parametrize(
+    ("content", "fields", "texts"),
+    [
+        ('{"id": "T-1", "status": "open"}', {}, ["T-1: status = open"]),
+        ("You are Pip. Dana works at Acme.", {"speaker": "system"}, []),
+    ],
+)
+async def test_records_and_system_turns_cost_no_call(llm, propose, mode, content, fields, texts):
+    proposal = await propose(content, mode, fallback=BuiltinExtractor(), **fields)
+    assert ([fact.text for fact in proposal.facts], llm.requests) == (texts, [])
