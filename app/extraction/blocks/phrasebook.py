@@ -200,9 +200,9 @@ PASTIME_WORDS = words(
 # A sentence with one of these asks for something or reports trouble, so it is never taken for small talk.
 BUSINESS_WORDS = words(
     """please must need needs should cannot unable no not closed close closing shut cancel cancelled
-    canceled postponed delayed late due overdue pay paid payment owe refund price cost charge broken broke
-    leak leaking damaged damage failed fault faulty missing lost stolen wrong away leave off moved moving
-    changed instead until deadline confirm confirmed approve approved agree agreed accept accepted decline
-    signed send sent book booked order ordered allergic prefer prefers ill sick injured died resign
-    resigning leaving"""
+    canceled cancelling postponing postponed delayed late due overdue pay paid payment owe refund price cost
+    charge broken broke leak leaking damaged damage failed fault faulty missing lost stolen wrong away leave
+    off moved moving changed instead until deadline confirm confirmed approve approved agree agreed accept
+    accepted decline signed send sent book booked order ordered allergic prefer prefers ill sick injured
+    died resign resigning leaving"""
 )

@@ -1,1 +1,1 @@
-"""Extraction by a language model. The model proposes, and the rules in `grounding` decide."""
+"""This package extracts by a language model. The model proposes, and the rules in `grounding` decide."""

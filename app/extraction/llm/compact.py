@@ -1,4 +1,4 @@
-"""For small local models: one short call for each few sentences."""
+"""This mode suits small local models: it makes one short call for each few sentences."""
 
 import asyncio
 

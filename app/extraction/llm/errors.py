@@ -1,4 +1,4 @@
-"""How extraction by a model fails."""
+"""This module says how extraction by a model fails."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

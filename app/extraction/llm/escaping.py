@@ -1,4 +1,4 @@
-"""Keeps users' text from passing for a part of Graphiti's prompts."""
+"""This module keeps users' text from passing for a part of Graphiti's prompts."""
 
 import re
 

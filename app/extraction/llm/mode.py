@@ -1,4 +1,4 @@
-"""What the two ways of asking a model have in common."""
+"""This module holds what the two ways of asking a model have in common."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

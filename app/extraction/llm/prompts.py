@@ -1,4 +1,4 @@
-"""What we tell the model."""
+"""This module holds what we tell the model."""
 
 import json
 from collections.abc import Mapping

@@ -1,6 +1,9 @@
+from pathlib import Path
+
 import pytest
 
 from app.domain.model.records import EpisodeKind
+from tests.support.memory import texts
 
 POSTMORTEM = """# Postmortem INC-7: Outage
 
@@ -152,3 +155,15 @@ def test_a_possessive_is_told_what_the_note_was_about(texts_of):
 )
 def test_a_documents_last_lines_are_kept_unless_they_are_about_the_page(texts_of, ending, kept):
     assert texts_of(f"# Fees\n\nA renewal costs £90.\n\n{ending}")[1:] == kept
+
+
+def test_questions_about_an_engineering_history_find_their_answers(memory):
+    history = sorted((Path(__file__).parents[2] / "explore/engineering").glob("*.md"))
+    memory.add_all({"content": path.read_text(encoding="utf-8")} for path in history)
+
+    def best(query, count):
+        return " | ".join(texts(memory.search(query, max_facts=count)))
+
+    assert "Root cause: The TTL was dropped in PR #4412." in best("What caused INC-2041?", 3)
+    assert "commander = Idris Fenwick" in best("Who was incident commander of INC-2107?", 1)
+    assert best("Which message broker do we use for order events?", 1).startswith("ADR-012")

@@ -106,3 +106,9 @@ def test_rows_take_their_names_from_a_list_of_columns(texts_of):
         "A-1: qty = 3",
         "B-2: qty = 5",
     ]
+
+
+def test_a_question_about_one_record_is_answered_by_that_record(memory):
+    other = INVOICE | {"invoice_number": "VR-3302", "state": "paid"}
+    memory.add_all({"content": json.dumps(invoice)} for invoice in (INVOICE, other))
+    assert memory.search("Is VR-3317 paid?")[0]["fact"] == INVOICE_FACTS[1]

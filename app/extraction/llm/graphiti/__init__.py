@@ -1,1 +1,1 @@
-"""Extraction and resolution by the steps of graphiti-core, none of which writes."""
+"""This package extracts and resolves by the steps of graphiti-core, none of which writes."""

@@ -1,4 +1,4 @@
-"""Everything that Graphiti's steps call, answered by us. A client left out would default to OpenAI."""
+"""These clients answer all that Graphiti's steps call. One that is left out would default to OpenAI."""
 
 from collections.abc import Sequence
 from typing import Any

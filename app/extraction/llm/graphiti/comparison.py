@@ -1,4 +1,4 @@
-"""Which stored facts an extracted one repeats or contradicts."""
+"""This module finds out which stored facts an extracted one repeats or contradicts."""
 
 from collections.abc import Sequence
 from dataclasses import replace

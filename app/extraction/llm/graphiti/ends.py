@@ -1,4 +1,4 @@
-"""Applies what a step learnt about entities to the facts that they are the ends of."""
+"""This module applies what a step learnt about entities to the endpoints of facts."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Which stored entities the extracted ones are."""
+"""This module finds out which stored entities the extracted ones are."""
 
 from collections.abc import Sequence
 

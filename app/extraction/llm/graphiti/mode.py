@@ -1,4 +1,4 @@
-"""The order of Graphiti's steps: extract, identify entities, compare facts, summarise."""
+"""This mode runs Graphiti's steps: extract, identify entities, compare facts and summarise."""
 
 from dataclasses import replace
 from functools import partial

@@ -1,4 +1,4 @@
-"""Graphiti's extraction steps on one chunk, each followed by grounding."""
+"""This module runs Graphiti's extraction steps on one chunk, and grounds the result of each."""
 
 import asyncio
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Our records in Graphiti's shapes, with only what a prompt may show."""
+"""These functions put our records in Graphiti's shapes, with only what a prompt may show."""
 
 from collections.abc import Iterable
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""Entity summaries. Graphiti appends the new facts, and asks the model to shorten one that has grown long."""
+"""Graphiti appends new facts to a summary, and asks the model to shorten one that has grown long."""
 
 import asyncio
 from collections.abc import Mapping, Sequence

@@ -1,1 +1,1 @@
-"""Pure checks of what a model proposed against what the episode says."""
+"""These pure rules check what a model proposed against what the episode says."""

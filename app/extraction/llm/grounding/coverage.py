@@ -1,4 +1,4 @@
-"""Adds the rule-based facts for whatever a model left out."""
+"""This module adds the rule-based facts for whatever a model left out."""
 
 from bisect import bisect_right
 from collections.abc import Sequence

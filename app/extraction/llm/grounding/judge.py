@@ -1,4 +1,4 @@
-"""Turns what a model claims about one chunk into facts that the episode supports, and rejections."""
+"""A judge turns what a model claims about one chunk into supported facts and rejections."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace

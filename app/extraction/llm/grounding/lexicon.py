@@ -1,4 +1,4 @@
-"""The closed classes of words that grounding needs. English, with the negations of a few other languages."""
+"""Grounding needs these closed classes of English words, and a few other languages' negations."""
 
 from app.text.listings import words
 

@@ -1,4 +1,4 @@
-"""The record of what was refused, which a job shows."""
+"""This module words what was refused, which a job shows."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""A statement as a row of slots, in which the two ends of a fact are marked however they are worded."""
+"""Slots are the words of a statement, with the endpoints of a fact marked however they are worded."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Whether a passage supports a wording or a relation name.
+"""These rules tell whether a passage supports a wording or a relation name.
 
 Shared words are not enough: "Dana hired Bob" has those of "Bob hired Dana". Words must come in the passage's
 order, and only what belongs to another statement may be left out between them.

@@ -1,4 +1,4 @@
-"""Whether a passage names the times that a model gave."""
+"""These rules tell whether a passage names the times that a model gave."""
 
 import re
 from datetime import datetime, timedelta

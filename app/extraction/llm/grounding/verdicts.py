@@ -1,4 +1,4 @@
-"""Checks on what a model says about stored entities and facts."""
+"""These rules check what a model says about stored entities and facts."""
 
 import re
 from collections.abc import Collection, Iterable, Sequence

@@ -1,4 +1,4 @@
-"""Text as comparable words."""
+"""This module turns text into words that can be compared."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
