@@ -6,7 +6,7 @@ from datetime import datetime
 import regex
 
 from app.domain.model.proposal import ProposedFact
-from app.domain.model.records import Change, Role
+from app.domain.model.records import Role
 from app.extraction.blocks.wording import labelled, without_qualifier
 from app.text.excerpts import shortened
 
@@ -128,12 +128,10 @@ type Block = TextBlock | RecordBlock
 
 
 def marked(fact: ProposedFact, block: Block) -> ProposedFact:
-    """Give a fact the standing of its block. Quoted words and an assistant's change no state."""
+    """Give a fact the standing of its block. Quoted words give no state."""
     context = block.context
     if context.quoted or (isinstance(block, TextBlock) and (block.is_code or block.has_quotation)):
-        fact = replace(fact, quoted=True, state=None, change=Change.NONE)
-    elif context.role is Role.ASSISTANT:
-        fact = replace(fact, change=Change.NONE)
+        fact = replace(fact, quoted=True, state=None)
     if context.said_at and not (fact.valid_at or fact.invalid_at):
         fact = replace(fact, valid_at=context.said_at)
     if not context.quoted:

@@ -69,5 +69,5 @@ def _joint(phrases: list[Phrase], earlier: int, later: int) -> int | None:
 
 
 def _has_a_state(sentence: Sentence, reading: ParsedSentence, now: datetime) -> bool:
-    timelines = Timelines(sentence, reading.links, now)
+    timelines = Timelines(sentence, now)
     return any(timelines.timing(link, DEFAULT_RELATION, ()).state for link in reading.links)

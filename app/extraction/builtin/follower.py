@@ -3,7 +3,7 @@
 from app.domain.model.proposal import ProposedEntity
 from app.extraction.blocks.block import Context
 from app.extraction.builtin.clauses import ParsedSentence
-from app.extraction.builtin.entities import Names
+from app.extraction.builtin.entities import Names, Nature
 from app.extraction.builtin.phrases import Kind
 from app.extraction.builtin.references import References
 from app.extraction.builtin.subjects import entity_called, speaker_of
@@ -25,11 +25,13 @@ class Follower:
         self._turn_has_ended = False
         self._names_by_sentence: list[list[str]] = []
 
-    @property
-    def last_names(self) -> list[str]:
-        """Return the first names of the last few sentences before this one."""
+    def last_names(self, only_people: bool) -> list[str]:
+        """Return the names that came first in the few sentences before this one."""
         earlier = (name for names in self._names_by_sentence[:-1] for name in names)
-        return list(dict.fromkeys(earlier))[:_MAX_LAST_NAMES]
+        fitting = (
+            name for name in earlier if not only_people or self._names.nature(name) is not Nature.THING
+        )
+        return list(dict.fromkeys(fitting))[:_MAX_LAST_NAMES]
 
     def shown_name(self, entity: ProposedEntity) -> str:
         """Return the name that replaces a pronoun. Another episode's surname would outlive its erasure."""

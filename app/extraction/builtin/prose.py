@@ -7,7 +7,6 @@ from datetime import datetime
 import regex
 
 from app.domain.model.proposal import ProposedEntity, ProposedFact
-from app.domain.model.records import Change
 from app.domain.model.vocabulary import Vocabulary
 from app.extraction.blocks.block import TextBlock, marked
 from app.extraction.blocks.wording import labelled
@@ -93,7 +92,7 @@ class _SentenceFacts:
         self.references = follower.references
         self.speaker = self.references.speaker
         self.vocabulary = vocabulary
-        self.timelines = Timelines(self.sentence, self.reading.links, now)
+        self.timelines = Timelines(self.sentence, now)
         self.period = named_period(self.sentence.text, now) if self.sentence.times else None
         self.text = self._text()
 
@@ -156,8 +155,9 @@ class _SentenceFacts:
             if referent and referent.certain and referent.entity.name not in text:
                 name = self.follower.shown_name(referent.entity) + ("'s" if is_possessive else "")
                 text = f"{text[: subject.start]}[{name}]{text[word.end() :]}"
-        about = [name for name in self.follower.last_names if name not in text]
-        if about and text.partition(" ")[0].lower() in _POSSESSIVES and not block.context.title:
+        first = text.partition(" ")[0].lower()
+        about = [name for name in self.follower.last_names(first in ("his", "her")) if name not in text]
+        if about and first in _POSSESSIVES and not block.context.title:
             return labelled(block.context.under(f"re {', '.join(about)}").label(), text)
         return block.fact_text(text)
 
@@ -188,13 +188,11 @@ class _SentenceFacts:
             return None
         relation = relation_of(link, self.vocabulary)
         timing = self.timelines.timing(link, relation, self.reading.times.get(link.clause, ()))
-        is_sure = subject.certain and target.certain
         return replace(
             self._fact(subject.entity, relation, target.entity),
             valid_at=timing.valid_at,
             invalid_at=timing.invalid_at,
-            state=timing.state if is_sure or timing.change is Change.NONE else None,
-            change=timing.change if is_sure else Change.NONE,
+            state=timing.state,
         )
 
     def _with_plain_ends(self, link: Link) -> Link:
@@ -275,5 +273,5 @@ def _is_aside(link: Link) -> bool:
 
 
 def _is_worth_a_chat_fact(link: Link, fact: ProposedFact) -> bool:
-    is_lasting = fact.change is not Change.NONE or (fact.state is not None and link.subject.lower == "i")
+    is_lasting = fact.state is not None and link.subject.lower == "i"
     return is_lasting or Kind.NAME in (link.subject.kind, link.object.kind)

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from app.domain.model.records import Change
 from app.extraction.builtin.links import Link
 from app.extraction.builtin.phrases import Kind
 from app.extraction.builtin.phrasing import Sentence
@@ -35,13 +34,12 @@ class Timing:
     valid_at: datetime | None = None
     invalid_at: datetime | None = None
     state: str | None = None
-    change: Change = Change.NONE
 
 
 class Timelines:
     """This class judges the links of one sentence."""
 
-    def __init__(self, sentence: Sentence, _links: Sequence[Link], reference_time: datetime) -> None:
+    def __init__(self, sentence: Sentence, reference_time: datetime) -> None:
         self._said_at = reference_time.astimezone(UTC)
         self._now = reference_time.replace(tzinfo=UTC)  # The sender's clock, comparable with calendar days.
         self._doubtful = sentence.is_question or any(token.lower in DOUBTS for token in sentence.tokens)

@@ -75,22 +75,14 @@ async def test_a_model_cannot_set_what_only_callers_may(llm, propose, mode):
     )
 
 
-async def test_a_change_of_state_that_the_rules_see_is_followed(llm, propose, mode):
-    text = "Dana moved to Oslo, Norway."
+async def test_a_state_that_the_rules_see_keeps_its_timeline(llm, propose, mode):
+    text = "Dana is based in Oslo."
     dana, oslo = ProposedEntity("Dana"), ProposedEntity("Oslo")
-    move = ProposedFact(text=text, subject=dana, relation="MOVED", object=oslo, start=0, end=len(text))
-    fallback = fallback_giving(replace(move, state="LIVES_IN", change=Change.REPLACES))
+    seen = ProposedFact(text=text, subject=dana, relation="BASED", object=oslo, start=0, end=len(text))
 
-    llm.script_facts(ScriptedFact("Dana", "MOVED_TO", "Oslo", text))
-    [fact] = (await propose(text, mode, fallback=fallback)).facts
-    assert (fact.relation, fact.state, fact.change) == ("MOVED_TO", "LIVES_IN", Change.REPLACES)
-
-    llm.script_facts(ScriptedFact("Dana", "MOVED_TO", "Oslo, Norway", text))
-    facts = (await propose(text, mode, fallback=fallback)).facts
-    assert [(fact.object.name, fact.state) for fact in facts] == [
-        ("Oslo, Norway", None),
-        ("Oslo", "LIVES_IN"),
-    ]
+    llm.script_facts(ScriptedFact("Dana", "BASED_IN", "Oslo", text))
+    [fact] = (await propose(text, mode, fallback=fallback_giving(replace(seen, state="LIVES_IN")))).facts
+    assert (fact.relation, fact.state) == ("BASED_IN", "LIVES_IN")
 
 
 async def test_a_long_episode_is_split_and_offsets_stay_exact(llm, propose, mode):

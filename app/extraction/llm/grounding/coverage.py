@@ -4,7 +4,6 @@ from bisect import bisect_right
 from collections.abc import Sequence
 
 from app.domain.model.proposal import ProposedFact
-from app.domain.model.records import Change
 from app.extraction.llm.chunks import Passage
 from app.extraction.llm.grounding.judge import end_keys
 from app.extraction.llm.grounding.words import content_stems, words_of
@@ -28,7 +27,7 @@ def with_gaps_filled(
             return True  # It comes from a passage that the model left out, or was never shown.
         if any(end_keys(fact) == end_keys(other) for other in beside):
             return False
-        return fact.change is not Change.NONE or not _covers(beside, passages[index])
+        return not _covers(beside, passages[index])
 
     facts = dict.fromkeys([*kept, *filter(is_missing, rule_facts)])
     return tuple(sorted(facts, key=lambda fact: fact.start))

@@ -161,7 +161,7 @@ class Judge:
         twin, passage = support.twin, support.passage
         wording = support.wording and not passage.block.has_quotation and passage.reworded(support.wording)
         if twin:
-            # The twin brings state, change and period, which a model does not give.
+            # The twin brings state and period, which a model does not give.
             same_direction = name_key(twin.subject.name) == name_key(claim.subject)
             fact = replace(twin, text=wording or twin.text)
             if wording:
