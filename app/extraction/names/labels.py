@@ -76,7 +76,13 @@ def _label_by_words(name: str, parts: list[str]) -> str | None:
     first, last = parts[0], parts[-1]
     if "team" in (first, last):
         return TEAM
-    if last in SERVICE_NOUNS and last != "worker":
+    # "Payment service" is software, but "good service", "customer service" and "social worker" are not.
+    is_ordinary = (
+        last == "worker"
+        or first == "customer"
+        or (name.islower() and listed_tag(first) not in (None, "NN", "NNS"))
+    )
+    if last in SERVICE_NOUNS and not is_ordinary:
         return "Service"
     if name.islower():
         return None

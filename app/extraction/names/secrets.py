@@ -1,7 +1,7 @@
 """This module finds passwords and keys in text, so that none becomes an entity's name."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 
@@ -84,7 +84,7 @@ def _formats() -> list[tuple[str, re.Pattern[str]]]:
 
     # The first two also match ordinary ids and addresses. Our own patterns cover the others.
     unwanted = ("ArtifactoryDetector", "IPPublicDetector", "NpmDetector", "PrivateKeyDetector")
-    plugins: dict[str, type[object]] = get_mapping_from_secret_type_to_class()
+    plugins: Mapping[str, type[object]] = get_mapping_from_secret_type_to_class()
     return [("API key", _NEWER_KEYS)] + [
         ("password" if plugin.__name__ == "BasicAuthDetector" else "API key", pattern)
         for plugin in plugins.values()
