@@ -4,9 +4,10 @@ from app.domain.model.proposal import ProposedEntity
 from app.extraction.blocks.block import Context
 from app.extraction.builtin.clauses import ParsedSentence
 from app.extraction.builtin.entities import Names, Nature
-from app.extraction.builtin.phrases import Kind
+from app.extraction.builtin.phrases import Kind, head_of
 from app.extraction.builtin.references import References
 from app.extraction.builtin.subjects import entity_called, speaker_of
+from app.text.lexicon import listed_tag
 
 _MAX_LAST_NAMES = 2
 _REACH_SENTENCES = 3
@@ -28,10 +29,13 @@ class Follower:
     def last_names(self, only_people: bool) -> list[str]:
         """Return the names that came first in the few sentences before this one."""
         earlier = (name for names in self._names_by_sentence[:-1] for name in names)
-        fitting = (
-            name for name in earlier if not only_people or self._names.nature(name) is not Nature.THING
-        )
+        fitting = filter(self._may_be_a_person, earlier) if only_people else earlier
         return list(dict.fromkeys(fitting))[:_MAX_LAST_NAMES]
+
+    def _may_be_a_person(self, name: str) -> bool:
+        nature = self._names.nature(name)
+        ends_in_a_noun = listed_tag(head_of(name)) in ("NN", "NNS")  # As "Larchfield House" does.
+        return nature is Nature.PERSON or (nature is Nature.UNKNOWN and not ends_in_a_noun)
 
     def shown_name(self, entity: ProposedEntity) -> str:
         """Return the name that replaces a pronoun. Another episode's surname would outlive its erasure."""
