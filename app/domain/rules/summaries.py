@@ -14,8 +14,9 @@ _MAX_QUOTED = 3
 
 
 def summary_of(current: Sequence[Fact]) -> str:
-    """Join the first few facts that fit. One that a later fact probably replaces is left out."""
-    texts = list(dict.fromkeys(collapse_spacing(fact.fact) for fact in current if not fact.outdated_by))
+    """Join the first few facts that fit. Those that are probably outdated count only if all are."""
+    standing = [fact for fact in current if not fact.outdated_by] or current
+    texts = list(dict.fromkeys(collapse_spacing(fact.fact) for fact in standing))
     quoted = [shortened(text, MAX_SUMMARY_CHARS) for text in texts[:1]]
     for text in texts[1:]:
         if len(quoted) < _MAX_QUOTED and len(_joined([*quoted, text])) <= MAX_SUMMARY_CHARS:
