@@ -4,11 +4,13 @@ import os
 import shutil
 import signal
 import subprocess
+import tarfile
 from contextlib import suppress
 
 import pytest
 
 from benchmarks.service import Service, wait_until
+from tests.support.format_fixtures import FIXTURES, GROUP_ID
 from tests.support.memory import Memory, ok, refused, store_client, texts
 
 MIB = 2**20
@@ -135,3 +137,17 @@ def test_a_crash_during_a_rewrite_leaves_no_erased_text_whatever_the_locale(own_
 
     wait_until(lambda: not files_holding(service, "Zephyrine"), 30, "the text to leave every file")
     assert texts(memory.all("/v1/facts")) == [KEPT]
+
+
+def test_a_store_without_room_still_migrates_an_old_group_and_forgets_over_mcp(tmp_path):
+    service = Service(tmp_path, {"STORE_MAX_MEMORY_BYTES": MIB, "STORE_MIN_FREE_DISK_BYTES": 2**60})
+    with tarfile.open(FIXTURES / "format-1" / "data.tar.gz") as archive:
+        archive.extractall(service.data_dir, filter="data")
+    with service:
+        memory = Memory(service, GROUP_ID)
+        assert "out of memory" in refusal_of_a_write(memory)
+        (fact, *_) = memory.search("東京")
+        params = {"name": "forget_longterm_memory", "arguments": {"fact_uuid": fact["uuid"]}}
+        call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+        ok(memory.http.post("/mcp", json=call, headers={"Accept": "application/json, text/event-stream"}))
+        refused(memory.http.get(f"/v1/facts/{fact['uuid']}"), 404, "not_found")
