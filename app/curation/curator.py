@@ -43,6 +43,9 @@ class Curator:
             members = await _open(plan, uuids, reason, if_match)
             if decision is Decision.REJECT:
                 await load_effects(plan, members, reopen=True)
+            elif decision is Decision.UNDO:
+                links = (fact.last_review and fact.last_review.former_outdated_by for fact in members)
+                await load_facts(plan, await facts.tracked_by_uuid(plan.graph, filter(None, links)))
             curation.review(plan.draft, uuids, decision)
             if decision is Decision.APPROVE:
                 # A proposal has claimed nothing so far. Now it enters memory as a rule would.

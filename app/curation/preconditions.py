@@ -1,6 +1,7 @@
 """A fact's `ETag` lets a caller change it only if it is still as they read it."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from hashlib import blake2b
 
 import orjson
@@ -11,7 +12,8 @@ from app.domain.rules.draft import Draft
 
 
 def etag_of(fact: Fact) -> str:
-    digest = blake2b(orjson.dumps(fact, option=orjson.OPT_SORT_KEYS), digest_size=8)
+    state = replace(fact, group_id="")  # So that a group's copy gives the same replies.
+    digest = blake2b(orjson.dumps(state, option=orjson.OPT_SORT_KEYS), digest_size=8)
     return f'"{digest.hexdigest()}"'
 
 

@@ -10,6 +10,7 @@ from app.domain.model.jobs import Backlog
 from app.domain.model.records import Entity, Episode, Fact, Page, Version
 from app.domain.model.scope import ALL_GROUPS, Credential, Scope
 from app.domain.rules.ordering import approved_facts_first
+from app.explore.fact_counts import MAX_COUNTED_FACTS, FactCounts, count_facts
 from app.explore.summaries import with_summaries
 from app.store.graph.client import GroupGraph
 from app.store.graph.groups import Groups
@@ -84,6 +85,15 @@ class RecordReader:
             items=approved_facts_first(await facts.by_seq(graph, seqs)),
             next_cursor=None if following is None else await self._cursors.issue(request, following),
         )
+
+    async def fact_counts(self, scope: Scope, wanted: ListFilter) -> FactCounts:
+        graph = await self._groups.open(scope)
+        found = [] if graph is None else await facts.newest(graph, wanted, MAX_COUNTED_FACTS + 1)
+        return count_facts(found, one_per_statement=wanted.one_per_statement)
+
+    async def completions(self, scope: Scope, prefix: str, limit: int) -> list[Entity]:
+        graph = await self._groups.open(scope)
+        return [] if graph is None else await entities.completing(graph, prefix, limit)
 
     async def entities(
         self, scope: Scope, wanted: ListFilter, limit: int, cursor: str | None

@@ -1,8 +1,9 @@
 """These routes read, review, revise, end and delete facts. A change to one reaches its twins."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Query, Response
 
 from app.api.guards import ApproveScope, ReadScope, WriteScope
 from app.api.schemas.curation import (
@@ -13,7 +14,7 @@ from app.api.schemas.curation import (
     ReviewResult,
     RevisionInput,
 )
-from app.api.schemas.records import Fact, FactPage
+from app.api.schemas.records import Fact, FactConditions, FactCounts, FactPage
 from app.api.uses import (
     DeletionParameters,
     FactParameters,
@@ -38,19 +39,32 @@ def _tagged(fact: records.Fact, response: Response) -> Fact:
     return Fact.of(fact)
 
 
+def _etags(facts: Iterable[records.Fact]) -> dict[str, str]:
+    return {fact.uuid: etag_of(fact) for fact in facts}
+
+
 @router.get("/facts")
 async def list_facts(query: FactParameters, scope: ReadScope, reader: UsesRecordReader) -> FactPage:
     """Approved facts come first, across pages too, and `order` applies within each tier."""
-    return FactPage.of(await reader.facts(scope, query.to_filter(), query.limit, query.cursor))
+    page = await reader.facts(scope, query.to_filter(), query.limit, query.cursor)
+    return FactPage.of({"items": page.items, "next_cursor": page.next_cursor, "etags": _etags(page.items)})
+
+
+@router.get("/facts/counts")
+async def count_facts(
+    query: Annotated[FactConditions, Query()], scope: ReadScope, reader: UsesRecordReader
+) -> FactCounts:
+    """Counts what `GET /v1/facts` would list, in all and by source, tag, day and entity."""
+    return FactCounts.of(await reader.fact_counts(scope, query.to_filter()))
 
 
 @router.post("/facts/review")
 async def review_facts(
     body: ReviewInput, scope: ApproveScope, curator: UsesCurator, if_match: IfMatch = None
 ) -> ReviewResult:
-    """Approves, dismisses or rejects up to 500 facts, all or none. `If-Match` lists the `ETag` of each."""
+    """Decides on up to 500 facts, all or none. `If-Match` lists the `ETag` of each."""
     reviewed = await curator.review(scope, body.uuids, body.decision, body.reason, if_match)
-    return ReviewResult.of({"facts": reviewed})
+    return ReviewResult.of({"facts": reviewed, "etags": _etags(reviewed)})
 
 
 @router.get("/facts/{uuid}", responses=_WITH_ETAG)

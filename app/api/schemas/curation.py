@@ -80,12 +80,17 @@ class RevisionInput(ChangeInput):
 class ReviewInput(ChangeInput):
     uuids: list[Uuid] = Field(min_length=1, max_length=500)
     decision: Decision
-    """`dismiss` only takes a fact off the review queue. `reject` ends it as never having held."""
+    """`dismiss` only takes a fact off the review queue. `reject` ends it as never having held.
+
+    `undo` takes back the caller's own approval or dismissal, if nobody has decided on the fact since.
+    """
 
 
 class ReviewResult(Reply):
     facts: list[Fact]
     """The facts that were named, as they now are."""
+    etags: dict[str, str]
+    """The `ETag` of each, by its uuid."""
 
 
 class MergeInput(ChangeInput):

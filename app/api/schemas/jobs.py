@@ -5,6 +5,7 @@ from typing import Self
 
 from app.api.schemas.common import Order, PageOf, Paging, Reply
 from app.api.schemas.records import Entity, Fact
+from app.domain.model.authority import Source
 from app.domain.model.jobs import JobReport, JobStatus
 
 
@@ -29,6 +30,8 @@ class Job(Reply):
     kind: str
     status: JobStatus
     episode_uuid: str | None
+    highest_source: Source
+    """Retrying or deleting it takes a `max_source` of at least this."""
     attempts: int
     error: str | None
     created_at: datetime

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from app.api.schemas.common import Identifier, Moment, Order, PageOf, Paging, Reply, Tags, Uuid
+from app.api.schemas.common import Identifier, Input, Moment, Name, Order, PageOf, Paging, Reply, Tags, Uuid
 from app.domain.model.authority import Source
 from app.domain.model.filters import ListFilter, TagMode
 from app.domain.model.records import EpisodeKind, FactStatus, Role, status_of
@@ -126,6 +126,47 @@ class Episode(Reply):
 class FactPage(PageOf[Fact]):
     """Approved facts first, across pages too."""
 
+    etags: dict[str, str] = Field(
+        default_factory=dict,
+        exclude_if=lambda etags: not etags,  # Callers compare an empty page with that of any other list.
+        description="The `ETag` of each item, by its uuid. An empty page leaves it out.",
+    )
+
+
+class ValueCount(Reply):
+    value: str
+    count: int
+
+
+class EntityCount(EntityRef):
+    count: int
+
+
+class FactCounts(Reply):
+    """How many facts a list holds, and how many of them have each value."""
+
+    total: int
+    truncated: bool
+    """More than 5,000 facts match, and only the newest 5,000 were counted."""
+    sources: list[ValueCount]
+    tags: list[ValueCount]
+    """The 50 most frequent."""
+    days: list[ValueCount]
+    """The latest 50 days, in UTC, on which memory learned any of them."""
+    entities: list[EntityCount]
+    """The 50 most frequent."""
+
+
+class Completions(Reply):
+    items: list[EntityRef]
+    """The whole name comes first, then names that begin with the prefix, each by their connections."""
+
+
+class CompletionQuery(Input):
+    prefix: Name
+    """The start of any word of a name, in any case."""
+    limit: int = Field(10, ge=1, le=100)
+
 
 class EntityPage(PageOf[Entity]):
     """Oldest first."""
@@ -135,7 +176,7 @@ class EpisodePage(PageOf[Episode]):
     """In the order they were accepted, or its reverse."""
 
 
-class RecordQuery(Paging):
+class RecordConditions(Input):
     approved: bool | None = None
     tags: Tags = Field(default_factory=list)
     """Repeat the parameter for each tag."""
@@ -149,16 +190,27 @@ class RecordQuery(Paging):
     def to_filter(self) -> ListFilter:
         given = self.model_dump(exclude={"limit", "cursor", "tags"})
         newest_first = given.pop("order", None) is Order.NEWEST
-        return ListFilter(**given, tags=tuple(self.tags), newest_first=newest_first)
+        status = tuple(dict.fromkeys(given.pop("status", ())))
+        return ListFilter(**given, tags=tuple(self.tags), status=status, newest_first=newest_first)
+
+
+class RecordQuery(RecordConditions, Paging):
+    pass
 
 
 class EpisodeQuery(RecordQuery):
     order: Order = Order.OLDEST
 
 
-class FactQuery(RecordQuery):
-    order: Order = Order.OLDEST
-    """By when memory learned them, within the approved facts and within the rest."""
+class FactConditions(RecordConditions):
+    text: Name | None = None
+    """Each of its words must be part of the fact's text, in any case."""
+    status: list[FactStatus] = Field(default_factory=list, max_length=3)
+    """Repeat the parameter to admit several."""
+    outdated: bool | None = None
+    """Whether it has an `outdated_by`."""
+    superseded_by: Uuid | None = None
+    """Selects the facts that this one ended, such as a rule's earlier version."""
     source: Source | None = None
     reviewed: bool | None = None
     """False gives the review queue: the facts that were never approved, dismissed or rejected."""
@@ -168,3 +220,8 @@ class FactQuery(RecordQuery):
     created_before: Moment | None = None
     one_per_statement: bool = False
     """Lists one fact of each statement."""
+
+
+class FactQuery(FactConditions, Paging):
+    order: Order = Order.OLDEST
+    """By when memory learned them, within the approved facts and within the rest."""

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from app.domain.model.authority import Source
-from app.domain.model.records import Fact
+from app.domain.model.records import Fact, FactStatus
 
 TagMode = Literal["all", "any"]
 
@@ -45,14 +45,19 @@ class ListFilter:
     reviewed: bool | None = None
     proposed: bool | None = None
     pinned: bool | None = None
+    outdated: bool | None = None
+    superseded_by: str | None = None
+    status: tuple[FactStatus, ...] = ()  # Any of these, now.
+    text: str | None = None  # Each of its words is part of the fact's text, in any case.
     created_after: datetime | None = None
     created_before: datetime | None = None
     one_per_statement: bool = False
     newest_first: bool = False
 
-    def admits_tier_and_creation(self, fact: Fact) -> bool:
+    def admits_tier_and_times(self, fact: Fact) -> bool:
         return (
             self.approved in (None, fact.approved)
+            and (not self.status or fact.status in self.status)
             and (self.created_after is None or fact.created_at > self.created_after)
             and (self.created_before is None or fact.created_at < self.created_before)
         )

@@ -200,6 +200,7 @@ class Action(StrEnum):
     EDITED = "edited"
     DISMISSED = "dismissed"
     REJECTED = "rejected"
+    REVIEW_UNDONE = "review_undone"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -217,6 +218,8 @@ class Version:
     rival_uuids: tuple[str, ...]
     former_ends: tuple[EntityRef, EntityRef] | None = None  # Set by a merge.
     former_valid_at: datetime | None = None  # Set when the start moved.
+    former_source: Source | None = None  # Set when approval made a proposal a rule.
+    former_outdated_by: str | None = None  # Set when approval removed that link.
     edited_fields: tuple[str, ...] = ()
     proposed: bool = False
     pinned: bool = False

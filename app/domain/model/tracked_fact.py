@@ -97,7 +97,7 @@ class TrackedFact:
     @property
     def approved_on_review_at(self) -> datetime | None:
         """Return when someone last approved the stored fact, as opposed to writing it as a rule."""
-        return max((v.at for v in self.history if v.action is Action.APPROVED), default=None)
+        return max((v.at for v in self._standing_reviews() if v.action is Action.APPROVED), default=None)
 
     @property
     def vouched_evidence(self) -> tuple[Evidence, ...]:
@@ -115,9 +115,23 @@ class TrackedFact:
         return tuple(vouched) or self.evidence[:1]
 
     @property
+    def last_review(self) -> Version | None:
+        """Return the latest decision of a reviewer that has not been undone."""
+        return next(reversed(self._standing_reviews()), None)
+
+    def _standing_reviews(self) -> list[Version]:
+        standing: list[Version] = []
+        for version in self.history:
+            if version.action in _REVIEWS:
+                standing.append(version)
+            elif version.action is Action.REVIEW_UNDONE:
+                del standing[-1:]
+        return standing
+
+    @property
     def reviewed(self) -> bool:
-        """Return whether the fact is approved, or a reviewer has ever decided on it."""
-        return self.approved or any(version.action in _REVIEWS for version in self.history)
+        """Return whether the fact is approved, or a reviewer has decided on it."""
+        return self.approved or self.last_review is not None
 
     @property
     def rejected(self) -> bool:

@@ -10,7 +10,7 @@ from enum import StrEnum
 
 from app.domain.model.authority import Source
 from app.domain.model.errors import Conflict, InvalidRequest
-from app.domain.model.records import Action, Ending, Entity
+from app.domain.model.records import Action, Ending, Entity, Version
 from app.domain.model.tracked_fact import TrackedFact
 from app.domain.rules import erasure, timeline
 from app.domain.rules.draft import Draft
@@ -22,6 +22,7 @@ class Decision(StrEnum):
     APPROVE = "approve"
     DISMISS = "dismiss"
     REJECT = "reject"
+    UNDO = "undo"
 
 
 def review(draft: Draft, uuids: Sequence[str], decision: Decision) -> None:
@@ -39,6 +40,38 @@ def review(draft: Draft, uuids: Sequence[str], decision: Decision) -> None:
                 if not fact.rejected:
                     timeline.end(draft, fact.uuid, _decided_end(draft, fact.valid_at), Action.REJECTED)
             erasure.undo_effects(draft, members, reopen=True)
+        case Decision.UNDO:
+            # A twin that was decided on at another time keeps that decision.
+            decided_at = {members[uuid].statement_uuid: _own_review(draft, uuid).at for uuid in uuids}
+            for fact in members.values():
+                if (last := fact.last_review) and last.at == decided_at[fact.statement_uuid]:
+                    draft.record(_before_review(draft, fact, last), Action.REVIEW_UNDONE)
+
+
+def _own_review(draft: Draft, uuid: str) -> Version:
+    last = draft.fact(uuid).last_review
+    if last is None or last.action not in (Action.APPROVED, Action.DISMISSED):
+        raise Conflict(
+            f"The last decision on fact {uuid} is no approval or dismissal, so it cannot be undone."
+        )
+    if (last.agent_id, last.user_id) != (draft.actor.agent_id, draft.actor.user_id):
+        raise Conflict(f"The last decision on fact {uuid} is someone else's, so you cannot undo it.")
+    if any(e.source is Source.APPROVED_RULE and e.recorded_at > last.at for e in draft.fact(uuid).evidence):
+        raise Conflict(f"Fact {uuid} has been written as a rule since that decision. Revoke it instead.")
+    return last
+
+
+def _before_review(draft: Draft, fact: TrackedFact, review: Version) -> TrackedFact:
+    """Return the fact without what an approval did to it. A dismissal did nothing."""
+    if review.action is not Action.APPROVED:
+        return fact
+    if source := review.former_source:
+        main = fact.main_evidence
+        evidence = (replace(item, source=source) if item is main else item for item in fact.evidence)
+        fact = replace(fact, proposed=True, evidence=tuple(evidence))
+    later = draft.facts.current.get(review.former_outdated_by or "")
+    outdated_by = later.uuid if later and later.may_displace(fact) else fact.outdated_by
+    return replace(fact, approved=False, outdated_by=outdated_by)
 
 
 def _approve(draft: Draft, uuid: str) -> None:

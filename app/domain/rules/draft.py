@@ -128,6 +128,9 @@ class Draft:
             former_valid_at=before.valid_at if before and before.valid_at != fact.valid_at else None,
             edited_fields=_edited_fields(before, fact) if before and action is Action.EDITED else (),
         )
+        if before and action is Action.APPROVED:
+            former_source = before.source if before.proposed else None
+            version = replace(version, former_source=former_source, former_outdated_by=before.outdated_by)
         self.put_fact(replace(fact, history=(*fact.history, version)))
         return self.fact(fact.uuid)
 

@@ -20,6 +20,7 @@ from app.text.terms import STOP_WORDS
 APPROVED, UNAPPROVED = "xapproved", "xunapproved"
 DISPUTED = "xdisputed"
 CHANGES_STATE = "xchangesstate"
+OUTDATED, NOT_OUTDATED = "xoutdated", "xnotoutdated"
 PINNED, NOT_PINNED = "xpinned", "xnotpinned"
 PROPOSED, NOT_PROPOSED = "xproposed", "xnotproposed"
 REVIEWED, UNREVIEWED = "xreviewed", "xunreviewed"
@@ -125,6 +126,7 @@ def for_curation(fact: TrackedFact) -> list[str]:
         PROPOSED if fact.proposed else NOT_PROPOSED,
         REVIEWED if fact.reviewed else UNREVIEWED,
         PINNED if fact.pinned else NOT_PINNED,
+        OUTDATED if fact.outdated_by else NOT_OUTDATED,
         *(applies_to(name) for name in fact.applies_to if fact.approved),
         *([outdated_by(fact.outdated_by)] if fact.outdated_by else []),
     ]

@@ -7,9 +7,9 @@ import numpy as np
 import orjson
 
 from app.domain.model.authority import Source
-from app.domain.model.clock import to_micros
+from app.domain.model.clock import to_micros, utc_now
 from app.domain.model.filters import ListFilter
-from app.domain.model.records import Fact
+from app.domain.model.records import Fact, FactStatus
 from app.domain.model.tracked_fact import Identity, TimelineKey, TrackedFact
 from app.domain.model.vectors import Vector
 from app.domain.rules.ordering import approved_facts_first
@@ -17,7 +17,15 @@ from app.store.graph import lookup, lookup_tokens
 from app.store.graph.client import GroupGraph
 from app.store.graph.codec import CARD, TRACKED_FACT
 from app.store.graph.lookup import EPISODES, FACTS
-from app.store.graph.wire import Row
+from app.store.graph.wire import Params, Row
+
+# These mirror `status_of`. `valid_at` is ISO text in UTC, which sorts as time does.
+_ENDED = "(n.invalid_us IS NOT NULL AND (n.invalid_us <= $now_us OR n.invalid_at <= n.valid_at))"
+_HAS_STATUS = {
+    FactStatus.ENDED: _ENDED,
+    FactStatus.CURRENT: f"(NOT {_ENDED} AND n.valid_at <= $now)",
+    FactStatus.FUTURE: f"(NOT {_ENDED} AND n.valid_at > $now)",
+}
 
 
 async def by_uuid(graph: GroupGraph, uuids: Iterable[str]) -> list[Fact]:
@@ -92,13 +100,14 @@ async def tracked_on_timelines(
 
 
 async def filter_query(graph: GroupGraph, wanted: ListFilter) -> str:
-    """Return the full-text query for a list's filters, but for approval and the time of creation."""
+    """Return the full-text query for a list's filters, but for approval and those of `_conditions`."""
     tokens = [
         mark(value)
         for mark, value in (
             (lookup_tokens.session, wanted.session_id),
             (lookup_tokens.end, wanted.entity_uuid),
             (lookup_tokens.external_ref, wanted.external_ref),
+            (lookup_tokens.ended_by, wanted.superseded_by),
         )
         if value is not None
     ]
@@ -110,6 +119,8 @@ async def filter_query(graph: GroupGraph, wanted: ListFilter) -> str:
         tokens.append(lookup_tokens.PROPOSED if wanted.proposed else lookup_tokens.NOT_PROPOSED)
     if wanted.pinned is not None:
         tokens.append(lookup_tokens.PINNED if wanted.pinned else lookup_tokens.NOT_PINNED)
+    if wanted.outdated is not None:
+        tokens.append(lookup_tokens.OUTDATED if wanted.outdated else lookup_tokens.NOT_OUTDATED)
     episodes = ""
     if wanted.external_id is not None:
         rows = await lookup.matching(
@@ -133,18 +144,45 @@ async def page(
 ) -> list[int]:
     """Return the seqs of one tier's next facts. `query` is the `filter_query` of `wanted`."""
     in_tier = lookup_tokens.both(query, lookup_tokens.has(lookup_tokens.tier(approved)))
-    bounds = ((">", wanted.created_after), ("<", wanted.created_before))
-    where = " AND ".join(f"n.created_us {sign} {to_micros(moment)}" for sign, moment in bounds if moment)
+    where, params = _conditions(wanted)
     found: list[int] = []
     while len(found) < limit:
         seqs = await lookup.page_seqs(
-            graph, FACTS, in_tier, after, limit, newest_first=wanted.newest_first, where=where or "true"
+            graph, FACTS, in_tier, after, limit, newest_first=wanted.newest_first, where=where, **params
         )
         found += await _first_of_statements(graph, wanted, query, seqs) if wanted.one_per_statement else seqs
         if len(seqs) < limit:
             break
         after = seqs[-1]
     return found[:limit]
+
+
+async def newest(graph: GroupGraph, wanted: ListFilter, limit: int) -> list[Fact]:
+    """Return the newest facts of both tiers that a list admits, twins included."""
+    query = await filter_query_with_approval(graph, wanted)
+    where, params = _conditions(wanted)
+    seqs = await lookup.page_seqs(graph, FACTS, query, -1, limit, newest_first=True, where=where, **params)
+    return await by_seq(graph, seqs)
+
+
+def _conditions(wanted: ListFilter) -> tuple[str, Params]:
+    """Return the Cypher condition on `n` for the filters that no token answers, and its parameters."""
+    bounds = ((">", wanted.created_after), ("<", wanted.created_before))
+    conditions = [f"n.created_us {sign} {to_micros(moment)}" for sign, moment in bounds if moment]
+    if wanted.status:
+        conditions.append(f"({' OR '.join(_HAS_STATUS[status] for status in wanted.status)})")
+    if wanted.text is not None:
+        conditions.append("all(word IN $words WHERE toLower(n.fact) CONTAINS toLower(word))")
+    if wanted.superseded_by is not None:
+        # The token is also on a fact that something else has ended earlier. Only the card tells them apart.
+        conditions.append("n.card CONTAINS $successor")
+    now = utc_now()
+    return " AND ".join(conditions) or "true", {
+        "now": now.isoformat(),
+        "now_us": to_micros(now),
+        "words": (wanted.text or "").split(),
+        "successor": f'"superseded_by":"{wanted.superseded_by}"',
+    }
 
 
 async def _first_of_statements(
@@ -155,7 +193,7 @@ async def _first_of_statements(
     queries = (lookup_tokens.both(query, lookup_tokens.has(lookup_tokens.statement(s))) for s in statements)
     members = await by_seq(graph, await lookup.matching_seqs(graph, FACTS, queries))
     first: dict[str, int] = {}
-    for fact in approved_facts_first(filter(wanted.admits_tier_and_creation, members)):
+    for fact in approved_facts_first(filter(wanted.admits_tier_and_times, members)):
         first.setdefault(fact.statement_uuid, fact.seq)
     kept = set(first.values())
     return [seq for seq in seqs if seq in kept]
