@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.exports import upload
+from tests.support.format_fixtures import FIXTURES
 from tests.support.memory import ok, refused, state, texts, triple
 
 PAYMENT = "Li Wei paid invoice INV-2041 to Hooli for $4,200 on 3 March 2026."
@@ -114,3 +116,12 @@ def test_a_list_can_show_each_statement_once(memory, hit):
     (about_hooli,) = memory.all("/v1/facts", one_per_statement=True, entity_uuid=hooli)
     assert about_hooli["statement_uuid"] == hit["statement_uuid"]
     assert len(memory.all("/v1/facts", one_per_statement=True, approved=False)) == 3
+
+
+def test_twins_that_were_stored_before_statements_existed_go_together(memory):
+    sentence = "Acme upgraded to Enterprise, closed by Dana."
+    ok(upload(memory, (FIXTURES / "format-1" / "export.ndjson").read_bytes()))
+    before = memory.all("/v1/facts")
+    first, _ = (fact for fact in before if fact["fact"] == sentence)
+    memory.delete(f"/v1/facts/{first['uuid']}")
+    assert texts(memory.all("/v1/facts")) == [text for text in texts(before) if text != sentence]
