@@ -8,6 +8,7 @@ from app.curation.conflicts import Conflicts
 from app.curation.curator import Curator
 from app.curation.eraser import Eraser
 from app.curation.pins import PinLimit
+from app.curation.rivals import Rivals
 from app.domain.model.jobs import EPISODE_JOB
 from app.explore.listing import RecordReader
 from app.extraction.builtin.extractor import BuiltinExtractor
@@ -105,7 +106,7 @@ def _install_reading_and_writing(core: Core) -> None:
         RecordReader(groups, core.cursors),
         Intake(groups, committer, core.delivery, core.embedder, core.settings.max_pending_jobs),
         JobStatusService(groups, committer, core.delivery, core.cursors),
-        Curator(committer),
+        Curator(committer, Rivals(core.index, core.embedder)),
         Conflicts(groups, committer, core.cursors),
         Eraser(groups, committer),
     )

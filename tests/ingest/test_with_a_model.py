@@ -130,6 +130,24 @@ def test_a_summary_does_not_keep_deleted_text(memory, llm):
     assert "Zanzibar" not in memory.http.get("/v1/entities").text
 
 
+def test_a_written_summary_does_not_keep_an_ended_fact(memory, llm):
+    tell(memory, llm, ScriptedFact("Dana", "VISITED", "Zanzibar", "Dana visited Zanzibar."))
+    (works,) = tell(memory, llm, AT_ACME)["edges"]
+    assert "Acme" in memory.entity("Dana")["summary"]
+    memory.post(f"/v1/facts/{works['uuid']}/invalidate")
+    assert memory.entity("Dana")["summary"] == "Dana visited Zanzibar."
+
+
+def test_a_models_names_join_their_variants_and_hold_no_secret(memory, llm):
+    tell(memory, llm, ScriptedFact("Peter Lund", "OWNS", "checkout-api", "Peter Lund owns checkout-api."))
+    text = "Dr. Peter Lund restarted the Checkout API."
+    tell(memory, llm, ScriptedFact("Dr. Peter Lund", "RESTARTED", "Checkout API", text))
+    text = "Peter Lund has the password Zq81kLm."
+    tell(memory, llm, ScriptedFact("Peter Lund", "HAS_PASSWORD", "Zq81kLm", text))
+    labels = {entity["name"]: entity["labels"] for entity in memory.all("/v1/entities")}
+    assert labels == {"Peter Lund": ["Person"], "checkout-api": ["Service"]}
+
+
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_passing_fault_ends_in_a_retry(memory, llm, fault):
     llm.fail_next(FAULTS[fault])
