@@ -121,3 +121,14 @@ def test_a_name_that_a_pronoun_borrowed_goes_with_its_turn(memory):
     forget(memory, named)
     assert not re.search(r"qqsurname|\bmary", stored_text(memory))
     assert texts(memory.search("works at Acme"))[0] == "Nora: [someone] works at Acme."
+
+
+def test_a_typed_prefix_completes_any_word_of_a_name(memory):
+    memory.add("Peter Lund owns checkout-api. Lumen Labs uses checkout-api.")
+
+    def completed(prefix):
+        return [item["name"] for item in memory.get("/v1/entities/completions", prefix=prefix)["items"]]
+
+    assert completed("lu") == ["Lumen Labs", "Peter Lund"]
+    assert completed("API") == ["checkout-api"]
+    assert completed("und") == []

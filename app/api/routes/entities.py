@@ -1,10 +1,12 @@
 """Reading, merging and deleting entities."""
 
-from fastapi import APIRouter
+from typing import Annotated
+
+from fastapi import APIRouter, Query
 
 from app.api.guards import ReadScope, WriteScope
 from app.api.schemas.curation import MergeInput
-from app.api.schemas.records import Entity, EntityPage
+from app.api.schemas.records import CompletionQuery, Completions, Entity, EntityPage
 from app.api.uses import (
     DeletionParameters,
     PathUuid,
@@ -21,6 +23,14 @@ router = APIRouter(prefix="/v1", tags=["entities"])
 async def list_entities(query: RecordParameters, scope: ReadScope, reader: UsesRecordReader) -> EntityPage:
     """`tags` are the entity's own. Any other filter selects the ends of the facts that it selects."""
     return EntityPage.of(await reader.entities(scope, query.to_filter(), query.limit, query.cursor))
+
+
+@router.get("/entities/completions")
+async def complete_entity_names(
+    query: Annotated[CompletionQuery, Query()], scope: ReadScope, reader: UsesRecordReader
+) -> Completions:
+    """Completes a name that someone has begun to type."""
+    return Completions.of({"items": await reader.completions(scope, query.prefix, query.limit)})
 
 
 @router.get("/entities/{uuid}")

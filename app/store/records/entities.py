@@ -27,6 +27,19 @@ async def named(graph: GroupGraph, names: Iterable[str], short_forms: Iterable[s
     return _entities(await lookup.matching(graph, ENTITIES, map(lookup_tokens.has, tokens), "n.record"))
 
 
+async def completing(graph: GroupGraph, prefix: str, limit: int) -> list[Entity]:
+    """Return the entities with a word in their name that begins with the prefix, the likeliest first."""
+    # The indexed terms are stemmed or hashed, so only the names themselves can answer this.
+    query = (
+        "MATCH (n:Entity) WITH n, toLower(n.name) AS name, toLower($prefix) AS prefix"
+        " WHERE (' ' + replace(name, '-', ' ')) CONTAINS (' ' + replace(prefix, '-', ' '))"
+        " WITH n, name = prefix AS whole, name STARTS WITH prefix AS leads,"
+        " indegree(n, 'RELATES_TO') + outdegree(n, 'RELATES_TO') AS degree"
+        " ORDER BY whole DESC, leads DESC, degree DESC, n.seq LIMIT $limit RETURN n.record"
+    )
+    return _entities(await graph.read(query, prefix=prefix, limit=limit))
+
+
 async def every(graph: GroupGraph) -> AsyncIterator[Iterator[Entity]]:
     """Yield all entities, a window at a time. Decoding is lazy, so a caller can leave it to a thread."""
     async for rows in lookup.scan(graph, ENTITIES, "n.record"):
