@@ -4,6 +4,7 @@ from datetime import datetime
 from itertools import pairwise
 
 from app.extraction.builtin.clauses import ParsedSentence
+from app.extraction.builtin.links import Link
 from app.extraction.builtin.phrases import THINGS, Kind, Phrase, at
 from app.extraction.builtin.phrasing import Sentence
 from app.extraction.builtin.timelines import Timelines
@@ -61,7 +62,15 @@ def _joint(phrases: list[Phrase], earlier: int, later: int) -> int | None:
     before = phrases[later - 1]
     if before.kind is Kind.COMMA or before.lower in ("and", "but"):
         # In "will move and work" and "does not eat meat and drink", the first verb's helper governs both.
-        has_helper = first.modal or first.lead or first.negated or first.perfect or first.passive
+        has_helper = (
+            (first.passive
+            and second.past)
+            or first.modal
+            or first.lead
+            or first.negated
+            or first.perfect
+            or first.progressive
+        )
         is_finite = (second.word != second.base and not second.past) or second.modal or second.negated
         return later - 1 if later - 1 > earlier + 1 and (is_finite or not has_helper) else None
     has_own_subject = before.kind in (Kind.NAME, Kind.PRONOUN) and phrases[later - 2].lower in ("and", "but")
@@ -70,4 +79,15 @@ def _joint(phrases: list[Phrase], earlier: int, later: int) -> int | None:
 
 def _has_a_state(sentence: Sentence, reading: ParsedSentence, now: datetime) -> bool:
     timelines = Timelines(sentence, now)
-    return any(timelines.timing(link, DEFAULT_RELATION, ()).state for link in reading.links)
+    return any(
+        _may_end(link) and timelines.timing(link, DEFAULT_RELATION, ()).state for link in reading.links
+    )
+
+
+def _may_end(link: Link) -> bool:
+    """Tell whether a later statement is likely to replace a link. Other sentences read better whole."""
+    verb = link.verb
+    if verb is None or link.subject.lower == "it":
+        return False
+    is_habit = not (verb.past or verb.progressive or verb.is_copula or verb.modal)
+    return is_habit or link.object.kind is Kind.NAME
