@@ -32,7 +32,7 @@ from app.store.write.commit import Committer, Plan
 class Curator:
     """Each change to a fact takes a `reason` for its history, and the caller's `If-Match` header."""
 
-    def __init__(self, committer: Committer, rivals: Rivals | None = None) -> None:
+    def __init__(self, committer: Committer, rivals: Rivals) -> None:
         self._committer = committer
         self._rivals = rivals
 
@@ -44,7 +44,7 @@ class Curator:
             if decision is Decision.REJECT:
                 await load_effects(plan, members, reopen=True)
             elif decision is Decision.UNDO:
-                links = (fact.last_review and fact.last_review.former_outdated_by for fact in members)
+                links = (review.former_outdated_by for fact in members if (review := fact.last_review))
                 await load_facts(plan, await facts.tracked_by_uuid(plan.graph, filter(None, links)))
             curation.review(plan.draft, uuids, decision)
             if decision is Decision.APPROVE:
@@ -123,7 +123,7 @@ class Curator:
         return (await self._committer.change(scope, planner, about="entity")).entities.current[into_uuid]
 
     async def _settle(self, plan: Plan, uuids: Sequence[str]) -> None:
-        if uuids and self._rivals:
+        if uuids:
             await self._rivals.settle(plan, dict.fromkeys(uuids, plan.draft.actor))
 
 
