@@ -47,6 +47,8 @@ class Eraser:
             await load_entity(plan, uuid)
             touching = await load_statements(plan, await facts.tracked_touching(plan.graph, [uuid]))
             await _remove_statements(plan, touching, reason, reopen)
+            if not touching:  # A declared or adopted entity may have no facts to leave with.
+                del plan.draft.entities.current[uuid]
 
         await self._committer.change(scope, planner, about="entity")
 

@@ -109,6 +109,10 @@ class RecordReader:
         fetch = partial(episodes.page, wanted=wanted)
         return await self._page(scope, ["episodes", wanted], fetch, episodes.by_seq, limit, cursor)
 
+    async def latest_episodes(self, scope: Scope, limit: int) -> list[Episode]:
+        graph = await self._groups.open(scope)
+        return [] if graph is None else await episodes.latest(graph, limit)
+
     async def _page[T](
         self,
         scope: Scope,

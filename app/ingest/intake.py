@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
+from app.curation.declared_entities import declare_entity
 from app.curation.eraser import remove_episode
 from app.curation.pins import require_room_for_pins
 from app.domain.model.authority import Source
 from app.domain.model.clock import utc_now
 from app.domain.model.errors import Conflict, NotFound, RateLimited
 from app.domain.model.jobs import ExternalFact, Job, JobInput, Task
-from app.domain.model.records import Episode, new_uuid
+from app.domain.model.records import Entity, Episode, new_uuid
 from app.domain.model.scope import Scope
 from app.domain.model.vectors import EmbedderIdentity
 from app.store.graph.client import GroupGraph
@@ -86,6 +88,12 @@ class Intake:
             if await self._store(await self._open(scope), [task], {}):
                 return job
         raise unavailable("is busy deleting this group")
+
+    async def declare_entity(self, scope: Scope, uuid: str, name: str, summary: str) -> Entity:
+        """Save an entity at once, without an episode or a job."""
+        await self._open(scope)
+        planner = partial(declare_entity, uuid=uuid, name=name, summary=summary)
+        return await self._committer.change(scope, planner, about="entity")
 
     async def _open(self, scope: Scope) -> GroupGraph:
         graph = await self._groups.open_or_create(scope, self._embedder)

@@ -68,6 +68,8 @@ class Draft:
     # Stored episodes whose facts this draft adds.
     absorbed_episodes: list[Episode] = field(default_factory=list)
     removed_episodes: dict[str, Episode] = field(default_factory=dict)
+    # New entities that are kept although they have no facts.
+    declared_entity_uuids: set[str] = field(default_factory=set)
     _by_identity: _Lookup[Identity] = field(default_factory=lambda: defaultdict(dict))
     _by_timeline: _Lookup[TimelineKey] = field(default_factory=lambda: defaultdict(dict))
     _by_statement: _Lookup[str] = field(default_factory=lambda: defaultdict(dict))

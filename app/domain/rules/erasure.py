@@ -132,7 +132,9 @@ def settle_entities(draft: Draft, tallies: Mapping[str, EntityStats]) -> None:
     withdrawn_from = {uuid for fact in withdrawn_facts(draft) for uuid in fact.end_uuids}
     for entity in list(draft.entities.current.values()):
         tally = tallies.get(entity.uuid)
-        if tally is None and entity.uuid in draft.entities.stored:
+        if tally is None and (
+            entity.uuid in draft.entities.stored or entity.uuid in draft.declared_entity_uuids
+        ):
             continue
         if tally is None or not tally.relation_count:
             del draft.entities.current[entity.uuid]

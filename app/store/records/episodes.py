@@ -41,6 +41,13 @@ async def count(graph: GroupGraph) -> int:
     return int(rows[0][0]) if rows else 0
 
 
+async def latest(graph: GroupGraph, limit: int) -> list[Episode]:
+    """Return the episodes that happened last, oldest first."""
+    query = "MATCH (n:Episodic) RETURN n.seq ORDER BY n.valid_at DESC, n.seq DESC LIMIT $limit"
+    found = await by_seq(graph, [seq for (seq,) in await graph.read(query, limit=limit)])
+    return sorted(found, key=lambda episode: (episode.reference_time, episode.seq))
+
+
 async def latest_in_session(
     graph: GroupGraph,
     session_id: str,
