@@ -17,9 +17,9 @@ from app.api.services import Services
 from app.domain.model.errors import InvalidGroupId, MemoryDisabled, ServiceError, Unauthenticated
 from app.store.redis.capacity import using_reserve
 
-_PUBLIC_PATHS = frozenset({"/", "/healthz", "/readyz", "/metrics", "/openapi.json", "/console"}) | {
-    METADATA_PATH + path for path in RESOURCE_PATHS
-}
+PUBLIC_PATHS = frozenset(
+    {"/", "/healthz", "/readyz", "/metrics", "/openapi.json", "/console", "/graphiti/healthcheck"}
+) | {METADATA_PATH + path for path in RESOURCE_PATHS}
 _PUBLIC_FOLDER = "/console/"
 # These read their body as a stream, and bound each record instead.
 _STREAMED_PATHS = frozenset({"/v1/import"})
@@ -35,7 +35,7 @@ class AuthMiddleware:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if (
             scope["type"] == "lifespan"
-            or scope["path"] in _PUBLIC_PATHS
+            or scope["path"] in PUBLIC_PATHS
             or scope["path"].startswith(_PUBLIC_FOLDER)
         ):
             return await self._app(scope, receive, send)

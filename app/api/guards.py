@@ -7,6 +7,7 @@ from fastapi import Depends, FastAPI, Request
 from fastapi.routing import RouteContext, iter_route_contexts
 
 from app.access.scopes import Caller
+from app.api.auth import PUBLIC_PATHS
 from app.domain.model.scope import Permission, Scope
 
 
@@ -46,15 +47,16 @@ AdminScope = Annotated[Scope, Depends(ScopeGuard((Permission.ADMIN,)))]
 WriteOrReadScope = Annotated[Scope, Depends(ScopeGuard((Permission.WRITE, Permission.READ)))]
 ReadOrAdminScope = Annotated[Scope, Depends(ScopeGuard((Permission.READ, Permission.ADMIN)))]
 Reader = Annotated[Caller, Depends(CallerGuard((Permission.READ,)))]
+Writer = Annotated[Caller, Depends(CallerGuard((Permission.WRITE,)))]
 Administrator = Annotated[Caller, Depends(CallerGuard((Permission.ADMIN,), takes_group=False))]
 AnyCaller = Annotated[Caller, Depends(CallerGuard((), takes_group=False))]
 
 
-def guarded_routes(app: FastAPI) -> list[tuple[RouteContext, Guard]]:
-    """Raises for a `/v1` route without exactly one guard."""
+def guarded_routes(app: FastAPI, prefix: str = "/v1/") -> list[tuple[RouteContext, Guard]]:
+    """Return the routes under a prefix with their guards. Raise for one that has not exactly one."""
     guarded = []
     for route in iter_route_contexts(app.routes):
-        if (route.path or "").startswith("/v1/"):
+        if (route.path or "").startswith(prefix) and route.path not in PUBLIC_PATHS:
             guards = [item.call for item in route.dependant.dependencies if isinstance(item.call, Guard)]
             if len(guards) != 1:
                 raise TypeError(f"{route.path} must have exactly one guard")
