@@ -34,6 +34,8 @@ class ExtractionContext:
     # The uuid of the first episode that said each sentence. Episodes that share a context commit together,
     # so `memory` does not hold their facts yet.
     sentences: dict[str, str] = field(default_factory=dict)
+    # Likewise, a relative's name by speaker, user id and relation. None if memory was asked in vain.
+    relatives: dict[tuple[str | None, str | None, str], str | None] = field(default_factory=dict)
 
 
 class Extractor(Protocol):

@@ -1,4 +1,4 @@
-"""This module leaves out the quoted sentences that memory already holds, as a mail thread repeats them."""
+"""This module reads blocks against what memory already holds, such as the mails that a reply quotes."""
 
 import asyncio
 from collections.abc import Iterable
@@ -8,6 +8,7 @@ import regex
 from app.domain.model.records import Episode
 from app.extraction.blocks.block import Block, TextBlock
 from app.extraction.blocks.cutting import cut
+from app.extraction.blocks.relatives import with_relative_named
 from app.extraction.blocks.wording import split_label
 from app.extraction.extractor import ExtractionContext
 
@@ -35,6 +36,7 @@ async def new_blocks(episode: Episode, context: ExtractionContext) -> list[Block
                     facts = await context.memory.facts_about((), block.text, _CANDIDATES)
                     if _is_said_by(block.text, (fact.fact for fact in facts)):
                         continue
+            block = await with_relative_named(block, episode, context)
         kept.append(block)
     return kept
 

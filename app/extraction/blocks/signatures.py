@@ -136,7 +136,7 @@ def read_signature(lines: Sequence[Line]) -> Signature:
 
 
 def _read_names(line: Line, signature: Signature) -> None:
-    for part in _PART_BREAK.split(line.text[:200]):
+    for part in _PART_BREAK.split(_KISSES.sub("", line.text[:200])):
         if signature.name is None and not signature.parts and regex.fullmatch(_PERSON, part):
             signature.name = part
         elif signature.name and signature.name in part.split() and not signature.parts:

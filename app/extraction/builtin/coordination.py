@@ -13,7 +13,7 @@ from app.text.names import DEFAULT_RELATION
 
 # A clause with one of these leans on the clause before it.
 _POINTING_BACK = words(
-    "it its them they their he him his she her there then so too this that these those both such one same"
+    "it its them they their he him she her there then so too this that these those both such one same"
 )
 _SUBORDINATING = (Kind.RELATIVE, Kind.BREAK, Kind.OPEN)
 
@@ -44,7 +44,10 @@ def separate_clauses(sentence: Sentence, reading: ParsedSentence, now: datetime)
             subject, lead = text[start : _verb_start(sentence, verb)].strip(), ""
         else:
             lead = f"{subject} "
-        if any(token.lower in _POINTING_BACK for token in sentence.tokens if token.start >= start):
+        later = (token for token in sentence.tokens if token.start >= start)
+        if any(
+            token.lower in _POINTING_BACK and (token.lower, token.tag) != ("her", "PRP$") for token in later
+        ):
             return []
     return [*parts, lead + text[start:].strip()]
 
@@ -62,15 +65,8 @@ def _joint(phrases: list[Phrase], earlier: int, later: int) -> int | None:
     before = phrases[later - 1]
     if before.kind is Kind.COMMA or before.lower in ("and", "but"):
         # In "will move and work" and "does not eat meat and drink", the first verb's helper governs both.
-        has_helper = (
-            (first.passive
-            and second.past)
-            or first.modal
-            or first.lead
-            or first.negated
-            or first.perfect
-            or first.progressive
-        )
+        has_helper = any((first.modal, first.lead, first.negated, first.perfect, first.progressive))
+        has_helper |= first.passive and second.past
         is_finite = (second.word != second.base and not second.past) or second.modal or second.negated
         return later - 1 if later - 1 > earlier + 1 and (is_finite or not has_helper) else None
     has_own_subject = before.kind in (Kind.NAME, Kind.PRONOUN) and phrases[later - 2].lower in ("and", "but")

@@ -155,11 +155,18 @@ class _SentenceFacts:
             if referent and referent.certain and referent.entity.name not in text:
                 name = self.follower.shown_name(referent.entity) + ("'s" if is_possessive else "")
                 text = f"{text[: subject.start]}[{name}]{text[word.end() :]}"
-        first = text.partition(" ")[0].lower()
-        about = [name for name in self.follower.last_names(first in ("his", "her")) if name not in text]
-        if about and first in _POSSESSIVES and not block.context.title:
+        if not block.context.title and (about := self._likely_topics(text)):
             return labelled(block.context.under(f"re {', '.join(about)}").label(), text)
         return block.fact_text(text)
+
+    def _likely_topics(self, text: str) -> list[str]:
+        """Return the earlier names that a sentence may be about, if it opens with a pronoun that stays."""
+        first = text.partition(" ")[0].lower()
+        names = [name for name in self.follower.last_names(first not in ("its", "their")) if name not in text]
+        if first in ("he", "she") and self.reading.subjects:
+            guess = self.references.referent(self.reading.subjects[0])
+            return names if guess and names == [guess.entity.name] else []
+        return names if first in _POSSESSIVES else []
 
     def _is_dummy(self, subject: Phrase) -> bool:
         """The word "it" often stands for nothing, as in "it is late" and "it takes time"."""

@@ -137,3 +137,27 @@ def test_a_job_warns_of_a_secret_without_quoting_it(memory):
     [warning] = ok(memory.http.get(f"/v1/jobs/{secret['uuid']}"))["warnings"]
     assert "password" in warning
     assert "Tr0ub4dor" not in warning
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_mum_is_the_one_whom_the_same_user_named(memory, together):
+    turns = [
+        ("u1", "I look after my mum, Edith."),
+        ("u1", "Mum moved to Leeds."),
+        ("u1", "Her mum lives in York."),
+        ("u2", "Mum moved to Hull."),
+    ]
+    episodes = [{"content": text, "speaker": "user", "user_id": user} for user, text in turns]
+    jobs = memory.add_all(episodes) if together else [memory.add(**episode) for episode in episodes]
+    assert said(jobs[1:]) == [
+        ["user (u1): Mum [Edith] moved to Leeds."],
+        ["user (u1): Her mum lives in York."],
+        ["user (u2): Mum moved to Hull."],
+    ]
+    assert jobs[1]["edges"][0]["source_entity"]["name"] == "Edith"
+
+
+def test_a_listener_is_not_taken_for_a_relative(memory):
+    turns = [("Ana", "I miss my dad, Sam."), ("Sam", "Where is he?"), ("Ana", "Dad moved to Leeds.")]
+    jobs = memory.add_all({"content": text, "speaker": who, "session_id": "s"} for who, text in turns)
+    assert said(jobs[2:]) == [["Ana: Dad moved to Leeds."]]

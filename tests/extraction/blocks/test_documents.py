@@ -170,6 +170,7 @@ def test_questions_about_an_engineering_history_find_their_answers(memory):
 
     assert "Root cause: The TTL was dropped in PR #4412." in best("What caused INC-2041?", 5)
     assert "commander = Idris Fenwick" in best("Who was incident commander of INC-2107?", 1)
+    assert best("Which message broker do we use for order events?", 1).startswith("ADR-012")
 
 
 def test_her_is_not_told_of_a_place(texts_of):
