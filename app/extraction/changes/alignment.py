@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 from app.extraction.changes import cues
 from app.extraction.changes.claims import Claim, keys_of
@@ -40,12 +41,21 @@ class Alignment:
         found = keys_of([phrase for phrase in phrases if not self.unexplained(phrase)]) | self.later.context
         if self.slot.nouns and self.earlier.has_author_of(self.later):
             found |= self.earlier.speaker  # "My rent" may recur as "the rent".
+        if self.slot.nouns and self.slot.nouns <= found and not self.later.rambles:
+            found |= self._named_before  # "Okapi has moved banks; the account is now …"
         found = found.union(*(name for name in self.same_names if name & found))
         lacking = self.slot.required - found
         if self.claim.changes or lacking == self.slot.required:
             return lacking
         kin = (family for family in cues.FAMILIES if self.claim.verb in family)
         return lacking.difference({self.claim.verb}, *kin)  # "Acme's price" may recur as "Acme charges".
+
+    @property
+    def _named_before(self) -> frozenset[str]:
+        earlier = takewhile(lambda claim: claim is not self.claim, self.later.claims)
+        return keys_of(
+            [phrase for claim in earlier for phrase in claim.subject if not self.unexplained(phrase)]
+        )
 
     def unexplained(self, phrase: Phrase) -> frozenset[str]:
         """Return the phrase's keys that the earlier claim does not account for."""
@@ -60,15 +70,10 @@ class Alignment:
     def gained(self) -> list[Phrase]:
         """Return the claim's phrases that say something new, other than who made the change, when and why."""
         claim = self.claim
-        new = [
-            p
-            for p in claim.phrases
-            if (self.unexplained(p) or self._is_turned(p)) and not is_former(p, claim)
-        ]
-        appoints = (claim.verb in cues.SUCCEEDS or self.appoints) and any(
-            p.kind is Kind.NAME and p in new for p in claim.objects
-        )
-        if claim.has_agent or appoints:
+        current = (phrase for phrase in claim.phrases if not is_former(phrase, claim))
+        new = [phrase for phrase in current if self.unexplained(phrase) or self._is_turned(phrase)]
+        names_successor = any(phrase.kind is Kind.NAME and phrase in new for phrase in claim.objects)
+        if claim.has_agent or (names_successor and (claim.verb in cues.SUCCEEDS or self.appoints)):
             new = [phrase for phrase in new if phrase not in claim.subject]
         return [phrase for phrase in new if not self._is_aside(phrase, new)]
 
@@ -80,14 +85,25 @@ class Alignment:
         return [phrase for phrase in self.slot.values if phrase.keys - kept]
 
     @property
+    def has_new_one(self) -> bool:
+        """Tell whether the claim calls the attribute new: "her new number is …", "I have a new manager"."""
+        attribute = self.slot.nouns or keys_of(self.slot.values) - keys_of(self.lost)
+        new = (phrase for phrase in self.claim.phrases if phrase.is_new and phrase.keys & attribute)
+        is_one_more = self.claim.verb == "be" and not self.claim.subject  # "There is a new printer."
+        return not is_one_more and any(self.slot.nouns or phrase.is_definite for phrase in new)
+
+    @property
+    def is_worded_as_change(self) -> bool:
+        by_claim = self.claim.changes or not self.claim.forms.isdisjoint(cues.NOW - cues.CORRECTS)
+        return by_claim or self.has_new_one or self.later.announces_change
+
+    @property
     def appoints(self) -> bool:
         """Tell whether the claim puts someone in the slot's role: "hired Deloitte as its auditor"."""
-        roles = (p for p in self.claim.objects if p.lead == "as" and not p.is_indefinite and p.keys)
-        by_phrase = any(
-            not self.unexplained(role) and role.keys - self.slot.claim.keys | role.keys & self.slot.required
-            for role in roles
-        )
-        return self.claim.past and not self.claim.drops and (by_phrase or self.claim.verb in cues.APPOINTS)
+        claim = self.claim
+        roles = (phrase for phrase in claim.objects if phrase.lead == "as" and not phrase.is_indefinite)
+        by_phrase = any(role.keys and not self.unexplained(role) for role in roles)
+        return claim.past and not claim.drops and (by_phrase or claim.verb in cues.APPOINTS)
 
     @property
     def has_same_verb(self) -> bool:
@@ -116,24 +132,24 @@ class Alignment:
         return bool(leads) and phrase.lead not in leads and not _BOUNDS.isdisjoint({phrase.lead, *leads})
 
     def _is_aside(self, phrase: Phrase, new: Sequence[Phrase]) -> bool:
+        """Tell whether a phrase only says when, why or how it changed. Any other may narrow the scope."""
         claim = self.claim
         if phrase.kind is Kind.DATE and not any(lost.kind is Kind.DATE for lost in self.lost):
-            is_when_it_changed = (
-                claim.past and phrase.lead != "for" and not phrase.words[-1].lower.endswith("days")
-            )
+            is_when_it_changed = claim.past and phrase.lead != "for" and not phrase.is_recurring
             return phrase.is_near_day or phrase.lead in _AFTERTHOUGHTS | {"from"} or is_when_it_changed
+        # "At renewal", "on appeal".
+        is_occasion = phrase.lead in ("on", "at") and len(phrase.words) == 1 and not phrase.determiner
         if phrase in claim.fronted:
-            is_scope = phrase.lead in PLACING | {"for", "during"}
-            return not is_scope or (
-                claim.changes
-                and phrase.lead in ("on", "at")
-                and phrase.keys == phrase.nouns
-                and not phrase.determiner
-            )
+            return phrase.lead not in PLACING | {"for", "during"} or (claim.changes and is_occasion)
         if phrase.is_near_day or (phrase.lead in _CAUSES and not phrase.kind.is_amount):
             return True
         before = claim.objects[: claim.objects.index(phrase)] if phrase in claim.objects else ()
-        follows_value = any(other in new or is_former(other, claim) for other in before)
-        trails = phrase.is_indefinite or any(other.lead in _AFTERTHOUGHTS for other in (*before[1:], phrase))
-        is_detail = claim.verb in cues.EMPLOYMENT | cues.RESIDENCE and phrase.lead in ("in", "as")
-        return follows_value and (trails or is_detail)
+        if claim.ceased and before and phrase.lead == ",":
+            return True
+        if not any(other in new or is_former(other, claim) for other in before):
+            return False
+        if claim.verb in cues.EMPLOYMENT | cues.RESIDENCE and phrase.lead in ("in", "as"):
+            return True
+        has_counterpart = any(lost.lead == phrase.lead != "," for lost in self.lost[1:])  # "per child"
+        trails = any(other.lead in _AFTERTHOUGHTS for other in (*before[1:], phrase))
+        return not has_counterpart and (trails or (phrase.is_indefinite and phrase.lead != "for"))

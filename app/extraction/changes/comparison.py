@@ -11,7 +11,7 @@ from app.extraction.changes.alignment import Alignment
 from app.extraction.changes.claims import Claim
 from app.extraction.changes.hints import counts_again, reports_change
 from app.extraction.changes.phrases import Kind
-from app.extraction.changes.retractions import retracts
+from app.extraction.changes.retractions import disowns_value, retracts
 from app.extraction.changes.slots import slots_of
 from app.extraction.changes.utterances import Utterance
 from app.extraction.changes.values import is_handover, new_value
@@ -35,7 +35,7 @@ def compare(earlier: Utterance, later: Utterance, similarity: float = 0.0, same_
     `same_names` holds the keys of each entity that both are known to touch.
     """
     two_people = earlier.is_about_speaker and later.is_about_speaker and not earlier.has_author_of(later)
-    if two_people or later.is_reported:
+    if two_people or later.is_reported or earlier.has_other_id_than(later):
         return Verdict.UNRELATED
     verdict = Verdict.UNRELATED
     if later.is_own_word and later.forms.isdisjoint(cues.ALSO):
@@ -52,8 +52,11 @@ def _by_slot(earlier: Utterance, later: Utterance, similarity: float, same_names
         matches = _alignments(claim, earlier, later, same_names)
         verdicts.append(max((_verdict(match, similarity) for match in matches), default=Verdict.UNRELATED))
         says_more |= verdicts[-1] is not Verdict.REPLACES and not _only_leads_in(claim, earlier)
-    # Ending a sentence would also end whatever else it says.
-    return min(max(verdicts), Verdict.DIFFERS) if says_more or not earlier.is_own_word else max(verdicts)
+    best = max(verdicts)
+    if best is Verdict.REPLACES:
+        # Ending a sentence would also end whatever else it says.
+        return Verdict.DIFFERS if says_more or not earlier.is_own_word else best
+    return best if earlier.is_definite else Verdict.UNRELATED
 
 
 def _only_leads_in(claim: Claim, utterance: Utterance) -> bool:
@@ -72,7 +75,14 @@ def _alignments(claim: Claim, earlier: Utterance, later: Utterance, same_names: 
 
 
 def _verdict(match: Alignment, similarity: float) -> Verdict:
-    verdict = Verdict.UNRELATED if match.missing else _on_same_owner(match)
+    if match.claim.is_for_a_day and not any(phrase.kind is Kind.DATE for phrase in match.slot.values):
+        return Verdict.UNRELATED
+    if not match.slot.is_named and match.earlier.is_set_apart_from(match.later):
+        return Verdict.UNRELATED
+    if match.missing:
+        verdict = Verdict.REPLACES if disowns_value(match) else Verdict.UNRELATED
+    else:
+        verdict = _on_same_owner(match)
     if verdict is Verdict.UNRELATED and reports_change(match, similarity):
         return Verdict.FOLLOWS
     return verdict if _is_lasting_and_whole(match) else min(verdict, Verdict.DIFFERS)
@@ -84,9 +94,9 @@ def _on_same_owner(match: Alignment) -> Verdict:
     value = new_value(match)
     if value is None or not (value.is_announced or value.is_single):
         return Verdict.UNRELATED
-    has_new_one = "new" in match.claim.forms and bool(match.slot.nouns)  # "I have a new manager, Sandra."
-    is_worded = value.is_announced or is_handover(match) or has_new_one
-    is_worded = is_worded or match.later.announces_change or match.later.gives_cause
+    is_worded = (
+        value.is_announced or is_handover(match) or match.is_worded_as_change or match.later.gives_cause
+    )
     return Verdict.REPLACES if is_worded and not value.leaves_scope_unsaid else Verdict.DIFFERS
 
 
@@ -98,6 +108,7 @@ def _is_lasting_and_whole(match: Alignment) -> bool:
         later.forms - earlier.forms - ({"until"} if is_postponed else set())
     )
     is_list = any(phrase.lead in ("and", "or", "plus") for phrase in slot.claim.phrases)
-    is_named = any(phrase.kind in (Kind.NAME, Kind.CODE) for phrase in slot.owner)
-    is_in_scope = is_named or earlier.context - cues.NOTICES <= later.context | later.keys
-    return is_in_scope and not is_brief and not is_list
+    two_users = None not in (earlier.user_id, later.user_id) and earlier.user_id != later.user_id
+    repeats_heading = earlier.context - cues.NOTICES <= later.context | later.keys
+    is_in_scope = slot.is_named or (repeats_heading and not two_users)
+    return is_in_scope and not (is_brief or is_list or earlier.rambles)

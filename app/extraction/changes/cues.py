@@ -25,16 +25,15 @@ def _stems(listing: str) -> frozenset[str]:
 CHANGES = _stems(
     """change switch move relocate emigrate migrate transfer shift swap replace convert rename rebrand
     update revise amend correct adjust alter reset upgrade downgrade graduate relax promote demote relegate
-    reassign reschedule rebook reroute redirect repoint postpone defer adjourn delay push push_back
-    bring_forward pull_forward slip roll roll_back revert renegotiate bump renumber reclassify trade_in
-    trade exchange"""
+    reassign reschedule rebook reroute redirect repoint postpone defer adjourn delay push_back bring_forward
+    pull_forward slip roll roll_back revert renegotiate bump renumber reclassify trade_in trade exchange"""
 )
 # These do so only for an amount or a time: "expanded to Norway" takes nothing away.
 CHANGES_AMOUNT = _stems(
     """raise increase lower reduce decrease cut drop rise rose risen fall fell fallen grow shrink shrank
     shrunk climb jump double triple halve trim slash hike boost up scale extend shorten lengthen expand
-    tighten relax widen narrow cap improve lift put set bring turn go_up go_down put_up come_down bring_down
-    up_to down_to"""
+    tighten relax widen narrow cap improve lift push put set bring turn go_up go_down put_up come_down
+    bring_down up_to down_to"""
 )
 # Any other verb with "re-" gives a new value ("relisted for May"), but in these the prefix means nothing.
 NOT_REDONE = _stems(
@@ -59,7 +58,7 @@ DROPS = _stems(
     close end finish dismiss fire sack divorce break_up split_up unsubscribe decommission uninstall trade_in
     get_rid vacate axe shelve call_off cut_out pack_in rip_out phase_out wind_down walk_away part_ways
     relinquish forfeit surrender deactivate disband dissolve delete evict expel recuse step_back stand_down
-    move_out opt_out pull_out drop_out lapse expire rescind repeal abolish waive discharge"""
+    move_out opt_out pull_out drop_out lapse expire rescind repeal abolish waive discharge pass complete"""
 )
 STOPS = _stems("stop quit cease give_up finish")
 STARTS = _stems("start begin")
@@ -78,6 +77,8 @@ SETTINGS = _stems(
     """status state stage priority severity level mode colour color size type title role grade tier plan
     favourite favorite preferred default theme language"""
 )
+# Without "my", these still mean the speaker's own.
+RELATIVES = words("mum mom mother dad father grandma grandpa granny nan hubby")
 # After a noun, these only spell out which of its sides is meant: "the conference venue".
 ASPECTS = _stems("address venue location threshold date")
 
@@ -155,7 +156,7 @@ HOLDS_ROLE = _stems(
     "own manage lead head run chair captain coach supervise administer maintain handle preside direct oversee"
 )
 # These say no more than "is": "the launch is scheduled for May".
-LINKING = _stems("be become became set schedule book plan hold list due fix stand remain")
+LINKING = _stems("be become became take_place set schedule book plan hold list due fix stand remain")
 PLACED = (
     LINKING
     | RESIDENCE
@@ -194,7 +195,7 @@ OPPOSITES = tuple(
     )
 )
 # A matter in one of these states awaits an outcome.
-UNSETTLED = _stems("pending awaiting waiting open review transit progress looking searching")
+UNSETTLED = _stems("pending awaiting waiting open review transit progress")
 # Even with an object, these may close a matter: "customs released the container".
 OUTCOMES = _stems(
     "approve reject grant release resolve fix fill reopen repair restore turn enable disable pass join"
@@ -217,4 +218,4 @@ IDIOMS = frozenset(
     )
     for cue in cues
     if "_" in cue
-) | words("come_through because_of due_to")
+) | words("come_through take_place because_of due_to by_the_way")

@@ -14,7 +14,8 @@ RELATED = 0.35  # Below this, two statements are not compared at all.
 _ALIKE = 0.5
 _CLOSE = 0.62
 
-_PARTICLES = TOWARDS | {"off", "out", "up", "in", "as"}
+_PARTICLES = TOWARDS | {"off", "out", "up"}
+_PLAIN = (Kind.NAME, Kind.WORD)
 
 type _Pairs = list[tuple[Phrase, Phrase]]
 
@@ -22,8 +23,9 @@ type _Pairs = list[tuple[Phrase, Phrase]]
 def reports_change(match: Alignment, similarity: float) -> bool:
     """Match a claim that reports some change to the same owner, in words that no slot rule fits."""
     claim = match.claim
-    is_brief = not cues.BRIEFLY.isdisjoint(match.later.forms - match.earlier.forms)
-    if similarity < RELATED or is_brief or _has_other_scope(match) or not _may_have_same_owner(match):
+    if similarity < RELATED or not _is_plain_pair(match) or _has_other_scope(match):
+        return False
+    if not _may_have_same_owner(match):
         return False
     if match.slot.is_inverse:
         has_successor = any(phrase.kind is Kind.NAME for phrase in match.gained)
@@ -56,41 +58,31 @@ def counts_again(earlier: Utterance, later: Utterance, similarity: float) -> boo
 
 
 def _figures(utterance: Utterance) -> list[Phrase]:
-    """Return the amounts of states and running totals. Those of single events do not replace each other."""
-    counting = (
+    """Return the amounts and weekdays of states and running totals. Those of single events all hold."""
+    lasting = (
         c for c in utterance.claims if c.perfect or not c.is_event or not c.forms.isdisjoint(cues.TOTALS)
     )
-    return [p for claim in counting for p in claim.objects if p.kind.is_amount and not p.is_near_day]
+    amounts = (phrase for claim in lasting for phrase in claim.objects if phrase.kind.is_amount)
+    return [phrase for phrase in amounts if phrase.kind is not Kind.DATE or phrase.is_weekday]
+
+
+def _is_plain_pair(match: Alignment) -> bool:
+    """Chat is full of remarks that resemble each other, so a hint needs a plain statement on both sides."""
+    earlier, later, slot = match.earlier, match.later, match.slot
+    is_brief = not cues.BRIEFLY.isdisjoint(later.forms - earlier.forms)
+    is_intent = slot.claim.progressive and not slot.claim.passive and len(earlier.claims) > 1
+    is_loose = (earlier.rambles or later.rambles) and not (match.claim.changes or match.claim.ceased)
+    return not (is_brief or is_intent or is_loose) and (len(slot.values) <= 3 or match.claim.changes)
 
 
 def _may_have_same_owner(match: Alignment) -> bool:
     """Allow a shorter name or a pronoun for the owner, but not its relative, its part or its neighbour."""
     slot, claim, earlier = match.slot, match.claim, match.earlier
-    is_doer = claim.has_agent or (claim.verb in cues.SUCCEEDS and not claim.passive)
-    if is_doer and not slot.is_thing and _repeats_value(match) and _acts_on_pronoun(match):
-        return True  # "Dr Okoro upped her metformin."
-    own = slot.required - earlier.speaker
-    for phrase in claim.phrases:
-        is_extension = phrase.keys & own or (
-            phrase.is_possessed and phrase.keys & earlier.keys - earlier.speaker
-        )
-        if (
-            is_extension
-            and match.unexplained(phrase)
-            and not (phrase.keys & keys_of(slot.values) - own and not phrase.is_possessed)
-        ):
-            return False
-    heads = [
-        phrase for phrase in claim.theme[:2] if not phrase.lead and not (is_doer and phrase in claim.subject)
-    ]
-    is_other = any(match.unexplained(phrase) and not phrase.keys & keys_of(slot.values) for phrase in heads)
-    if is_other and not (
-        slot.is_thing
-        and own & keys_of(claim.objects)
-        and claim.subject[:1]
-        and claim.subject[0].kind is Kind.NAME
-    ):
+    if not slot.is_thing and _repeats_value(match) and _acts_on_pronoun(match):
+        return True
+    if any(_extends_earlier_phrase(match, phrase) for phrase in claim.phrases) or _has_other_theme(match):
         return False
+    own = slot.required - earlier.speaker
     is_shortened = bool(own - match.missing) and not any(key[0].isdigit() for key in match.missing)
     is_same_speaker = (
         earlier.is_about_speaker and earlier.has_author_of(match.later) and _repeats_value(match)
@@ -99,10 +91,29 @@ def _may_have_same_owner(match: Alignment) -> bool:
 
 
 def _acts_on_pronoun(match: Alignment) -> bool:
-    """Tell whether someone else acts on "her" or "his dose". A wife who leaves her diet acts on herself."""
+    """Match "Dr Okoro upped her metformin". A wife who comes off her diet acts on herself."""
     claim = match.claim
     is_own_act = claim.drops and claim.verb != "take"
-    return not is_own_act and claim.objects[0].words[0].lower in PRONOUNS if claim.objects else False
+    return claim.has_agent and not is_own_act and claim.objects[0].words[0].lower in PRONOUNS
+
+
+def _extends_earlier_phrase(match: Alignment, phrase: Phrase) -> bool:
+    """Match "the birthday dinner" after "the birthday", and "the van's clutch" after "a van"."""
+    earlier = match.earlier
+    overlap = (phrase.keys & match.slot.required) - earlier.speaker or phrase.owners & earlier.keys
+    return bool(overlap and match.unexplained(phrase))
+
+
+def _has_other_theme(match: Alignment) -> bool:
+    slot, claim = match.slot, match.claim
+    # The subject may be the new holder of a role: "Tom looks after the account now."
+    names_role = slot.is_thing and bool(slot.required & keys_of(claim.objects))
+    for phrase in claim.theme[:2]:
+        is_holder = names_role and phrase.kind is Kind.NAME
+        is_doer = phrase in claim.subject and (claim.has_agent or is_holder)
+        if not (phrase.lead or is_doer or phrase.keys & keys_of(slot.values)) and match.unexplained(phrase):
+            return True
+    return False
 
 
 def _has_other_scope(match: Alignment) -> bool:
@@ -110,8 +121,10 @@ def _has_other_scope(match: Alignment) -> bool:
     slot, claim = match.slot, match.claim
     if any(phrase in claim.fronted for phrase in match.gained):
         return True
-    old = [phrase for phrase in (*slot.owner, *match.lost[1:]) if phrase.keys - claim.keys]
-    new = [p for p in match.gained if p not in claim.objects or p is not match.gained[0] or claim.drops]
+    # The first phrase that differs is the value, unless the claim gives none.
+    lost, new = (phrases if claim.drops else phrases[1:] for phrases in (match.lost, match.gained))
+    old = [phrase for phrase in (*slot.owner, *lost) if phrase.keys - claim.keys]
+    new = [*new, *(phrase for phrase in match.gained[:1] if phrase in claim.subject)]
     return any(first.lead and first.lead == second.lead for first in old for second in new)
 
 
@@ -120,90 +133,83 @@ def _repeats_value(match: Alignment) -> bool:
 
 
 def _may_retract(match: Alignment, similarity: float) -> bool:
-    old, claim = match.slot.claim, match.claim
-    if claim.drops and not parts_with(claim, old):
-        return claim.passive and old.verb == "be" and not match.gained
-    if claim.negated and (claim.past or any(phrase.is_near_day for phrase in claim.objects)):
+    """Match a denial or a parting that names the earlier value, but says more than the sure rules allow."""
+    slot, claim = match.slot, match.claim
+    old = slot.claim
+    if claim.negated:
+        is_lasting = claim.ceased or (match.later.gives_cause and not claim.past)
+        if not (is_lasting and match.has_same_verb):
+            return False
+    elif not parts_with(claim, old):
         return False
-    if claim.negated and not (match.has_same_verb and (claim.ceased or match.later.gives_cause)):
-        return False
-    if claim.passive and old.verb == "be" and not any(phrase.lead for phrase in match.gained):
-        return similarity >= _ALIKE
-    is_other_tie = any(phrase in match.gained for phrase in claim.objects[:1])
+    elif claim.passive and old.verb == "be" and not any(phrase.lead for phrase in match.gained):
+        return similarity >= _ALIKE  # "Was discharged."
+    is_other_tie = any(
+        phrase in match.gained and phrase.kind is not Kind.NAME for phrase in claim.objects[:1]
+    )
     is_narrower = any(phrase.kind.is_amount for phrase in match.gained)
-    names_it = _repeats_value(match) or bool(match.slot.nouns & keys_of(claim.objects))
-    return names_it and not is_other_tie and not is_narrower
+    said = match.later.keys if claim.negated else keys_of(claim.objects)
+    names_it = bool(said & (keys_of(slot.values) - slot.required | slot.nouns))
+    return names_it and not (is_other_tie or is_narrower)
 
 
 def _may_displace_object(match: Alignment, pairs: _Pairs) -> bool:
     """Match a verb that can take several objects, where the wording suggests that it has only the new one."""
-    slot, later = match.slot, match.later
-    if match.claim.is_event or any(
-        phrase.is_indefinite and phrase not in match.lost for phrase in slot.values
-    ):
+    slot, claim = match.slot, match.claim
+    if claim.is_event or any(phrase.is_indefinite and phrase not in match.lost for phrase in slot.values):
         return False
-    if slot.claim.negated:
-        return later.announces_change and _repeats_value(match)
-    if match.claim.changes or any(
-        before.is_possessed and before.keys & after.keys for before, after in pairs
-    ):
+    owned = keys_of([before for before, _ in pairs if before.is_possessed]) - match.earlier.speaker
+    if owned & keys_of(match.gained) or (claim.changes and pairs):
         return True
-    is_manner = any(
-        before.lead == after.lead and before.lead in PLACING | {"from", "by"} for before, after in pairs
-    )
-    return (later.announces_change or later.gives_cause) and (is_manner or slot.claim.verb == "prefer")
+    is_manner = any(before.lead == after.lead in PLACING | {"from", "by"} for before, after in pairs)
+    return (match.is_worded_as_change or match.later.gives_cause) and (is_manner or claim.verb == "prefer")
 
 
 def _may_give_value(match: Alignment, pairs: _Pairs, similarity: float) -> bool:
+    """Match a new value of the right type, where the words do not show that the attribute is the same."""
     slot, claim = match.slot, match.claim
     old = slot.claim
     if not pairs or old.negated or outlasts(old):
         return False
-    is_typed = any(before.kind is after.kind not in (Kind.NAME, Kind.WORD) for before, after in pairs)
+    is_typed = any(before.kind is after.kind not in _PLAIN for before, after in pairs)
+    is_named = any(
+        before.kind is after.kind is Kind.NAME and not after.is_indefinite for before, after in pairs
+    )
+    has_same_matter = slot.is_thing or _repeats_value(match)
     if claim.changes and claim.verb in cues.RESIDENCE and not (slot.is_thing or is_typed):
         is_home = any(may_be_place(after) for _, after in pairs)
         return old.verb not in cues.RESIDENCE and is_home == (old.verb in ("rent", "be", "stay"))
     if claim.changes:
-        return is_typed or slot.is_thing or _repeats_value(match) or similarity >= _ALIKE
+        has_result = is_named or any(after.lead for _, after in pairs)
+        return is_typed or (has_result and (has_same_matter or similarity >= _ALIKE))
     if match.has_attribute_word and claim.verb != old.verb:
-        return is_typed or any(
-            before.kind is after.kind is Kind.NAME and not after.is_indefinite for before, after in pairs
-        )
-    if similarity < _ALIKE or claim.is_event:
-        return is_typed and "new" in claim.forms
+        return is_typed or is_named
+    if similarity < _ALIKE or claim.is_event or {old.verb, claim.verb}.isdisjoint(cues.LINKING | {"have"}):
+        return False
     if is_typed:
-        return not {old.verb, claim.verb}.isdisjoint(cues.LINKING | {"have"})
-    is_alike = any(
-        (before.lead, before.is_indefinite) == (after.lead, after.is_indefinite) for before, after in pairs
-    )
-    return (
-        is_alike
-        and claim.verb == old.verb
-        and match.lost[:1] == list(slot.values[:1])
-        and match.later.announces_change
-        and len(match.gained) == 1
-    )
+        return has_same_matter
+    # "I'm a paralegal", then "I'm a solicitor now".
+    is_parallel = any(_are_parallel(before, after) and before is slot.values[0] for before, after in pairs)
+    return is_parallel and claim.verb == old.verb and len(match.gained) == 1 and match.is_worded_as_change
+
+
+def _are_parallel(before: Phrase, after: Phrase) -> bool:
+    is_remark = after.is_description and not before.is_description
+    return (before.lead, before.is_indefinite) == (after.lead, after.is_indefinite) and not is_remark
 
 
 def _is_news(match: Alignment, pairs: _Pairs) -> bool:
     """Match a claim about the same matter that is worded as news, however it is built."""
-    slot, claim, later = match.slot, match.claim, match.later
+    slot, claim = match.slot, match.claim
     old = slot.claim
-    if claim.verb == old.verb or (claim.is_event and any(phrase.is_near_day for phrase in claim.phrases)):
-        return False
-    if not (slot.is_thing or _repeats_value(match)) or (outlasts(old) and claim.past):
+    is_dated = claim.is_event and any(phrase.is_near_day for phrase in claim.phrases)
+    if claim.verb == old.verb or is_dated or not (slot.is_thing or _repeats_value(match)):
         return False
     is_open = not cues.UNSETTLED.isdisjoint({old.verb, *keys_of(old.objects[:1])})
-    fits = bool(pairs) or not match.gained or not slot.is_thing
-    if claim.changes or claim.is_event:
-        is_phrasal = bool(claim.particle) or any(phrase.lead in _PARTICLES for phrase in claim.objects)
-        return fits and (
-            is_open
-            or ((is_phrasal or old.verb == "be") and bool(pairs or not match.gained))
-            or match.has_same_verb
-        )
-    return is_open or (
-        fits
-        and (later.announces_change or later.gives_cause or "instead_of" in claim.forms)
-        and not claim.passive
-    )
+    fits = bool(pairs) or not match.gained
+    if not claim.past:
+        is_worded = match.is_worded_as_change or "instead_of" in claim.forms
+        return is_open or (is_worded and (fits or not slot.is_thing) and not claim.passive)
+    is_phrasal = bool(claim.particle) or any(phrase.lead in _PARTICLES for phrase in claim.objects)
+    is_undone = not match.gained and old.verb == "be" and not any(p.is_description for p in slot.values[:1])
+    return not outlasts(old) and fits and (is_open or is_phrasal or is_undone or match.has_same_verb)

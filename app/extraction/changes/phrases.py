@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import pairwise
 
-import regex
-
-from app.extraction.builtin.tagging import tagged_tokens
 from app.extraction.changes import cues
-from app.text.dates import MONTHS, WEEKDAYS
+from app.extraction.changes.tagging import CLOCK, NUMBER, Word
+from app.text.dates import WEEKDAYS
 from app.text.listings import words
 from app.text.terms import text_terms
 
@@ -47,49 +46,15 @@ _UNITS = {
         Kind.MEASURE,
     ),
 }
-_NUMBER_WORDS = words(
-    """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-    seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand
-    million billion dozen"""
-)
 _FREQUENCIES = words("hourly daily nightly weekly fortnightly monthly quarterly annually yearly once twice")
-_CALENDAR = frozenset([*MONTHS, *WEEKDAYS, *(day + "s" for day in WEEKDAYS), "weekdays", "weekends"])
-_NEAR_DAYS = words("yesterday today tonight tomorrow noon recently lately ago")
-_PERIODS = _CALENDAR | words("morning afternoon evening night week weekend month quarter year spring summer")
-_NUMBER = regex.compile(r"(?P<money>[$€£¥])?\d[\d,.]*(?:[-–]\d{1,3})?(?P<unit>%|\p{L}{1,3})?")
-_YEAR = regex.compile(r"(?:19|20)\d\d")
-_CLOCK = regex.compile(r"\d\d?:\d\d(?:[ap]m)?")
-_ISO_DATE = regex.compile(r"\d{4}-\d\d-\d\d.*|\d\d?/\d\d?/\d{2,4}")
-
-_IDIOM_OPENERS = frozenset(idiom.partition("_")[0] for idiom in cues.IDIOMS)
-_ADVERBS = cues.NOW | cues.CEASED | cues.ALSO | cues.BRIEFLY | cues.DOUBTS
 FIRST_PERSON = words("i me my mine myself")
 FIRST_PERSON_PLURAL = words("we us our ours ourselves")
 PRONOUNS = words("he him his she her it its they them their")
-_PREPOSITIONS = words("off out outside inside up down against following effective")
 _FILLERS = words(
     """just really very only still already finally officially currently please also too now then so quite
-    much even yet there forward around about roughly approximately mr mrs ms dr prof inc ltd llc plc gmbh"""
+    much even yet there here forward super pretty around about roughly approximately mr mrs ms dr prof inc
+    ltd llc plc gmbh"""
 )
-
-
-@dataclass(slots=True)
-class Word:
-    """A word, or an idiom such as "no longer". `stem` is the form by which `cues` lists it."""
-
-    text: str
-    lower: str
-    stem: str
-    tag: str
-
-    @property
-    def is_name(self) -> bool:
-        return self.tag == "NNP"
-
-    @property
-    def is_new(self) -> bool:
-        """Tell whether it is the word "new", which announces a value and is no part of one."""
-        return self.lower == "new" and not self.is_name
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +66,7 @@ class Phrase:
     kind: Kind
     lead: str = ""
     determiner: str = ""
+    is_new: bool = False  # The word "new" describes it.
 
     @property
     def is_indefinite(self) -> bool:
@@ -120,6 +86,31 @@ class Phrase:
         return self.kind is Kind.DATE and any(word.tag == "NEAR" for word in self.words)
 
     @property
+    def is_weekday(self) -> bool:
+        return not self.is_near_day and self.words[-1].lower.removesuffix("s") in WEEKDAYS
+
+    @property
+    def is_recurring(self) -> bool:
+        """Tell whether it is a time such as "Sundays"."""
+        return self.kind is Kind.DATE and self.words[-1].lower.endswith(("days", "weekends"))
+
+    @property
+    def owners(self) -> frozenset[str]:
+        """Return the stems of the words that stand before a possessive "'s"."""
+        return frozenset(word.stem for word, after in pairwise(self.words) if after.tag == "POS")
+
+    @property
+    def head(self) -> str:
+        """Return the stem of the word that says what kind of thing it is: "plan", or "gate" in "gate B12"."""
+        plain = [word for word in self.words if word.tag != "CD" and word.text.isalpha()]
+        return plain[-1].stem if plain else ""
+
+    @property
+    def is_description(self) -> bool:
+        """Tell whether it ends in an adjective or the like, and so names no thing."""
+        return self.kind is Kind.WORD and not self.words[-1].tag.startswith("NN")
+
+    @property
     def nouns(self) -> frozenset[str]:
         """Return the keys that are neither names nor numbers."""
         plain = (word for word in self.words if word.tag[:2] in ("NN", "JJ", "VB") and not word.is_name)
@@ -134,68 +125,19 @@ class Voice:
     plural: frozenset[str]
 
 
-def words_of(text: str, in_chat: bool) -> list[Word]:
-    """Return the text's tagged words, with each idiom joined into one."""
-    plain = [Word(t.text, t.lower, cues.stem(t.lower), t.tag) for t in tagged_tokens(text, in_chat)[0]]
-    joined, index = [], 0
-    while index < len(plain):
-        word, length = plain[index], 1
-        for size in (3, 2) if word.stem in _IDIOM_OPENERS or word.lower in _IDIOM_OPENERS else ():
-            if idiom := _idiom(plain[index : index + size]):
-                word, length = idiom, size
-                break
-        joined.append(word)
-        index += length
-    _tag_values(joined)
-    return joined
-
-
-def _idiom(run: Sequence[Word]) -> Word | None:
-    first, rest = run[0], "".join(f"_{word.lower}" for word in run[1:])
-    idiom = next((form + rest for form in (first.lower, first.stem) if form + rest in cues.IDIOMS), None)
-    if idiom is None:
-        return None
-    if idiom.endswith(("_of", "_to", "_than")):
-        return Word(first.text, idiom, idiom, "IN")
-    if idiom in _ADVERBS:
-        return Word(first.text, idiom, idiom, "RB")
-    return Word(first.text, first.lower, idiom, first.tag if first.tag.startswith("VB") else "VBD")
-
-
-def _tag_values(sentence: list[Word]) -> None:
-    for before, word in zip([None, *sentence], sentence, strict=False):
-        if before and before.lower in ("in", "since", "until") and _YEAR.fullmatch(word.lower):
-            word.tag = "DATE"
-        elif word.lower in _NUMBER_WORDS or _NUMBER.fullmatch(word.lower) or _CLOCK.fullmatch(word.lower):
-            word.tag = "CD"
-        elif before and before.tag == "CD" and word.lower in ("am", "pm"):
-            word.lower, word.tag = f"{word.lower[0]}.m", "NN"  # Or "am" would pass for a verb.
-        elif word.lower in _NEAR_DAYS:
-            word.tag = "NEAR"
-        elif before and before.lower in ("this", "last", "next") and word.lower in _PERIODS:
-            before.tag = word.tag = "NEAR"
-        elif _ISO_DATE.fullmatch(word.lower) or (word.lower in _CALENDAR and word.tag not in ("MD", "VB")):
-            is_given_name = word.is_name and not (before and before.tag in ("IN", "TO", "CD"))
-            word.tag = "NNP" if is_given_name and word.lower in _CALENDAR else "DATE"
-        elif before and before.lower in ("i", "we") and word.tag in ("NN", "JJ"):
-            word.tag = "VBD" if word.lower.endswith("ed") else "VBP"
-        elif word.text in ("'", "’") and before and before.lower.endswith("s"):
-            word.tag = "POS"
-        elif word.lower in _PREPOSITIONS and not (before and before.tag in ("DT", "PRP$")):
-            word.tag = "IN"
-
-
 def phrases_of(run: Sequence[Word], voice: Voice) -> list[Phrase]:
     """Cut a run of words that holds no main verb into phrases."""
     phrases: list[Phrase] = []
     lead = determiner = ""
+    described_as_new = {id(after) for word, after in pairwise(run) if word.is_new}
     for part in _parts(run):
         first = part[0]
-        if _is_content(first) or first.lower in FIRST_PERSON | FIRST_PERSON_PLURAL | PRONOUNS:
+        if _is_content(first) or first.tag in ("PRP", "PRP$"):
             if determiner in ("a", "an") and phrases and not lead and _is_counted(phrases[-1]):
                 lead, determiner = "per", ""
             keys = frozenset(key for word in part for key in _voiced_keys(word, voice))
-            phrases.append(Phrase(tuple(part), keys, _kind(part), lead, determiner))
+            is_new = any(id(word) in described_as_new for word in part)
+            phrases.append(Phrase(tuple(part), keys, _kind(part), lead, determiner, is_new))
             lead = determiner = ""
         elif first.tag == "DT":
             determiner = first.lower
@@ -212,7 +154,9 @@ def _is_content(word: Word) -> bool:
     if word.lower.rstrip(".") in _FILLERS or word.lower in cues.NOW or word.lower in cues.CEASED:
         return False
     if word.tag == "RB":
-        return word.lower in _FREQUENCIES or not (word.lower.endswith("ly") or word.lower == "back")
+        return word.lower in _FREQUENCIES or not (
+            word.lower.endswith("ly") or word.lower in ("back", "by_the_way")
+        )
     is_open_class = word.tag[:2] in ("NN", "JJ", "VB", "CD", "FW") or word.tag in ("DATE", "NEAR")
     return is_open_class and not word.is_new
 
@@ -271,8 +215,8 @@ def _named(part: Sequence[Word]) -> list[Word]:
 
 
 def _amount_kind(part: Sequence[Word]) -> Kind:
-    number = _NUMBER.fullmatch(part[0].lower)
-    if _CLOCK.fullmatch(part[0].lower):
+    number = NUMBER.fullmatch(part[0].lower)
+    if CLOCK.fullmatch(part[0].lower):
         return Kind.CLOCK
     if number and number["money"]:
         return Kind.MONEY
@@ -283,6 +227,8 @@ def _amount_kind(part: Sequence[Word]) -> Kind:
 
 
 def _voiced_keys(word: Word, voice: Voice) -> frozenset[str]:
+    if word.lower in cues.RELATIVES:
+        return _keys(word) | voice.singular
     if word.is_name:
         return _keys(word)
     if word.lower in FIRST_PERSON:
@@ -292,9 +238,9 @@ def _voiced_keys(word: Word, voice: Voice) -> frozenset[str]:
 
 def _keys(word: Word) -> frozenset[str]:
     """Return what the word is compared by. "On-call" equals "on call", and "5mg" equals "5 mg"."""
-    if word.tag == "POS" or word.lower in PRONOUNS or word.text == "&":
+    if word.tag in ("POS", "PRP", "PRP$") or word.text == "&":
         return frozenset()
-    if word.tag == "CD" and (number := _NUMBER.fullmatch(word.lower)):
+    if word.tag == "CD" and (number := NUMBER.fullmatch(word.lower)):
         unit = number["unit"] or ""
         digits = word.lower.removesuffix(unit).lstrip("$€£¥").replace(",", "")
         return frozenset((digits, unit) if unit in _UNITS and unit != "%" else (digits + unit.strip("%"),))

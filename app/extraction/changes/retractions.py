@@ -7,7 +7,7 @@ from app.extraction.changes.phrases import Kind, Phrase
 from app.extraction.changes.slots import is_former
 
 _PARTICLES = ("in", "out", "on", "off", "up", "down")
-_BRIEF_ENDS = ("close", "finish")
+_BRIEF_ENDS = ("close", "finish", "pass", cues.stem("complete"))
 _LEAVES = ("left", cues.stem("leave"))
 
 
@@ -20,10 +20,9 @@ def denies(match: Alignment) -> bool:
     old, claim = match.slot.claim, match.claim
     if match.slot.is_inverse or match.gained or claim.past or claim.negated == old.negated:
         return False
-    if not claim.ceased and any(phrase.is_near_day for phrase in claim.phrases):
-        return False  # "I can't take the bus tomorrow."
+    whole = [phrase for other in match.later.claims for phrase in other.subject] + list(claim.objects)
     is_total = claim.ceased and not claim.objects and old.verb != "be"  # "I no longer drive."
-    return match.has_same_verb and (is_total or not match.slot.values or match.mentions_value(claim.objects))
+    return match.has_same_verb and (is_total or not match.slot.values or match.mentions_value(whole))
 
 
 def drops_value(match: Alignment) -> bool:
@@ -35,9 +34,21 @@ def drops_value(match: Alignment) -> bool:
     if match.gained and (claim.passive or not all(map(_is_successor, match.gained))):
         return False
     is_abolished = claim.verb in cues.ABOLISHES and bool(slot.nouns) and slot.nouns <= keys_of(claim.theme)
-    is_trade = claim.verb == old.verb  # "Sold candles" does not end "sells candles".
+    if claim.verb == "cancel" and any(phrase.is_near_day for phrase in claim.phrases):
+        is_abolished = False  # Only this week's class is off.
     named = [phrase for phrase in claim.phrases if phrase.kind is not Kind.DATE]
-    return not is_trade and (is_abolished or match.mentions_value(named))
+    return is_abolished or match.mentions_value(named)
+
+
+def disowns_value(match: Alignment) -> bool:
+    """Match "got rid of the Golf" after "my car is a Golf", where the attribute goes unsaid."""
+    slot, claim = match.slot, match.claim
+    is_possessor = match.missing <= slot.nouns and not slot.is_inverse and slot.owner[0].is_possessed
+    is_plain = slot.claim.verb == "be" and len(slot.values) == 1 and match.mentions_value(claim.objects)
+    has_sequel = claim.verb not in _LEAVES or len(match.later.claims) > 1
+    return (
+        is_possessor and is_plain and has_sequel and bool(slot.required - slot.nouns) and drops_value(match)
+    )
 
 
 def returns_from(match: Alignment) -> bool:
@@ -86,10 +97,15 @@ def flips_status(match: Alignment) -> bool:
 
 def parts_with(claim: Claim, old: Claim) -> bool:
     """Tell whether the claim's verb can end the kind of tie that the earlier claim states."""
+    if claim.verb == old.verb != "take":
+        return False  # "Sold candles" does not end "sells candles".
     if claim.verb in _LEAVES:  # People leave a town for a day, and a car at the garage.
         return claim.drops and old.verb in cues.EMPLOYMENT | {"play", "be"}
     if claim.verb in _BRIEF_ENDS and claim.objects and not claim.passive:
-        return claim.drops and (old.verb == "be" or not cues.TIES.isdisjoint(claim.keys))  # "I closed Gmail."
+        is_phase = old.verb == "be" and any(
+            phrase.lead == "on" for phrase in old.objects[:1]
+        )  # "on probation"
+        return claim.drops and (is_phase or not cues.TIES.isdisjoint(claim.keys))  # "I closed Gmail."
     if claim.verb == "drop" and any(phrase.is_possessed for phrase in claim.objects):
         return False  # "I dropped my phone."
     return claim.drops and (claim.verb == "go_off" or not outlasts(old))
@@ -134,7 +150,5 @@ def _is_about_owner(match: Alignment, before: str, after: str) -> bool:
     if before in _PARTICLES:
         return keys_of(match.slot.values) <= claim.keys  # "out of service", then "in service"
     has_object = before == old.verb and bool(old.objects) and not (old.passive or old.verb == "await")
-    is_scoped = any(
-        phrase.words[-1].lower.endswith("days") and phrase not in claim.objects for phrase in old.objects
-    )
+    is_scoped = any(phrase.is_recurring and phrase not in claim.objects for phrase in old.objects)
     return not is_scoped and (not has_object or match.mentions_value(claim.objects))

@@ -42,6 +42,11 @@ class Slot:
         is_described = any(phrase.is_definite for phrase in self.owner) or len(self.claim.subject) > 1
         return bool(self.nouns) or is_described
 
+    @property
+    def is_named(self) -> bool:
+        """Tell whether the owner has a name or an id, and so is the same in every document and chat."""
+        return any(phrase.kind in (Kind.NAME, Kind.CODE) for phrase in self.owner)
+
     @cached_property
     def kin(self) -> frozenset[str]:
         """Return the words that name the same attribute as the claim's verb or one of its nouns."""
@@ -75,12 +80,19 @@ def slots_of(claim: Claim) -> Iterator[Slot]:
     """Yield each way to read the claim as giving something a value."""
     owner = claim.theme
     values = tuple(phrase for phrase in claim.objects if phrase not in owner and not is_former(phrase, claim))
-    if not claim.subject and not claim.past and values and not values[0].lead and len(values) > 1:
-        owner, values = (*owner, values[0]), values[1:]  # An instruction: "Send invoices to …".
-    if keys_of(owner):
+    values = tuple(phrase for phrase in values if not phrase.keys <= keys_of(owner) or phrase.lead)
+    if _is_instruction(claim):  # "Send invoices to …" gives the invoices a value.
+        objects = tuple(takewhile(lambda phrase: not phrase.lead, values))
+        owner, values = (*owner, *objects), values[len(objects) :]
+    if keys_of(owner) and not any(word.lower in ("you", "your") for phrase in owner for word in phrase.words):
         yield Slot(claim, (*_conditions(claim), *owner), values)
     if _names_holder(claim):
         yield Slot(claim, (*_conditions(claim), *claim.objects), claim.subject, is_inverse=True)
+
+
+def _is_instruction(claim: Claim) -> bool:
+    has_manner = any(phrase.lead in ("to", "into", "in", "at", "by", "via") for phrase in claim.objects[1:])
+    return not claim.subject and not claim.past and claim.verb != "be" and has_manner
 
 
 def _conditions(claim: Claim) -> tuple[Phrase, ...]:
@@ -101,4 +113,4 @@ def is_former(phrase: Phrase, claim: Claim) -> bool:
     """Tell whether the claim gives this phrase as the value that it replaces."""
     if phrase.lead in cues.FORMER or phrase.lead == "not":
         return True
-    return phrase.lead in ("from", "off") and (claim.changes or claim.verb in cues.SUCCEEDS)
+    return phrase.lead in ("from", "off") and (claim.changes or (claim.past and claim.verb in cues.SUCCEEDS))

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import pairwise
 
 import regex
 
@@ -10,11 +9,14 @@ from app.domain.model.records import Role
 from app.domain.model.tracked_fact import TrackedFact
 from app.extraction.blocks.wording import RECORD_STATE, fields_of, is_quotation, split_label
 from app.extraction.changes import cues
-from app.extraction.changes.claims import Claim, claims_of, keys_of
-from app.extraction.changes.phrases import Kind, Phrase, Voice, Word, phrases_of, words_of
+from app.extraction.changes.claims import Claim, keys_of
+from app.extraction.changes.clauses import claims_of
+from app.extraction.changes.phrases import Kind, Phrase, Voice, phrases_of
+from app.extraction.changes.tagging import Word, words_of
 
 # Longer texts are passages that hold many statements, and no one change replaces them.
 _MAX_CHARS = 600
+_MAX_PLAIN_CLAIMS, _MAX_PLAIN_WORDS = 3, 26
 _SENDER = regex.compile(r"(?P<name>[^(,]+?)(?: \((?P<of>[^)]*)\))?(?:, re .*)?")
 # Quotation marks round a title hold no sentence. Those round three words or more may.
 _QUOTED = regex.compile(r"""^\s*>|["“«]\S+ \S+ [^"”»]*(?:["”»]|$)|[:,] ['‘]\S+ \S+ """)
@@ -29,6 +31,7 @@ class Utterance:
     claims: tuple[Claim, ...]
     context: frozenset[str]
     speaker: frozenset[str]
+    company: frozenset[str]  # That of a mail's sender.
     user_id: str | None
     is_reported: bool  # It is a quotation or an assistant's turn.
 
@@ -39,26 +42,38 @@ class Utterance:
 
     @cached_property
     def announces_change(self) -> bool:
-        """Tell whether any of its wording sets the present against the past."""
-        by_verb = any(
-            claim.changes or claim.drops or claim.ceased for claim in self.claims if not claim.planned
-        )
-        is_the_new = any(
-            word.is_new and before.lower not in ("a", "brand") for before, word in pairwise(self.words)
-        )
+        """Tell whether any of its wording sets the present against the past.
+
+        In a rambling sentence, such wording is too likely to be about something else.
+        """
+        done = (claim for claim in self.claims if not claim.planned)
+        by_verb = any(claim.changes or claim.drops or claim.ceased for claim in done)
         opens_so = any(word.is_new or word.stem in cues.NOTICES for word in self.words[:1])
         by_label = opens_so or not self.context.isdisjoint(cues.NOTICES)
-        return by_verb or is_the_new or by_label or not self.forms.isdisjoint(cues.NOW)
+        return not self.rambles and (by_verb or by_label or not self.forms.isdisjoint(cues.NOW))
 
     @cached_property
     def gives_cause(self) -> bool:
         """Tell whether it tells what led to the present: "Got an extension, so …", "After the edits …"."""
-        by_phrase = any(
-            phrase.lead in ("after", "following", "since")
-            for claim in self.claims
-            for phrase in claim.fronted
+        fronted = (phrase for claim in self.claims for phrase in claim.fronted)
+        by_phrase = any(phrase.is_new or phrase.lead in ("after", "following", "since") for phrase in fronted)
+        by_clause = any(claim.past and not claim.negated for claim in self.claims[:-1])
+        return not self.rambles and (by_clause or by_phrase)
+
+    @cached_property
+    def is_definite(self) -> bool:
+        """Tell whether it is short or gives a name or a figure. Other remarks have no value to go stale."""
+        values = [phrase for claim in self.claims for phrase in claim.objects]
+        is_short = len(self.claims) == 1 and len(values) <= 3 and len(self.words) <= _MAX_PLAIN_WORDS // 2
+        is_particular = (
+            phrase.kind is not Kind.WORD and not phrase.is_near_day and phrase.lead != ","
+            for phrase in values
         )
-        return by_phrase or any(claim.past and not claim.negated for claim in self.claims[:-1])
+        return is_short or any(is_particular)
+
+    @property
+    def rambles(self) -> bool:
+        return len(self.claims) > _MAX_PLAIN_CLAIMS or len(self.words) > _MAX_PLAIN_WORDS
 
     @cached_property
     def keys(self) -> frozenset[str]:
@@ -77,6 +92,19 @@ class Utterance:
     @property
     def is_about_speaker(self) -> bool:
         return bool(self.speaker) and self.speaker <= self.keys
+
+    def has_other_id_than(self, other: "Utterance") -> bool:
+        """Tell whether their headings name different cases, as two incidents' reports do."""
+        ours, theirs = ({key for key in side.context if any(map(str.isdigit, key))} for side in (self, other))
+        return bool(ours and theirs) and ours.isdisjoint(theirs)
+
+    def is_set_apart_from(self, other: "Utterance") -> bool:
+        """Tell whether "the total" or "the timeout" would mean different things in the two.
+
+        That is so in the mails of two companies, and under the headings of two documents.
+        """
+        pairs = ((self.company, other.company), (self.context - cues.NOTICES, other.context - cues.NOTICES))
+        return any(not (ours <= theirs or theirs <= ours) for ours, theirs in pairs)
 
     def has_author_of(self, other: "Utterance") -> bool:
         """Tell whether one person said both. Two users who share a name differ by `user_id`."""
@@ -117,6 +145,7 @@ def read(
         claims=tuple(claims_of(sentence, voice, author)),
         context=name_keys(label),
         speaker=singular,
+        company=name_keys(company or ""),
         user_id=user_id,
         is_reported=is_assistant or is_quotation(text) or _quotes_a_sentence(body),
     )

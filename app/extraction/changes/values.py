@@ -23,19 +23,18 @@ class NewValue:
     def is_announced(self) -> bool:
         """Tell whether the claim's own words say that this value takes the other's place."""
         claim = self.match.claim
-        return (claim.changes and not self._leads) or "instead" in claim.forms or self._displaces
+        is_result = bool(self.after.lead) or claim.passive or self.after.kind is not Kind.WORD
+        by_verb = claim.changes and is_result and not self._leads
+        return by_verb or "instead" in claim.forms or self._displaces
 
     @property
     def _displaces(self) -> bool:
         """Tell whether another clause sees the old value off: "Tom moved out, I share it with Priya"."""
-        match = self.match
-        others = (
-            claim
-            for claim in match.later.claims
-            if claim is not match.claim and claim.past and not claim.planned
-        )
-        is_named = any(self.before.keys & claim.keys and claim.verb != match.claim.verb for claim in others)
-        return is_named and not outlasts(match.slot.claim) and match.slot.claim.verb not in cues.OFFERS
+        match, old = self.match, self.match.slot.claim
+        if match.later.rambles or outlasts(old) or old.verb in cues.OFFERS:
+            return False
+        events = (claim for claim in match.later.claims if claim.past and not claim.planned)
+        return any(self.before.keys <= claim.keys and claim.verb != match.claim.verb for claim in events)
 
     @property
     def is_single(self) -> bool:
@@ -44,15 +43,17 @@ class NewValue:
         old = slot.claim
         if slot.is_inverse:
             role = old.objects[0]
-            is_post = (role.lead, role.determiner) == ("on", "") or (
-                not role.lead and (role.is_definite or len(old.objects) > 1)
-            )
-            return old.verb in cues.HOLDS_ROLE or (old.verb == "be" and is_post)
+            is_duty = (role.lead, role.determiner) == ("on", "")  # "on call", but not "on the board"
+            is_post = not role.lead and (role.is_definite or len(old.objects) > 1)
+            return old.verb in cues.HOLDS_ROLE or (old.verb == "be" and (is_duty or is_post))
         objects_before = slot.values[: slot.values.index(before)]
+        is_lasting = not old.progressive or old.verb in (cues.PLACED | cues.ONE_AT_A_TIME) - {"go"}
+        if not is_lasting and before.kind is not Kind.CODE:
+            return False  # "Is looking for", "is reading".
         if before.kind.is_amount:
             # One can have a clinic on Tuesdays and another on Fridays.
             return before.kind is not Kind.DATE or not any(phrase.is_indefinite for phrase in objects_before)
-        if any(phrase.is_possessed for phrase in objects_before) or (objects_before and before.lead == "of"):
+        if any(p.is_possessed for p in objects_before[:1]) or (old.verb, before.lead) == ("have", "of"):
             return True  # "keeps her passport in …", "has a rating of …"
         if old.verb in cues.LINKING or old.changes:
             return not objects_before and (self._is_position or (slot.is_thing and self._is_identity))
@@ -60,6 +61,8 @@ class NewValue:
             return bool(before.lead) or old.verb not in cues.OFFERS
         if self._is_for_same_purpose:
             return True
+        if old.verb in cues.EMPLOYMENT:
+            return before.lead in ("at", "for", "by", "in", "as")
         takes_one = bool(before.lead) or old.passive or old.verb in cues.ONE_OBJECT
         return (old.verb in cues.ONE_AT_A_TIME and takes_one) or (old.verb, before.lead) == ("play", "for")
 
@@ -82,6 +85,8 @@ class NewValue:
             return self._is_same_whereabouts
         if match.has_same_verb and not claim.changes:
             return self._leads or before.lead == after.lead or before.kind.is_amount or old.verb != claim.verb
+        if claim.changes and claim.verb in cues.HANDS:
+            return before.lead in ("by", "to", "with") and before.kind is after.kind is Kind.NAME
         if is_handover(match):
             return {before.kind, after.kind} <= {Kind.NAME, Kind.CODE}
         if not (claim.changes or claim.verb in cues.LINKING or claim.verb == "have"):
@@ -103,7 +108,11 @@ class NewValue:
 
     @property
     def _shares_word(self) -> bool:
-        return bool(self.before.keys & self.after.keys)
+        """Tell whether both are one kind of thing: "Division Two" and "Division Three", "5 mg" and "9 mg"."""
+        before, after = self.before, self.after
+        if before.kind is Kind.WORD and after.kind is Kind.WORD:
+            return before.head == after.head
+        return bool(before.keys & after.keys)
 
     @property
     def _shares_predicate(self) -> bool:
@@ -132,12 +141,13 @@ class NewValue:
         """Tell whether both values say which one it is. Descriptions, such as adjectives, may both hold."""
         if self.before.is_indefinite != self.after.is_indefinite:
             return False
-        is_setting = not cues.SETTINGS.isdisjoint(keys_of(self.match.slot.owner))
+        owner = self.match.slot.owner
+        is_setting = any(
+            word.stem in cues.SETTINGS and word.tag != "NNS" for phrase in owner for word in phrase.words
+        )
         if is_setting or self.before.kind is not Kind.WORD or self.before.lead or self._shares_word:
             return True
-        return all(
-            p.words[-1].tag.startswith("NN") and not p.is_indefinite for p in (self.before, self.after)
-        )
+        return not any(phrase.is_description or phrase.is_indefinite for phrase in (self.before, self.after))
 
     @property
     def _is_same_role(self) -> bool:
@@ -181,8 +191,7 @@ def new_value(match: Alignment) -> NewValue | None:
     old, claim = match.slot.claim, match.claim
     if old.negated or claim.negated or not match.gained:
         return None
-    is_new_one = "new" in claim.forms and bool(match.slot.nouns)  # "I set a new record of 25 minutes."
-    if claim.is_event and not (old.is_event or is_new_one or is_handover(match)):
+    if claim.is_event and not (old.is_event or match.has_new_one or is_handover(match)):
         return None
     values = list(_paired(match))
     if len(values) < len(match.gained) or not (len(values) == 1 or _are_one_time(values)):
