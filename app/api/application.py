@@ -9,6 +9,8 @@ from fastapi import APIRouter, FastAPI
 
 from app.api.auth import AuthMiddleware
 from app.api.document import build_document
+from app.api.graphiti import routes as graphiti
+from app.api.graphiti.errors import DetailOnlyErrors
 from app.api.guards import guarded_routes
 from app.api.observation import ObservationMiddleware
 from app.api.problems import install_problem_handlers
@@ -61,6 +63,7 @@ _ROUTES = (
     keys,
     audit,
     health,
+    graphiti,
 )
 
 
@@ -77,10 +80,12 @@ def create_api(services: Services, max_body_bytes: int) -> FastAPI:
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
     )
-    guarded_routes(app)  # A route without its guard stops the start.
+    for prefix in ("/v1/", graphiti.PREFIX):
+        guarded_routes(app, prefix)  # A route without its guard stops the start.
     app.add_middleware(RouteLimits, api=app)
     app.add_middleware(AuthMiddleware, services=services, max_body_bytes=max_body_bytes)
     app.add_middleware(ObservationMiddleware, metrics=services[Metrics])
+    app.add_middleware(DetailOnlyErrors, prefix=graphiti.PREFIX)
     app.openapi = cache(partial(build_document, app))  # type: ignore[method-assign]
     return app
 
