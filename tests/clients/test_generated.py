@@ -1,4 +1,4 @@
-"""Both clients are generated from the running service's document, and then drive that service."""
+"""The clients are generated from the running service's document, and then drive that service."""
 
 import importlib
 import io
@@ -103,9 +103,32 @@ def test_the_python_client_moves_a_group_as_a_file(python_client, memory, new_me
 
 
 def test_the_manuals_python_example_runs(python_client, memory, capsys):
-    (example,) = re.findall(r"```python\n(.*?)```", (PROJECT / "docs/clients.md").read_text(), re.DOTALL)
+    page = (PROJECT / "docs/clients.md").read_text()
+    (example,) = re.findall(r"```python\n(from memory_sidecar_client .*?)```", page, re.DOTALL)
     exec(example, {"url": memory.service.url, "key": ADMIN_KEY, "group": memory.group_id})
     assert capsys.readouterr().out == "Dana manages Acme.\n"
+
+
+def test_the_committed_python_client_is_not_stale(clients):
+    def sources(folder):
+        return {path.relative_to(folder): path.read_text() for path in folder.rglob("*.py")}
+
+    fresh, committed = (sources(root / "python/memory_sidecar") for root in (clients, PROJECT / "clients"))
+    stale = [str(path) for path in fresh | committed if fresh.get(path) != committed.get(path)]
+    assert not stale, "Run `python scripts/clients/generate_python.py`."
+
+
+def test_the_python_package_installs_and_works_without_the_services_dependencies(clients, memory, tmp_path):
+    uv = (sys.executable, "-m", "uv", "--quiet")
+    python = tmp_path / "venv/bin/python"
+    run(*uv, "venv", "--python", sys.executable, tmp_path / "venv")
+    run(*uv, "pip", "install", "--python", python, "-c", PROJECT / "requirements.lock", clients / "python")
+    program = (
+        "import importlib.util, sys, memory_sidecar, memory_sidecar.agents, memory_sidecar_client.api.search;"
+        "assert not any(map(importlib.util.find_spec, ['app', 'fastapi', 'langchain']));"
+        "print(memory_sidecar.Memory(*sys.argv[1:3], group=sys.argv[3]).get_group().fact_count)"
+    )
+    assert run(python, "-I", "-c", program, memory.service.url, ADMIN_KEY, memory.group_id) == "0\n"
 
 
 def test_generated_names_are_those_of_the_document(python_client, memory, clients):
@@ -114,12 +137,27 @@ def test_generated_names_are_those_of_the_document(python_client, memory, client
     assert [name for name in named if not re.fullmatch(r"(?:[A-Z][a-z]+)+", name)] == []
 
 
-def test_the_typescript_client_type_checks_and_drives_the_service(clients, memory, tmp_path):
+def run_typescript(clients, memory, folder, *sources):
+    """Type-checks the sources, runs the first, and returns the JSON that it prints."""
     package = clients / "typescript"
-    (tmp_path / "node_modules").mkdir()
-    (tmp_path / "node_modules/memory-sidecar-client").symlink_to(package)
-    shutil.copy(Path(__file__).with_name("drive.ts"), tmp_path / "drive.mts")
+    (folder / "node_modules").mkdir(exist_ok=True)
+    (folder / "node_modules/memory-sidecar-client").symlink_to(package)
+    copies = [shutil.copy(PROJECT / source, folder / f"{Path(source).stem}.mts") for source in sources]
     options = ["--strict", "--target", "es2022", "--module", "nodenext", "--skipLibCheck"]
-    run(package / "node_modules/.bin/tsc", *options, "drive.mts", cwd=tmp_path)
-    seen = run("node", tmp_path / "drive.mjs", memory.service.url, ADMIN_KEY, memory.group_id)
-    assert_saw_everything(json.loads(seen))
+    run(package / "node_modules/.bin/tsc", *options, *copies, cwd=folder)
+    return json.loads(
+        run("node", copies[0].with_suffix(".mjs"), memory.service.url, ADMIN_KEY, memory.group_id)
+    )
+
+
+def test_the_typescript_client_type_checks_and_drives_the_service(clients, memory, tmp_path):
+    assert_saw_everything(run_typescript(clients, memory, tmp_path, "tests/clients/drive.ts"))
+
+
+def test_the_vercel_ai_example_type_checks_and_remembers(clients, memory, tmp_path):
+    options = ["--no-audit", "--no-fund", "--ignore-scripts", "--prefer-offline"]
+    run("npm", "install", "--prefix", tmp_path, *options, "ai@6.0.347", "zod@4.6.7")
+    sources = ("tests/clients/drive_vercel_ai.ts", "examples/vercel_ai.ts")
+    system, *_, tool = run_typescript(clients, memory, tmp_path, *sources)
+    assert "I live in Bergen." in system["content"]
+    assert "I live in Bergen." in tool["content"][0]["output"]["value"][0]["fact"]

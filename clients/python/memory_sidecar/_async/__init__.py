@@ -1,0 +1,1 @@
+"""This is the asynchronous client, from which the synchronous one is generated."""
