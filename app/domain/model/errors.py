@@ -50,6 +50,10 @@ class EmbedderMismatch(Conflict):
     """The group's vectors come from another embedder than this process uses."""
 
 
+class QuotaExceeded(ServiceError):
+    status, code = 409, "quota_exceeded"
+
+
 class PreconditionFailed(ServiceError):
     status, code = 412, "precondition_failed"
 
