@@ -30,6 +30,7 @@ class ClaimMapping:
 
     audience_claim: str
     groups_claim: str
+    read_groups_claim: str
     group_prefix: str
     scopes_claims: tuple[str, ...]
     scope_prefix: str
@@ -47,9 +48,12 @@ class ClaimMapping:
         if agent_id is None:
             raise Unauthenticated("The token needs an `agent_id` or `sub` claim.")
         scopes = _unprefixed(self._scopes(payload), self.scope_prefix)
+        read_groups = _groups(payload, self.read_groups_claim, required=False)
+        groups = _groups(payload, self.groups_claim, required=not read_groups)
         return Credential(
             agent_id=agent_id,
-            groups=_unprefixed(self._groups(payload), self.group_prefix),
+            groups=_unprefixed(groups, self.group_prefix),
+            read_groups=_unprefixed(read_groups, self.group_prefix),
             scopes=tuple(permission for permission in Permission if permission in scopes),
             max_source=claims.max_source,
             user_id=claims.user_id,
@@ -57,15 +61,18 @@ class ClaimMapping:
             rate_bucket=f"token:{agent_id}",
         )
 
-    def _groups(self, payload: Mapping[str, Any]) -> list[str]:
-        value = _claim(payload, self.groups_claim)
-        names_one_tenant = isinstance(value, str) and self.groups_claim != "groups"  # As `org_id` does.
-        return _strings(self.groups_claim, [value] if names_one_tenant else value)
-
     def _scopes(self, payload: Mapping[str, Any]) -> Iterable[str]:
         for name in self.scopes_claims:
             if (value := _claim(payload, name)) is not None:
                 yield from _strings(name, value.split() if isinstance(value, str) else value)
+
+
+def _groups(payload: Mapping[str, Any], name: str, *, required: bool) -> list[str]:
+    value = _claim(payload, name)
+    if value is None and not required:
+        return []
+    names_one_tenant = isinstance(value, str) and name not in ("groups", "read_groups")  # As `org_id` does.
+    return _strings(name, [value] if names_one_tenant else value)
 
 
 def _claim(payload: Mapping[str, Any], name: str) -> Any:

@@ -33,6 +33,7 @@ def _excess(holder: Credential, other: Credential) -> str | None:
     )
     checks = {
         "groups": not all(map(holder.covers, other.groups)),
+        "read_groups": not all(map(holder.reaches, other.read_groups)),
         "scopes": not set(other.scopes) <= set(holder.scopes),
         "max_source": other.actor.max_source.rank > holder.actor.max_source.rank,
         "user_id": holder.user_id not in (None, other.user_id),

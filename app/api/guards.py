@@ -19,7 +19,8 @@ class Guard:
     takes_group: bool = True
 
     def _held(self, caller: Caller) -> Permission:
-        held = next((p for p in self.permissions if p in caller.credential.scopes), self.permissions[0])
+        # One that is held only in other groups comes second, so that the refusal names the group.
+        held = max(self.permissions, key=lambda p: (caller.holds(p), p in caller.credential.scopes))
         caller.require(held)
         return held
 

@@ -8,7 +8,7 @@ from app.domain.model.errors import NotFound
 from app.domain.model.filters import ListFilter
 from app.domain.model.jobs import Backlog
 from app.domain.model.records import Entity, Episode, Fact, Page, Version
-from app.domain.model.scope import ALL_GROUPS, Credential, Scope
+from app.domain.model.scope import Credential, Scope, is_pattern
 from app.domain.rules.ordering import approved_facts_first
 from app.explore.fact_counts import MAX_COUNTED_FACTS, FactCounts, count_facts
 from app.explore.summaries import with_summaries
@@ -45,7 +45,10 @@ class RecordReader:
         return GroupSummary(scope.group_id, *counts, backlog.pending, backlog.failed)
 
     async def group_ids(self, credential: Credential, limit: int, cursor: str | None) -> Page[str]:
-        names = await self._groups.group_ids() if ALL_GROUPS in credential.groups else credential.groups
+        entries = {*credential.groups, *credential.read_groups}
+        names = {entry for entry in entries if not is_pattern(entry)}
+        if names != entries:
+            names.update(filter(credential.reaches, await self._groups.group_ids()))
         return await self._cursors.page("groups", names, str, limit, cursor)
 
     async def fact(self, scope: Scope, uuid: str) -> Fact:

@@ -38,6 +38,7 @@ class CoreSettings(BaseModel):
     jwt_audience: str | None = None
     jwt_audience_claim: str = "aud"
     jwt_groups_claim: str = "groups"
+    jwt_read_groups_claim: str = "read_groups"
     jwt_group_prefix: str = ""
     jwt_scopes_claim: str = "scopes,scope"
     jwt_scope_prefix: str = ""

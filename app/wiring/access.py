@@ -80,6 +80,7 @@ def claim_mapping(settings: Settings) -> ClaimMapping:
     return ClaimMapping(
         audience_claim=settings.jwt_audience_claim,
         groups_claim=settings.jwt_groups_claim,
+        read_groups_claim=settings.jwt_read_groups_claim,
         group_prefix=settings.jwt_group_prefix,
         scopes_claims=tuple(name.strip() for name in settings.jwt_scopes_claim.split(",")),
         scope_prefix=settings.jwt_scope_prefix,

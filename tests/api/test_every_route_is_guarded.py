@@ -26,6 +26,7 @@ WRITES = re.compile(
 )
 APPROVES = re.compile(r".*/(approve|revoke|review|resolve)$")
 ADMINISTERS = re.compile(r".* /v1/(keys|export|import|audit)|DELETE /v1/group$|(PUT|DELETE) /v1/ontology")
+ABOUT_KEYS = re.compile(r".* /v1/(audit/)?keys")
 ABOUT_THE_CALLER = {"GET /v1/credential", "GET /v1/groups"}
 
 
@@ -67,6 +68,22 @@ def test_with_every_scope_but_the_needed_one(service, route):
 def test_with_another_groups_credential(service, route):
     key = service.new_key(["someone-else"], sorted(SCOPES))
     assert "walk" in refused(call(service.client("walk", key), route), 403, "forbidden")
+
+
+@pytest.mark.parametrize("route", [*GUARDED, "POST /mcp"])
+def test_with_another_prefix(service, route):
+    key = service.new_key(["walk_*", "wal"], sorted(SCOPES), read_groups=["walk-*"])
+    assert "walk" in refused(call(service.client("walk", key), route), 403, "forbidden")
+
+
+@pytest.mark.parametrize("route", [route for route in GUARDED if not ABOUT_KEYS.match(route)])
+def test_in_a_read_only_group(service, route):
+    key = service.new_key(["mine_*"], sorted(SCOPES), read_groups=["wal*"])
+    response = call(service.client("walk", key), route)
+    if "read" in sufficient_scopes(route):
+        assert response.status_code in (200, 404, 422), response.text
+    else:
+        assert "only read the group walk" in refused(response, 403, "forbidden")
 
 
 def body_fields(route):

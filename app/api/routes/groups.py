@@ -23,6 +23,6 @@ async def delete_group(scope: AdminScope, eraser: UsesEraser) -> None:
 
 @router.get("/groups")
 async def list_groups(query: PageParameters, caller: AnyCaller, reader: UsesRecordReader) -> GroupPage:
-    """Lists the groups that the credential names or, for `*`, all that hold something."""
+    """Lists the groups that the credential names, and those under its prefixes that hold something."""
     page = await reader.group_ids(caller.credential, query.limit, query.cursor)
     return GroupPage(items=[GroupName(group_id=name) for name in page.items], next_cursor=page.next_cursor)

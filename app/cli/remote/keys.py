@@ -1,6 +1,6 @@
 """`keys`: list, create and revoke."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -20,20 +20,30 @@ def list_keys(as_json: AsJson = False, url: Url = DEFAULT_URL, key: Key = None) 
         keys = list(api.items("/v1/keys"))
     if as_json:
         return show_json({"items": keys})
-    rows = (
-        (k["uuid"], k["agent_id"], ",".join(k["groups"]), ",".join(k["scopes"]), day(k["expires_at"]))
-        for k in keys
-    )
+    rows = ((k["uuid"], k["agent_id"], _groups(k), ",".join(k["scopes"]), day(k["expires_at"])) for k in keys)
     show_table(("uuid", "agent", "groups", "scopes", "expires"), rows, when_empty="There are no keys.")
+
+
+def _groups(key: dict[str, Any]) -> str:
+    return ",".join([*key["groups"], *(f"{group} (read)" for group in key.get("read_groups", ()))])
 
 
 @commands.command()
 def create(
     agent_id: Annotated[str, typer.Argument(help="Who will use it.")],
     groups: Annotated[
-        list[str],
-        typer.Option("--group", "-g", envvar="MEMORY_GROUP", help="A group, or '*' for all. Repeatable."),
-    ],
+        list[str] | None,
+        typer.Option(
+            "--group",
+            "-g",
+            envvar="MEMORY_GROUP",
+            help="A group, a prefix such as 'acme_*', or '*'. Repeatable.",
+        ),
+    ] = None,
+    read_groups: Annotated[
+        list[str] | None,
+        typer.Option("--read-group", help="A group or prefix that it may only read. Repeatable."),
+    ] = None,
     scopes: Annotated[
         list[Permission] | None, typer.Option("--scope", "-s", help="Repeatable.", show_default="read, write")
     ] = None,
@@ -45,7 +55,11 @@ def create(
     key: Key = None,
 ) -> None:
     """Create a key, and print its secret."""
-    grants = {"groups": groups, "scopes": scopes or [Permission.READ, Permission.WRITE]}
+    if not (groups or read_groups):
+        raise typer.BadParameter("Name at least one --group or --read-group.")
+    grants = {"groups": groups or [], "scopes": scopes or [Permission.READ, Permission.WRITE]}
+    if read_groups:
+        grants["read_groups"] = read_groups
     limits = {"max_source": max_source, "user_id": user_id, "expires_at": expires_at}
     with connected(url, key) as api:
         created = api.post("/v1/keys", {"agent_id": agent_id, **grants, **limits}, repeatable=False)
