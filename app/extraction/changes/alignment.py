@@ -95,7 +95,9 @@ class Alignment:
     @property
     def is_worded_as_change(self) -> bool:
         by_claim = self.claim.changes or not self.claim.forms.isdisjoint(cues.NOW - cues.CORRECTS)
-        return by_claim or self.has_new_one or self.later.announces_change
+        is_dated = any(phrase.kind is Kind.DATE and phrase.lead == "from" for phrase in self.claim.phrases)
+        is_from_a_day = is_dated and not any(phrase.kind is Kind.DATE for phrase in self.slot.values)
+        return by_claim or is_from_a_day or self.has_new_one or self.later.announces_change
 
     @property
     def appoints(self) -> bool:
@@ -103,7 +105,8 @@ class Alignment:
         claim = self.claim
         roles = (phrase for phrase in claim.objects if phrase.lead == "as" and not phrase.is_indefinite)
         by_phrase = any(role.keys and not self.unexplained(role) for role in roles)
-        return claim.past and not claim.drops and (by_phrase or claim.verb in cues.APPOINTS)
+        is_act = claim.past and not claim.drops and claim.verb not in cues.DESCRIBES
+        return is_act and (by_phrase or claim.verb in cues.APPOINTS)
 
     @property
     def has_same_verb(self) -> bool:

@@ -53,9 +53,10 @@ class Claim:
         leads = (
             ("",) if self.verb.endswith("_to") or self.verb == "turn" else ("to", "up_to", "down_to", "at")
         )
-        has_amount = any(phrase.kind.is_amount and phrase.lead in leads for phrase in self.objects)
+        has_amount = any(phrase.has_figure and phrase.lead in leads for phrase in self.objects)
+        goes_between = {"from", "to"} <= {phrase.lead for phrase in self.objects}
         is_linking = self.verb in cues.LINKING and not self.past
-        return self.verb in cues.CHANGES_AMOUNT and has_amount and not is_linking
+        return self.verb in cues.CHANGES_AMOUNT and (has_amount or goes_between) and not is_linking
 
     @property
     def _is_redone(self) -> bool:
@@ -91,15 +92,6 @@ class Claim:
         """Tell whether it holds only for a named while: "is closed today", "can't take the bus tomorrow"."""
         is_dated = any(phrase.is_near_day and phrase.lead in ("", "for", "on") for phrase in self.phrases)
         return is_dated and not (self.past or self.changes or self.ceased or "lately" in self.forms)
-
-    @property
-    def may_be_outcome(self) -> bool:
-        """Tell whether an event may still close a matter or a count: "was paid", "has read 12 books"."""
-        is_handover = self.verb in cues.SUCCEEDS or any(phrase.lead in cues.FORMER for phrase in self.objects)
-        is_bare = (
-            not self.objects or self.passive or self.perfect or not self.forms.isdisjoint(cues.NOW | {"new"})
-        )
-        return is_handover or is_bare or self.drops or self.verb in cues.OUTCOMES
 
     @property
     def has_agent(self) -> bool:

@@ -8,7 +8,7 @@ from app.extraction.changes import cues
 from app.extraction.changes.claims import Claim
 from app.extraction.changes.phrases import PRONOUNS, Kind, Phrase, Voice, phrases_of
 from app.extraction.changes.tagging import Word
-from app.text.lexicon import AUXILIARIES, BE, verb_base
+from app.text.lexicon import AUXILIARIES, BE, DO, verb_base
 from app.text.listings import words
 
 _BREAKS = words(", ; : – — - ! . and but so because although though whereas while which who after since")
@@ -150,12 +150,7 @@ def _claim(clause: Sequence[Word], voice: Voice) -> Claim:
             objects=objects, forms=forms, negated=ceased, ceased=ceased, planned=_is_plan(clause, ())
         )
     end = _verb_end(clause, start)
-    marks = (",", ":") if clause[0].tag in ("IN", "UH", "RB", "NEAR") else (":",)
-    opening = max(
-        (n + 1 for n, word in enumerate(clause[: start - 1]) if word.text in marks and start), default=0
-    )
-    if not opening and clause[0].tag == "IN" and clause[0].lower != "per":
-        opening = _end_of_opening(clause[:start])
+    opening = _end_of_opening(clause[:start])
     rest = [word for word in clause[end:] if word.text not in ".!"]
     claim = Claim(
         fronted=tuple(phrases_of(clause[:opening], voice)),
@@ -169,11 +164,15 @@ def _claim(clause: Sequence[Word], voice: Voice) -> Claim:
 
 
 def _end_of_opening(before_verb: Sequence[Word]) -> int:
-    """Return where the subject begins after a phrase without a comma: "At renewal the excess …"."""
-    for index, (before, word) in enumerate(pairwise(before_verb), 1):
-        is_whole = before.tag in ("NN", "NNS", "VBZ", "NEAR", "DATE", "CD")
-        begins = word.tag in ("DT", "PRP", "PRP$", "NNP") or (before.tag == "NEAR" and word.tag != "NEAR")
-        if is_whole and begins:
+    """Return where the subject begins after an opening phrase: "Update: …", "At renewal the excess …"."""
+    opener = before_verb[0].tag if before_verb else ""
+    marks = (",", ":") if opener in ("IN", "TO", "UH", "RB", "NEAR") else (":",)
+    if ends := [index + 1 for index, word in enumerate(before_verb[:-1]) if word.text in marks]:
+        return ends[-1]
+    for index, (before, word) in enumerate(pairwise(before_verb if opener in ("IN", "TO") else ()), 1):
+        is_whole = before.tag in ("NN", "NNS", "NNP", "VBZ", "NEAR", "DATE", "CD")
+        begins = word.tag in ("DT", "PRP", "PRP$") or (word.tag != before.tag and before.tag == "NEAR")
+        if is_whole and (begins or (word.is_name and not before.is_name)):
             return index
     return 0
 
@@ -184,8 +183,9 @@ def _verb_end(clause: Sequence[Word], start: int) -> int:
         word, before = clause[index], clause[index - 1]
         is_helper = main.lower in AUXILIARIES or main.tag == "MD" or main.lower in ("got", "gets")
         is_verb = (word.tag.startswith("VB") or (_is_past(word) and word.tag != "JJ")) and not word.is_name
+        takes_bare_verb = main.tag == "MD" or (main.lower in DO and before.tag == "NOT")
         follows = (
-            (is_helper and (is_verb or (main.tag == "MD" and word.tag == "NN")))
+            (is_helper and (is_verb or (takes_bare_verb and word.tag == "NN")))
             or (main.lower in BE and word.stem in ("up_to", "down_to"))
             or (main.stem in cues.STOPS | cues.STARTS and word.lower.endswith("ing"))
             or (before.tag == "TO" and main.lower in ("used", "had"))
@@ -202,9 +202,8 @@ def _verb_end(clause: Sequence[Word], start: int) -> int:
 def _with_verb(claim: Claim, group: Sequence[Word]) -> Claim:
     verbs = [word for word in group if word.tag not in ("NOT", "RB", "TO")] or list(group)
     main, helpers = verbs[-1], {word.lower for word in verbs[:-1]}
-    passive = (
-        _is_past(main) and main.lower not in AUXILIARIES and not helpers.isdisjoint(BE | {"got", "gets"})
-    )
+    is_participle = main.lower not in AUXILIARIES and (_is_past(main) or main.tag in ("VB", "VBP"))
+    passive = is_participle and not helpers.isdisjoint(BE | {"got", "gets"})
     perfect = not helpers.isdisjoint(("has", "have", "'ve"))
     has_got = perfect and main.lower == "got"
     lasts = perfect and (main.lower == "been" or main.lower.endswith("ing") or "since" in claim.forms)
@@ -246,6 +245,13 @@ def _is_plan(clause: Sequence[Word], group: Sequence[Word]) -> bool:
         return True
     is_passive = len(group) > 1 and _is_past(group[-1]) and any(word.lower in BE for word in group)
     if group and group[-1].stem in cues.PLANS and not is_passive:  # "Is planned for May" gives a date.
+        return True
+    if (
+        group
+        and group[0].lower in ("can", "must")
+        and group[-1].stem in _ALL_CHANGES - cues.STOPS
+        and len(group) > 1
+    ):
         return True
     if group and group[-1].stem in _ALL_CHANGES and group[-1].lower.endswith("ing") and len(group) > 1:
         return group[-2].lower in BE  # "is moving to"

@@ -11,7 +11,7 @@ from app.extraction.changes.alignment import Alignment
 from app.extraction.changes.claims import Claim
 from app.extraction.changes.hints import counts_again, reports_change
 from app.extraction.changes.phrases import Kind
-from app.extraction.changes.retractions import disowns_value, retracts
+from app.extraction.changes.retractions import disowns_value, holder_resigns, retracts
 from app.extraction.changes.slots import slots_of
 from app.extraction.changes.utterances import Utterance
 from app.extraction.changes.values import is_handover, new_value
@@ -80,7 +80,7 @@ def _verdict(match: Alignment, similarity: float) -> Verdict:
     if not match.slot.is_named and match.earlier.is_set_apart_from(match.later):
         return Verdict.UNRELATED
     if match.missing:
-        verdict = Verdict.REPLACES if disowns_value(match) else Verdict.UNRELATED
+        verdict = Verdict.REPLACES if disowns_value(match) or holder_resigns(match) else Verdict.UNRELATED
     else:
         verdict = _on_same_owner(match)
     if verdict is Verdict.UNRELATED and reports_change(match, similarity):

@@ -25,8 +25,9 @@ def _stems(listing: str) -> frozenset[str]:
 CHANGES = _stems(
     """change switch move relocate emigrate migrate transfer shift swap replace convert rename rebrand
     update revise amend correct adjust alter reset upgrade downgrade graduate relax promote demote relegate
-    reassign reschedule rebook reroute redirect repoint postpone defer adjourn delay push_back bring_forward
-    pull_forward slip roll roll_back revert renegotiate bump renumber reclassify trade_in trade exchange"""
+    reassign reschedule rebook divert reroute redirect repoint postpone defer adjourn delay push_back
+    bring_forward pull_forward slip roll roll_back revert renegotiate bump renumber reclassify trade_in
+    trade exchange"""
 )
 # These do so only for an amount or a time: "expanded to Norway" takes nothing away.
 CHANGES_AMOUNT = _stems(
@@ -58,17 +59,24 @@ DROPS = _stems(
     close end finish dismiss fire sack divorce break_up split_up unsubscribe decommission uninstall trade_in
     get_rid vacate axe shelve call_off cut_out pack_in rip_out phase_out wind_down walk_away part_ways
     relinquish forfeit surrender deactivate disband dissolve delete evict expel recuse step_back stand_down
-    move_out opt_out pull_out drop_out lapse expire rescind repeal abolish waive discharge pass complete"""
+    stood_down do_away done_away bin move_out opt_out pull_out drop_out lapse expire rescind repeal abolish
+    waive discharge pass complete"""
 )
 STOPS = _stems("stop quit cease give_up finish")
 STARTS = _stems("start begin")
 EXCHANGES = _stems("relieve replace supersede succeed swap trade trade_in exchange")
-MOVES = _stems("move shift relocate migrate transfer reroute redirect rebook repoint")
+MOVES = _stems("divert move shift relocate migrate transfer reroute redirect rebook repoint")
 # These end the thing itself, and with it whatever held of it.
-ABOLISHES = _stems("cancel scrap abolish lift revoke repeal rescind discontinue waive withdrawn decommission")
+ABOLISHES = _stems(
+    """cancel scrap abolish lift revoke repeal rescind discontinue waive withdrawn decommission axe do_away
+    done_away"""
+)
 # With "to", these give a thing to its next holder.
 HANDS = _stems("hand hand_over pass")
 APPOINTS = _stems("appoint elect name")
+# With "as", these only say how someone is seen.
+DESCRIBES = _stems("describe list refer introduce identify credit quote regard see treat know pose act")
+RESIGNS = _stems("retire resign quit leave left step_down stand_down stood_down step_back")
 # These nouns stand for the tie itself: to close one's Nordea account is to stop banking with Nordea.
 TIES = _stems("account subscription membership contract")
 
@@ -88,8 +96,8 @@ CORRECTS = words("corrected correction revised amended restated typo sorry oops 
 # These set the present against the past, without saying that anything ended.
 NOW = CORRECTS | words(
     """now nowadays these_days henceforth from_now_on from_here_on from_today going_forward as_of effective
-    instead turns_out on_second_thoughts on_second_thought ignore_that make_that again change_of_plan
-    scratch_that"""
+    instead turns_out on_second_thoughts on_second_thought ignore_that scrap_that forget_that make_that
+    again change_of_plan scratch_that"""
 )
 # With one of these, a past tense gives a running total.
 TOTALS = words("now far already total new")
@@ -99,7 +107,8 @@ CEASED = words("no_longer anymore any_more any_longer")
 FORMER = words("instead_of rather_than in_place_of")
 SUCCESSOR = words("in_favour_of in_favor_of")
 ALSO = words(
-    "also too as_well additionally additional in_addition another other added alongside dual besides"
+    """also too as_well additionally additional in_addition on_top a_second another other added alongside
+    dual besides"""
 )
 BRIEFLY = words(
     """temporarily temporary briefly exception exceptionally one-off this_time for_now for_once just_once
@@ -114,7 +123,7 @@ DOUBTS = words(
     saying claimed claims_that claims_to told tells mentioned wrote writes according_to seem seems seemed
     wish wishes doubt doubts deny denies falsely untrue not_true wrongly mistakenly incorrectly wonder
     wondering unconfirmed unverified unsure not_sure dream dreamt dreamed pretend pretended joke joked
-    joking kidding translate hoax scam phishing fake myth word_is subject_to"""
+    joking kidding translate hoax scam phishing fake myth word_is by_mistake in_error subject_to"""
 )
 # What follows one of these has not happened.
 PLANS = _stems(
@@ -196,10 +205,6 @@ OPPOSITES = tuple(
 )
 # A matter in one of these states awaits an outcome.
 UNSETTLED = _stems("pending awaiting waiting open review transit progress")
-# Even with an object, these may close a matter: "customs released the container".
-OUTCOMES = _stems(
-    "approve reject grant release resolve fix fill reopen repair restore turn enable disable pass join"
-)
 
 IDIOMS = frozenset(
     cue

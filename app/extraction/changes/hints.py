@@ -1,9 +1,20 @@
 """These rules are looser than a slot's, so they can link two statements and never end one."""
 
+from collections.abc import Iterator
+from itertools import product
+
 from app.extraction.changes import cues
 from app.extraction.changes.alignment import PLACING, TOWARDS, Alignment
 from app.extraction.changes.claims import keys_of
-from app.extraction.changes.phrases import PRONOUNS, Kind, Phrase
+from app.extraction.changes.lookalikes import (
+    has_other_scope,
+    has_other_theme,
+    is_plain_pair,
+    may_have_same_owner,
+    names_neighbour,
+    repeats_value,
+)
+from app.extraction.changes.phrases import Kind, Phrase
 from app.extraction.changes.places import may_be_place
 from app.extraction.changes.retractions import outlasts, parts_with
 from app.extraction.changes.utterances import Utterance
@@ -13,6 +24,7 @@ from app.extraction.changes.values import have_one_type
 RELATED = 0.35  # Below this, two statements are not compared at all.
 _ALIKE = 0.5
 _CLOSE = 0.62
+_NEAR = 0.7
 
 _PARTICLES = TOWARDS | {"off", "out", "up"}
 _PLAIN = (Kind.NAME, Kind.WORD)
@@ -23,20 +35,17 @@ type _Pairs = list[tuple[Phrase, Phrase]]
 def reports_change(match: Alignment, similarity: float) -> bool:
     """Match a claim that reports some change to the same owner, in words that no slot rule fits."""
     claim = match.claim
-    if similarity < RELATED or not _is_plain_pair(match) or _has_other_scope(match):
+    if similarity < RELATED or not is_plain_pair(match) or has_other_scope(match):
         return False
-    if not _may_have_same_owner(match):
+    if similarity >= _NEAR and _is_sequel(match):
+        return True
+    if not may_have_same_owner(match):
         return False
     if match.slot.is_inverse:
-        has_successor = any(phrase.kind is Kind.NAME for phrase in match.gained)
-        return (
-            has_successor and claim.verb in cues.SUCCEEDS and not any(p.is_indefinite for p in claim.objects)
-        )
+        return _may_hand_over(match)
     if claim.drops or claim.negated:
         return _may_retract(match, similarity)
-    pairs = [
-        (before, after) for before in match.lost for after in match.gained if have_one_type(before, after)
-    ]
+    pairs = [pair for pair in product(match.lost, match.gained) if have_one_type(*pair)]
     if claim.verb == match.slot.claim.verb != "be":
         return _may_displace_object(match, pairs)
     return _may_give_value(match, pairs, similarity) or (similarity >= _CLOSE and _is_news(match, pairs))
@@ -57,79 +66,35 @@ def counts_again(earlier: Utterance, later: Utterance, similarity: float) -> boo
     )
 
 
-def _figures(utterance: Utterance) -> list[Phrase]:
-    """Return the amounts and weekdays of states and running totals. Those of single events all hold."""
-    lasting = (
-        c for c in utterance.claims if c.perfect or not c.is_event or not c.forms.isdisjoint(cues.TOTALS)
-    )
-    amounts = (phrase for claim in lasting for phrase in claim.objects if phrase.kind.is_amount)
-    return [phrase for phrase in amounts if phrase.kind is not Kind.DATE or phrase.is_weekday]
+def _figures(utterance: Utterance) -> Iterator[Phrase]:
+    """Yield the amounts and weekdays of states and running totals. Those of single events all hold."""
+    for claim in utterance.claims:
+        if claim.perfect or not claim.is_event or not claim.forms.isdisjoint(cues.TOTALS):
+            amounts = (phrase for phrase in claim.objects if phrase.kind.is_amount)
+            yield from (phrase for phrase in amounts if phrase.kind is not Kind.DATE or phrase.is_weekday)
 
 
-def _is_plain_pair(match: Alignment) -> bool:
-    """Chat is full of remarks that resemble each other, so a hint needs a plain statement on both sides."""
-    earlier, later, slot = match.earlier, match.later, match.slot
-    is_brief = not cues.BRIEFLY.isdisjoint(later.forms - earlier.forms)
-    is_intent = slot.claim.progressive and not slot.claim.passive and len(earlier.claims) > 1
-    is_loose = (earlier.rambles or later.rambles) and not (match.claim.changes or match.claim.ceased)
-    return not (is_brief or is_intent or is_loose) and (len(slot.values) <= 3 or match.claim.changes)
-
-
-def _may_have_same_owner(match: Alignment) -> bool:
-    """Allow a shorter name or a pronoun for the owner, but not its relative, its part or its neighbour."""
-    slot, claim, earlier = match.slot, match.claim, match.earlier
-    if not slot.is_thing and _repeats_value(match) and _acts_on_pronoun(match):
-        return True
-    if any(_extends_earlier_phrase(match, phrase) for phrase in claim.phrases) or _has_other_theme(match):
+def _is_sequel(match: Alignment) -> bool:
+    """Match a very similar statement of what has since happened, unless it is a known kind of look-alike."""
+    slot, claim, earlier, later = match.slot, match.claim, match.earlier, match.later
+    old = slot.claim
+    is_plain = len(earlier.claims) == 1 and not (slot.is_inverse or later.rambles or outlasts(old))
+    is_one_off = claim.is_event and not later.gives_cause and any(p.is_near_day for p in claim.phrases)
+    has_happened = (claim.changes or claim.past) and not (claim.negated or is_one_off)
+    can_end = parts_with(claim, old) if claim.drops else claim.verb != old.verb
+    if not (is_plain and has_happened and can_end) or len(match.gained) > 1 or names_neighbour(match):
         return False
-    own = slot.required - earlier.speaker
-    is_shortened = bool(own - match.missing) and not any(key[0].isdigit() for key in match.missing)
-    is_same_speaker = (
-        earlier.is_about_speaker and earlier.has_author_of(match.later) and _repeats_value(match)
-    )
-    return not match.missing or is_shortened or is_same_speaker
+    if match.gained and not any(have_one_type(before, match.gained[0]) for before in match.lost):
+        return False
+    if slot.is_thing:
+        return slot.nouns <= later.keys and not has_other_theme(match)
+    return repeats_value(match) and bool(claim.keys & earlier.keys) and not match.missing - earlier.speaker
 
 
-def _acts_on_pronoun(match: Alignment) -> bool:
-    """Match "Dr Okoro upped her metformin". A wife who comes off her diet acts on herself."""
+def _may_hand_over(match: Alignment) -> bool:
     claim = match.claim
-    is_own_act = claim.drops and claim.verb != "take"
-    return claim.has_agent and not is_own_act and claim.objects[0].words[0].lower in PRONOUNS
-
-
-def _extends_earlier_phrase(match: Alignment, phrase: Phrase) -> bool:
-    """Match "the birthday dinner" after "the birthday", and "the van's clutch" after "a van"."""
-    earlier = match.earlier
-    overlap = (phrase.keys & match.slot.required) - earlier.speaker or phrase.owners & earlier.keys
-    return bool(overlap and match.unexplained(phrase))
-
-
-def _has_other_theme(match: Alignment) -> bool:
-    slot, claim = match.slot, match.claim
-    # The subject may be the new holder of a role: "Tom looks after the account now."
-    names_role = slot.is_thing and bool(slot.required & keys_of(claim.objects))
-    for phrase in claim.theme[:2]:
-        is_holder = names_role and phrase.kind is Kind.NAME
-        is_doer = phrase in claim.subject and (claim.has_agent or is_holder)
-        if not (phrase.lead or is_doer or phrase.keys & keys_of(slot.values)) and match.unexplained(phrase):
-            return True
-    return False
-
-
-def _has_other_scope(match: Alignment) -> bool:
-    """Tell whether the claim has a qualifier of its own: "in staging" against "in production"."""
-    slot, claim = match.slot, match.claim
-    if any(phrase in claim.fronted for phrase in match.gained):
-        return True
-    # The first phrase that differs is the value, unless the claim gives none.
-    lost, new = (phrases if claim.drops else phrases[1:] for phrases in (match.lost, match.gained))
-    old = [phrase for phrase in (*slot.owner, *lost) if phrase.keys - claim.keys]
-    new = [*new, *(phrase for phrase in match.gained[:1] if phrase in claim.subject)]
-    return any(first.lead and first.lead == second.lead for first in old for second in new)
-
-
-def _repeats_value(match: Alignment) -> bool:
-    return bool((keys_of(match.slot.values) - match.slot.required) & match.later.keys)
+    has_successor = any(phrase.kind is Kind.NAME for phrase in match.gained)
+    return has_successor and claim.verb in cues.SUCCEEDS and not any(p.is_indefinite for p in claim.objects)
 
 
 def _may_retract(match: Alignment, similarity: float) -> bool:
@@ -144,9 +109,7 @@ def _may_retract(match: Alignment, similarity: float) -> bool:
         return False
     elif claim.passive and old.verb == "be" and not any(phrase.lead for phrase in match.gained):
         return similarity >= _ALIKE  # "Was discharged."
-    is_other_tie = any(
-        phrase in match.gained and phrase.kind is not Kind.NAME for phrase in claim.objects[:1]
-    )
+    is_other_tie = any(p in match.gained and p.kind is not Kind.NAME for p in claim.objects[:1])
     is_narrower = any(phrase.kind.is_amount for phrase in match.gained)
     said = match.later.keys if claim.negated else keys_of(claim.objects)
     names_it = bool(said & (keys_of(slot.values) - slot.required | slot.nouns))
@@ -162,6 +125,8 @@ def _may_displace_object(match: Alignment, pairs: _Pairs) -> bool:
     if owned & keys_of(match.gained) or (claim.changes and pairs):
         return True
     is_manner = any(before.lead == after.lead in PLACING | {"from", "by"} for before, after in pairs)
+    if claim.progressive and slot.claim.progressive and _has_names(pairs):
+        return True  # "I'm reading Emma."
     return (match.is_worded_as_change or match.later.gives_cause) and (is_manner or claim.verb == "prefer")
 
 
@@ -172,10 +137,8 @@ def _may_give_value(match: Alignment, pairs: _Pairs, similarity: float) -> bool:
     if not pairs or old.negated or outlasts(old):
         return False
     is_typed = any(before.kind is after.kind not in _PLAIN for before, after in pairs)
-    is_named = any(
-        before.kind is after.kind is Kind.NAME and not after.is_indefinite for before, after in pairs
-    )
-    has_same_matter = slot.is_thing or _repeats_value(match)
+    is_named = _has_names(pairs)
+    has_same_matter = slot.is_thing or repeats_value(match)
     if claim.changes and claim.verb in cues.RESIDENCE and not (slot.is_thing or is_typed):
         is_home = any(may_be_place(after) for _, after in pairs)
         return old.verb not in cues.RESIDENCE and is_home == (old.verb in ("rent", "be", "stay"))
@@ -193,6 +156,10 @@ def _may_give_value(match: Alignment, pairs: _Pairs, similarity: float) -> bool:
     return is_parallel and claim.verb == old.verb and len(match.gained) == 1 and match.is_worded_as_change
 
 
+def _has_names(pairs: _Pairs) -> bool:
+    return any(before.kind is after.kind is Kind.NAME and not after.is_indefinite for before, after in pairs)
+
+
 def _are_parallel(before: Phrase, after: Phrase) -> bool:
     is_remark = after.is_description and not before.is_description
     return (before.lead, before.is_indefinite) == (after.lead, after.is_indefinite) and not is_remark
@@ -203,7 +170,7 @@ def _is_news(match: Alignment, pairs: _Pairs) -> bool:
     slot, claim = match.slot, match.claim
     old = slot.claim
     is_dated = claim.is_event and any(phrase.is_near_day for phrase in claim.phrases)
-    if claim.verb == old.verb or is_dated or not (slot.is_thing or _repeats_value(match)):
+    if claim.verb == old.verb or is_dated or not (slot.is_thing or repeats_value(match)):
         return False
     is_open = not cues.UNSETTLED.isdisjoint({old.verb, *keys_of(old.objects[:1])})
     fits = bool(pairs) or not match.gained

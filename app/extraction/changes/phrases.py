@@ -86,6 +86,15 @@ class Phrase:
         return self.kind is Kind.DATE and any(word.tag == "NEAR" for word in self.words)
 
     @property
+    def has_figure(self) -> bool:
+        return self.kind.is_amount or any(word.tag == "CD" for word in self.words)
+
+    @property
+    def is_bare_name(self) -> bool:
+        """Tell whether it is a name and no more: "Truro", but not "the Truro office"."""
+        return self.kind is Kind.NAME and self.words[-1].is_name
+
+    @property
     def is_weekday(self) -> bool:
         return not self.is_near_day and self.words[-1].lower.removesuffix("s") in WEEKDAYS
 

@@ -12,6 +12,7 @@ _LEAVES = ("left", cues.stem("leave"))
 
 
 def retracts(match: Alignment) -> bool:
+    """Tell whether any rule fits a claim that has the slot's whole owner."""
     return any(rule(match) for rule in (denies, drops_value, returns_from, names_former_value, flips_status))
 
 
@@ -20,9 +21,10 @@ def denies(match: Alignment) -> bool:
     old, claim = match.slot.claim, match.claim
     if match.slot.is_inverse or match.gained or claim.past or claim.negated == old.negated:
         return False
-    whole = [phrase for other in match.later.claims for phrase in other.subject] + list(claim.objects)
+    if old.negated:  # "I drink coffee" leaves "I don't drink coffee after six" standing.
+        return match.has_same_verb and keys_of(match.slot.values) <= match.later.keys
     is_total = claim.ceased and not claim.objects and old.verb != "be"  # "I no longer drive."
-    return match.has_same_verb and (is_total or not match.slot.values or match.mentions_value(whole))
+    return match.has_same_verb and (is_total or not match.slot.values or match.mentions_value(claim.objects))
 
 
 def drops_value(match: Alignment) -> bool:
@@ -33,22 +35,29 @@ def drops_value(match: Alignment) -> bool:
         return False
     if match.gained and (claim.passive or not all(map(_is_successor, match.gained))):
         return False
-    is_abolished = claim.verb in cues.ABOLISHES and bool(slot.nouns) and slot.nouns <= keys_of(claim.theme)
-    if claim.verb == "cancel" and any(phrase.is_near_day for phrase in claim.phrases):
-        is_abolished = False  # Only this week's class is off.
     named = [phrase for phrase in claim.phrases if phrase.kind is not Kind.DATE]
-    return is_abolished or match.mentions_value(named)
+    return match.mentions_value(named) or _is_abolished(match)
 
 
 def disowns_value(match: Alignment) -> bool:
     """Match "got rid of the Golf" after "my car is a Golf", where the attribute goes unsaid."""
     slot, claim = match.slot, match.claim
-    is_possessor = match.missing <= slot.nouns and not slot.is_inverse and slot.owner[0].is_possessed
+    names_possessor = bool(slot.required - slot.nouns) and match.missing <= slot.nouns
     is_plain = slot.claim.verb == "be" and len(slot.values) == 1 and match.mentions_value(claim.objects)
     has_sequel = claim.verb not in _LEAVES or len(match.later.claims) > 1
-    return (
-        is_possessor and is_plain and has_sequel and bool(slot.required - slot.nouns) and drops_value(match)
-    )
+    return names_possessor and slot.owner[0].is_possessed and is_plain and has_sequel and drops_value(match)
+
+
+def holder_resigns(match: Alignment) -> bool:
+    """Match "Dr Singh retired, so I'm with Dr Lowe" after "my doctor is Dr Singh"."""
+    slot, claim = match.slot, match.claim
+    is_role = slot.claim.verb == "be" or (slot.is_inverse and slot.claim.verb in cues.HOLDS_ROLE)
+    resigns = claim.drops and claim.verb in cues.RESIGNS and not (match.gained or claim.objects)
+    if not (is_role and resigns and len(slot.values) == 1):
+        return False
+    sequel = (phrase for other in match.later.claims if other is not claim for phrase in other.phrases)
+    has_successor = any(phrase.is_bare_name and match.unexplained(phrase) for phrase in sequel)
+    return has_successor and slot.values[0].is_bare_name and match.mentions_value(claim.subject)
 
 
 def returns_from(match: Alignment) -> bool:
@@ -56,9 +65,8 @@ def returns_from(match: Alignment) -> bool:
     old, claim = match.slot.claim, match.claim
     is_back = (claim.verb == "be" and "back" in claim.forms) or (claim.verb == "return" and claim.past)
     origins = [phrase for phrase in claim.objects if phrase.lead == "from"]
-    return (
-        is_back and old.verb == "be" and not (claim.negated or match.gained) and match.mentions_value(origins)
-    )
+    says_no_more = not (claim.negated or match.gained)
+    return is_back and says_no_more and old.verb == "be" and match.mentions_value(origins)
 
 
 def names_former_value(match: Alignment) -> bool:
@@ -71,16 +79,15 @@ def names_former_value(match: Alignment) -> bool:
             former += claim.subject
         elif claim.verb in cues.EXCHANGES:
             former += claim.objects[:1]
-    is_one_off = (
-        claim.is_event and claim.verb not in cues.SUCCEEDS and match.later.forms.isdisjoint(cues.CORRECTS)
-    )
-    has_other_verb = not (
-        claim.changes or claim.past or claim.verb in cues.LINKING | cues.SUCCEEDS or match.has_same_verb
-    )
+    corrects = not match.later.forms.isdisjoint(cues.CORRECTS)
+    is_one_off = claim.is_event and claim.verb not in cues.SUCCEEDS and not corrects
+    is_neutral = claim.changes or claim.past or claim.verb in cues.LINKING | cues.SUCCEEDS
+    has_other_verb = not (is_neutral or match.has_same_verb or old.verb in keys_of(former))
     if old.negated or is_one_off or has_other_verb or (outlasts(old) and not match.has_same_verb):
         return False
     named = [phrase for phrase in former if not match.unexplained(phrase)]
-    return match.mentions_value(named) and len(match.gained) <= max(1, len(match.lost))
+    names_verb = old.verb in keys_of(named)  # "Emailed instead of faxed."
+    return (names_verb or match.mentions_value(named)) and len(match.gained) <= max(1, len(match.lost))
 
 
 def flips_status(match: Alignment) -> bool:
@@ -102,13 +109,20 @@ def parts_with(claim: Claim, old: Claim) -> bool:
     if claim.verb in _LEAVES:  # People leave a town for a day, and a car at the garage.
         return claim.drops and old.verb in cues.EMPLOYMENT | {"play", "be"}
     if claim.verb in _BRIEF_ENDS and claim.objects and not claim.passive:
-        is_phase = old.verb == "be" and any(
-            phrase.lead == "on" for phrase in old.objects[:1]
-        )  # "on probation"
-        return claim.drops and (is_phase or not cues.TIES.isdisjoint(claim.keys))  # "I closed Gmail."
+        # To close an account or to pass probation ends it. To close Gmail does not.
+        is_phase = old.verb == "be" and any(phrase.lead == "on" for phrase in old.objects[:1])
+        return claim.drops and (is_phase or not cues.TIES.isdisjoint(claim.keys))
     if claim.verb == "drop" and any(phrase.is_possessed for phrase in claim.objects):
         return False  # "I dropped my phone."
     return claim.drops and (claim.verb == "go_off" or not outlasts(old))
+
+
+def _is_abolished(match: Alignment) -> bool:
+    """Tell whether the owner itself is gone, as a scrapped fee is. A class cancelled today is not."""
+    nouns, claim = match.slot.nouns, match.claim
+    is_once = claim.verb == "cancel" and any(phrase.is_near_day for phrase in claim.phrases)
+    is_object = bool(nouns) and nouns <= keys_of(claim.subject if claim.passive else claim.objects)
+    return claim.verb in cues.ABOLISHES and is_object and not is_once
 
 
 def _is_successor(phrase: Phrase) -> bool:
@@ -141,11 +155,9 @@ def _is_about_owner(match: Alignment, before: str, after: str) -> bool:
     old, claim = match.slot.claim, match.claim
     for phrase in match.gained:
         is_doer = phrase.lead == "by" or (phrase in claim.subject and bool(claim.objects))
-        is_manner = phrase.kind is Kind.WORD and (
-            phrase.lead not in PLACING | {"for", ""} or "full" in phrase.keys
-        )
-        is_manner = is_manner or (phrase.kind is Kind.MONEY and phrase.lead == "for")
-        if not (is_doer or is_manner or after in phrase.keys):
+        is_scope = phrase.kind is not Kind.WORD or phrase.lead in PLACING | {"for", ""}
+        is_sum = (phrase.kind, phrase.lead) == (Kind.MONEY, "for") or "full" in phrase.keys
+        if is_scope and not (is_doer or is_sum or after in phrase.keys):
             return False
     if before in _PARTICLES:
         return keys_of(match.slot.values) <= claim.keys  # "out of service", then "in service"

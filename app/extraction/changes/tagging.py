@@ -52,6 +52,8 @@ _EDGE = Word("", "", "", "")
 
 def words_of(text: str, in_chat: bool) -> list[Word]:
     """Return the text's tagged words, with each idiom joined into one."""
+    if not text:
+        return []
     plain = [Word(t.text, t.lower, cues.stem(t.lower), t.tag) for t in tagged_tokens(text, in_chat)[0]]
     joined, index = [], 0
     while index < len(plain):

@@ -59,7 +59,8 @@ class NewValue:
             return not objects_before and (self._is_position or (slot.is_thing and self._is_identity))
         if before.kind is Kind.CODE and self._shares_word:
             return bool(before.lead) or old.verb not in cues.OFFERS
-        if self._is_for_same_purpose:
+        is_means = before.lead == "by" and before.kind is Kind.WORD and not before.determiner  # "by train"
+        if is_means or self._is_for_same_purpose:
             return True
         if old.verb in cues.EMPLOYMENT:
             return before.lead in ("at", "for", "by", "in", "as")
@@ -94,7 +95,7 @@ class NewValue:
         if self._shares_predicate or (match.has_attribute_word and claim.verb != old.verb):
             return True
         if old.verb in cues.LINKING or old.changes:
-            is_alike = before.kind is after.kind or not (before.is_indefinite or before.lead in PLACING)
+            is_alike = self._is_of_one_sort or not (before.is_indefinite or before.lead in PLACING)
             return (slot.is_thing and is_alike) or (before.kind.is_amount and before.kind is after.kind)
         return slot.is_thing and claim.changes and before.kind.is_amount
 
@@ -113,6 +114,18 @@ class NewValue:
         if before.kind is Kind.WORD and after.kind is Kind.WORD:
             return before.head == after.head
         return bool(before.keys & after.keys)
+
+    @property
+    def _is_of_one_sort(self) -> bool:
+        """Tell whether both values are alike in form, as Truro and Bath are, and online booking is not."""
+        before, after = self.before, self.after
+        if before.kind.is_amount or after.kind.is_amount:
+            return True
+        is_specific = [
+            phrase.is_bare_name or phrase.is_definite or phrase.kind is Kind.CODE
+            for phrase in (before, after)
+        ]
+        return self._shares_word or is_specific[0] == is_specific[1]
 
     @property
     def _shares_predicate(self) -> bool:
@@ -170,20 +183,20 @@ class NewValue:
         """Tell whether a move replaces the value. A person also moves to Linux, and stays in Brno."""
         slot, claim, before = self.match.slot, self.match.claim, self.before
         old = slot.claim
-        if before.lead not in PLACING | TOWARDS | {"with", "from"} and (before.lead or old.verb != "be"):
+        if before.lead not in PLACING | TOWARDS | {"with", "from", "through"} and (
+            before.lead or old.verb != "be"
+        ):
             return False
         if self._shares_predicate or (claim.verb == "transfer" and old.verb in cues.PLACED - cues.RESIDENCE):
             return True
         if old.verb in cues.RESIDENCE and claim.verb in cues.RESIDENCE:
             is_home = not old.changes or may_be_place(before)
-            return (is_home and may_be_place(self.after)) or (slot.is_thing and old.changes)
+            destinations = (p for p in claim.objects if p is self.after or p.lead == "in")
+            return (is_home and any(map(may_be_place, destinations))) or (slot.is_thing and old.changes)
         if old.verb == "be" and not slot.is_thing:
             return may_be_place(before) and may_be_place(self.after) and before.lead == "in"
-        return (
-            slot.is_thing
-            and (old.verb in cues.PLACED or old.changes or before.lead == "to")
-            and bool(before.lead)
-        )
+        is_placed = old.verb in cues.PLACED or old.changes or before.lead in ("to", "through")
+        return slot.is_thing and is_placed and bool(before.lead) and self._is_of_one_sort
 
 
 def new_value(match: Alignment) -> NewValue | None:

@@ -1,0 +1,81 @@
+"""These tests tell a look-alike from a change: it has another owner or scope, or is only a remark."""
+
+from app.extraction.changes import cues
+from app.extraction.changes.alignment import Alignment
+from app.extraction.changes.claims import keys_of
+from app.extraction.changes.phrases import PRONOUNS, Kind, Phrase
+
+
+def is_plain_pair(match: Alignment) -> bool:
+    """Chat is full of remarks that resemble each other, so a hint needs a plain statement on both sides."""
+    earlier, later, slot = match.earlier, match.later, match.slot
+    is_brief = not cues.BRIEFLY.isdisjoint(later.forms - earlier.forms)
+    is_intent = slot.claim.progressive and not slot.claim.passive and len(earlier.claims) > 1
+    is_loose = (earlier.rambles or later.rambles) and not (match.claim.changes or match.claim.ceased)
+    return not (is_brief or is_intent or is_loose) and (len(slot.values) <= 3 or match.claim.changes)
+
+
+def may_have_same_owner(match: Alignment) -> bool:
+    """Allow a shorter name or a pronoun for the owner, but not its relative, its part or its neighbour."""
+    slot, claim, earlier = match.slot, match.claim, match.earlier
+    if not slot.is_thing and repeats_value(match) and _acts_on_pronoun(match):
+        return True
+    if not slot.is_thing and claim.drops and any(map(match.unexplained, claim.subject)):
+        return False  # "My sister quit Boots."
+    if any(_extends_earlier_phrase(match, phrase) for phrase in claim.phrases) or has_other_theme(match):
+        return False
+    own = slot.required - earlier.speaker
+    is_shortened = bool(own - match.missing) and not any(key[0].isdigit() for key in match.missing)
+    is_same_speaker = earlier.is_about_speaker and earlier.has_author_of(match.later)
+    return not match.missing or is_shortened or (is_same_speaker and repeats_value(match))
+
+
+def has_other_scope(match: Alignment) -> bool:
+    """Tell whether the claim has a qualifier of its own: "in staging" against "in production"."""
+    slot, claim = match.slot, match.claim
+    if any(phrase in claim.fronted for phrase in match.gained):
+        return True
+    # The first phrase that differs is the value, unless the claim gives none.
+    lost, new = (phrases if claim.drops else phrases[1:] for phrases in (match.lost, match.gained))
+    old = [phrase for phrase in (*slot.owner, *lost) if phrase.keys - claim.keys]
+    new = [*new, *(phrase for phrase in match.gained[:1] if phrase in claim.subject)]
+    return any(first.lead and first.lead == second.lead for first in old for second in new)
+
+
+def has_other_theme(match: Alignment) -> bool:
+    """Tell whether the claim is about something that the earlier one does not mention."""
+    slot, claim = match.slot, match.claim
+    # The subject may be the new holder of a role: "Tom looks after the account now."
+    names_role = slot.is_thing and bool(slot.required & keys_of(claim.objects))
+    for phrase in claim.theme[:2]:
+        is_holder = names_role and phrase.kind is Kind.NAME
+        is_doer = phrase in claim.subject and (claim.has_agent or is_holder)
+        if not (phrase.lead or is_doer or phrase.keys & keys_of(slot.values)) and match.unexplained(phrase):
+            return True
+    return False
+
+
+def names_neighbour(match: Alignment) -> bool:
+    """Tell whether it names a thing next to an earlier one: "my sister", "the cello case", "unit 6"."""
+    known = match.earlier.keys - match.earlier.speaker
+    phrases = (*match.claim.inherited, *match.claim.phrases)
+    return any(match.unexplained(p) and (p.keys & known or p.is_possessed) for p in phrases)
+
+
+def repeats_value(match: Alignment) -> bool:
+    """Tell whether the later statement has any word of the slot's values."""
+    return bool((keys_of(match.slot.values) - match.slot.required) & match.later.keys)
+
+
+def _acts_on_pronoun(match: Alignment) -> bool:
+    """Match "Dr Okoro upped her metformin". A wife who comes off her diet acts on herself."""
+    claim = match.claim
+    is_own_act = claim.drops and claim.verb != "take"
+    return claim.has_agent and not is_own_act and claim.objects[0].words[0].lower in PRONOUNS
+
+
+def _extends_earlier_phrase(match: Alignment, phrase: Phrase) -> bool:
+    """Match "the birthday dinner" after "the birthday", and "the van's clutch" after "a van"."""
+    earlier = match.earlier
+    overlap = (phrase.keys & match.slot.required) - earlier.speaker or phrase.owners & earlier.keys
+    return bool(overlap and match.unexplained(phrase))
