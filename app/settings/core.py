@@ -49,6 +49,7 @@ class CoreSettings(BaseModel):
     max_body_bytes: int = Field(64 * 2**20, ge=1)
     max_pending_jobs: int = Field(200_000, ge=1)
     mcp_wait_seconds: float = Field(4, ge=0, le=60)
+    mcp_detail: Literal["full", "compact"] = "full"
     worker_concurrency: int = Field(4, ge=1, le=256)
     shutdown_grace_seconds: float = Field(20, ge=0)
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"

@@ -29,14 +29,16 @@ class Delivery:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._docket: Docket | None = None
+        # By name, what else a worker can be woken for. Each must return soon, since it takes a job's slot.
+        self.other_tasks: dict[str, Handler] = {}
 
-    async def wake(self, group_id: str) -> None:
+    async def wake(self, group_id: str, task: str = _TASK) -> None:
         if self._docket is None:
             return
         try:
             async with asyncio.timeout(_WAKE_TIMEOUT_SECONDS):
                 # pydocket drops a task whose key is running, so each has its own.
-                await self._docket.add(_TASK, key=f"{group_id}:{secrets.token_hex(8)}")(group_id)
+                await self._docket.add(task, key=f"{group_id}:{secrets.token_hex(8)}")(group_id)
         except Exception as error:
             log.warning("wake_up_lost", group_id=group_id, error=type(error).__name__)
 
@@ -71,6 +73,8 @@ class Delivery:
         with suppress(Exception):
             async with Docket(_DOCKET, url, execution_ttl=timedelta(0)) as docket:
                 docket.register(work_on_group)
+                for name, task in self.other_tasks.items():
+                    docket.register(task, names=[name])
                 self._docket = docket
                 await (_consume(docket, concurrency) if handler else asyncio.Event().wait())
 
