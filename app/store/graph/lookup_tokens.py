@@ -24,6 +24,7 @@ OUTDATED, NOT_OUTDATED = "xoutdated", "xnotoutdated"
 PINNED, NOT_PINNED = "xpinned", "xnotpinned"
 PROPOSED, NOT_PROPOSED = "xproposed", "xnotproposed"
 REVIEWED, UNREVIEWED = "xreviewed", "xunreviewed"
+EXPIRES = "xexpires"
 NOTHING = "xnothing"  # No record has it.
 # Records are marked with `seq // BUCKET_SIZE`, which lets a page skip to its cursor.
 BUCKET_SIZE = 256
