@@ -1,0 +1,1 @@
+"""This package serves each group's change feed, and pushes it to webhooks."""
