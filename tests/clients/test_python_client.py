@@ -95,6 +95,10 @@ def test_errors_are_typed_and_name_their_cause(client):
     assert pickle.loads(pickle.dumps(caught.value)).request_id == caught.value.request_id is not None
     with pytest.raises(errors.Forbidden, match="admin"):
         client.delete_group()
+    with pytest.raises(errors.InvalidRequest, match="content"):
+        client.create_episode(content="half an emoji \ud83d")
+    with pytest.raises(errors.BadRequest, match="invalid_group_id"):
+        client.with_options(group="josé\n").get_group()
     with pytest.raises(TypeError, match="tag"):
         client.list_facts(tag="a")
     for odd in ("..", "a?b#c"):

@@ -1,5 +1,6 @@
 """A call is a request in the making, with the rule for sending it again."""
 
+import json
 import random
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -34,11 +35,15 @@ class Call:
         query = {name: value for name in self.query if (value := fields.pop(name, None)) is not None}
         headers = {
             "If-Match": fields.pop("if_match", None),
-            "X-Group-Id": None if fields.get("group_ids") else group,  # The service refuses both together.
+            # The service refuses it beside `group_ids`. Quoting lets the service say why an id is invalid.
+            "X-Group-Id": None if fields.get("group_ids") or group is None else quote(group),
         }
         options: dict[str, Any] = {"params": to_jsonable_python(query)}
         if self.body == "application/json":
-            options["json"] = to_jsonable_python(_with_ids(fields) if self.repeatable == "by_id" else fields)
+            body = _with_ids(fields) if self.repeatable == "by_id" else fields
+            # httpx's own encoding fails on a lone surrogate, for which the service names the field.
+            options["content"] = json.dumps(body, default=to_jsonable_python)
+            headers["Content-Type"] = self.body
         elif self.body == "multipart/form-data":
             options["files"] = {"file": fields.pop("file")}
             options["data"] = to_jsonable_python({k: v for k, v in fields.items() if v is not None})
