@@ -1,10 +1,11 @@
 """Jobs are stored in their group's graph. Only finishing or deleting one moves the revision."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
+from app.domain.model.changes import EventType, Happening
 from app.domain.model.clock import from_micros, to_micros, utc_now
 from app.domain.model.jobs import Backlog, Job, JobStatus, Task
 from app.domain.model.proposal import Proposal
@@ -15,7 +16,7 @@ from app.store.graph.client import GroupGraph
 from app.store.graph.codec import JOB, JOB_INPUT, PROPOSAL, REJECTIONS, episode_numbering, episode_properties
 from app.store.graph.statement import Step
 from app.store.graph.wire import Row
-from app.store.records import episodes
+from app.store.records import changes, episodes
 
 COLUMNS = "j.record, j.seq, j.status, j.attempts, j.rejected"
 _PENDING = "j.status IN ['queued', 'running']"
@@ -43,6 +44,11 @@ class DueJob(NamedTuple):
     weight: int  # About how many facts it will make.
     verbatim: bool
     replaces: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _FinishStep(Step):
+    jobs: Sequence[Job]
 
 
 def lease_name(group_id: str) -> str:
@@ -215,8 +221,14 @@ async def requeue(graph: GroupGraph, jobs: Iterable[Job], due: datetime | None =
 
 
 async def fail(graph: GroupGraph, job: Job) -> bool:
-    """Mark a job as failed. Return False if the job, or its group, is gone or finished."""
-    return await _update_pending(graph, [progress_properties(job, JobStatus.FAILED)]) > 0
+    """Mark a job as failed, and tell the feed. Return False if the job, or its group, is gone or finished."""
+    entries = changes.entries_of([Happening(EventType.JOB_FAILED, (job.uuid, job.episode_uuid))], utc_now())
+    cypher = (
+        f"{_JOB} WITH j, row WHERE {_PENDING} SET j += row.job"
+        f" WITH row MATCH (m:MemoryGroup) {changes.appending('m', 'row.entries')}"
+    )
+    row = {"uuid": job.uuid, "job": progress_properties(job, JobStatus.FAILED), "entries": entries}
+    return await _update(graph, cypher, [row]) > 0
 
 
 async def retry(graph: GroupGraph, job: Job) -> None:
@@ -226,11 +238,16 @@ async def retry(graph: GroupGraph, job: Job) -> None:
 
 
 def finish_step(jobs: Iterable[Job]) -> Step:
+    finished = list(jobs)
     rows = [
         progress_properties(replace(job, error=None), JobStatus.DONE) | {"order": None, "proposal": None}
-        for job in jobs
+        for job in finished
     ]
-    return Step(f"{_JOB} WITH j, row WHERE j.status <> 'done' SET j += row", rows)
+    return _FinishStep(f"{_JOB} WITH j, row WHERE j.status <> 'done' SET j += row", rows, jobs=finished)
+
+
+def finished_by(steps: Iterable[Step]) -> list[Job]:
+    return [job for step in steps if isinstance(step, _FinishStep) for job in step.jobs]
 
 
 def delete_step(job: Job) -> Step:
