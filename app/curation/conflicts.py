@@ -5,6 +5,7 @@ from datetime import datetime
 
 from app.curation.loading import load_statements
 from app.curation.preconditions import require_match
+from app.curation.redaction import give_reason
 from app.domain.model.errors import InvalidRequest, NotFound
 from app.domain.model.records import Fact, Page, conflict_uuid
 from app.domain.model.scope import Scope
@@ -54,7 +55,7 @@ class Conflicts:
 
         async def planner(plan: Plan) -> FactConflict:
             draft = plan.draft
-            draft.reason = reason
+            give_reason(plan, reason)
             pair = await load_statements(plan, await facts.tracked_in_conflict(plan.graph, uuid))
             if len(pair) != 2:
                 raise NotFound.of("open conflict")

@@ -13,6 +13,7 @@ from app.curation.loading import (
     load_timelines,
 )
 from app.curation.preconditions import require_match
+from app.curation.redaction import give_reason, redacted_revision
 from app.curation.rewording import reword
 from app.curation.rivals import Rivals
 from app.domain.model.authority import Source
@@ -73,12 +74,12 @@ class Curator:
         return await self._committer.change(scope, planner, about="fact")
 
     async def revise(
-        self, scope: Scope, uuid: str, wanted: Revision, reason: str | None, if_match: str | None
+        self, scope: Scope, uuid: str, given: Revision, reason: str | None, if_match: str | None
     ) -> Fact:
         """Return the revised fact, which is a successor if its content has changed."""
 
         async def planner(plan: Plan) -> Fact:
-            draft = plan.draft
+            draft, wanted = plan.draft, redacted_revision(plan.graph.policy, given)
             members = await _open(plan, [uuid], reason, if_match)
             await load_followers(plan, members)
             rewords = wanted.rewords(draft.fact(uuid))
@@ -98,7 +99,7 @@ class Curator:
 
     async def merge(self, scope: Scope, uuid: str, into_uuid: str, reason: str | None) -> Entity:
         async def planner(plan: Plan) -> Draft:
-            plan.draft.reason = reason
+            give_reason(plan, reason)
             merged, into = await load_entity(plan, uuid), await load_entity(plan, into_uuid)
             if merged.uuid == into.uuid:
                 raise InvalidRequest("An entity cannot be merged into itself.")
@@ -131,7 +132,7 @@ async def _open(
     plan: Plan, uuids: Sequence[str], reason: str | None, if_match: str | None
 ) -> list[TrackedFact]:
     """Begin a change to the statements of these facts, and return all their facts."""
-    plan.draft.reason = reason
+    give_reason(plan, reason)
     members = await load_named_statements(plan, uuids)
     require_match(plan.draft, uuids, if_match)
     return members

@@ -12,6 +12,7 @@ from app.curation.loading import (
     statement_members,
 )
 from app.curation.preconditions import require_match
+from app.curation.redaction import give_reason
 from app.domain.model.errors import NotFound
 from app.domain.model.scope import Scope
 from app.domain.rules import erasure
@@ -54,7 +55,7 @@ class Eraser:
 
     async def delete_episode(self, scope: Scope, uuid: str, reason: str | None, *, reopen: bool) -> None:
         async def planner(plan: Plan) -> None:
-            plan.draft.reason = reason
+            give_reason(plan, reason)
             await remove_episode(plan, uuid, reopen=reopen)
 
         await self._committer.change(scope, planner, about="episode")
@@ -91,6 +92,6 @@ async def remove_episode(plan: Plan, uuid: str, *, reopen: bool) -> None:
 
 
 async def _remove_statements(plan: Plan, uuids: list[str], reason: str | None, reopen: bool) -> list[str]:
-    plan.draft.reason = reason
+    give_reason(plan, reason)
     await load_effects(plan, statement_members(plan, uuids), reopen=reopen)
     return erasure.remove_statements(plan.draft, uuids, reopen=reopen)

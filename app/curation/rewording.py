@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from app.domain.model.proposal import ProposedEntity
 from app.domain.model.records import Change, EntityRef
@@ -11,7 +11,7 @@ from app.domain.rules import revision
 from app.domain.rules.identity import resolve_entity
 from app.domain.rules.revision import Revision, Triple
 from app.extraction.builtin.ends import guess_ends
-from app.store.records import entities
+from app.store.records import entities, episodes
 from app.store.write.commit import Plan
 from app.store.write.ontologies import episodes_step
 from app.text.names import MAX_NAME_CHARS, collapse_spacing
@@ -34,6 +34,9 @@ async def reword(plan: Plan, uuid: str, wanted: Revision) -> str:
     old = draft.fact(uuid)
     twins = [t for t in draft.twins(old) if t.authority == old.authority and t.invalid_at == old.invalid_at]
     episode = revision.episode_of_successor(draft, old, wanted)
+    for source in await episodes.by_uuid(plan.graph, [old.main_evidence.episode_uuid]):
+        if source.expires_at is not None:  # New words do not prolong what was to expire.
+            episode = replace(episode, expires_at=source.expires_at, expires_approved=source.expires_approved)
     proposed = await asyncio.to_thread(_triples, [old, *twins], episode.content)
     names = {end.name for t in proposed for end in (t.subject, t.object) if isinstance(end, ProposedEntity)}
     draft.load_entities(await entities.named(plan.graph, names, names))

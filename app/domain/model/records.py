@@ -95,6 +95,8 @@ class Episode:
     propose: bool = False
     pinned: bool = False
     applies_to: tuple[str, ...] = ()
+    expires_at: datetime | None = None
+    expires_approved: bool = False  # Its sender could delete approved facts, so its expiry may too.
     fact_uuids: tuple[str, ...] = ()
     seq: int = 0
 

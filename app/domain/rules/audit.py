@@ -27,6 +27,7 @@ class AuditAction(StrEnum):
     GROUP_DELETED = "group_deleted"
     IMPORT_STARTED = "import_started"
     IMPORTED = "imported"
+    POLICY_CHANGED = "policy_changed"
     KEY_CREATED = "key_created"
     KEY_REVOKED = "key_revoked"
 

@@ -5,11 +5,12 @@ import math
 import secrets
 import sys
 from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import batched
 from typing import Any
 
 from app.domain.model.errors import EmbedderMismatch
+from app.domain.model.policy import Policy
 from app.domain.model.scope import Scope
 from app.domain.model.vectors import EmbedderIdentity
 from app.store.graph.wire import Params, Row, rows_of, with_params
@@ -142,6 +143,7 @@ class GroupGraph:
     state: GroupState
     client: GraphClient
     after_missed_write: Callable[[], Awaitable[None]]
+    policy: Policy = field(default_factory=Policy, kw_only=True)  # With the deployment's defaults.
 
     @property
     def group_id(self) -> str:

@@ -142,6 +142,8 @@ def episode_properties(episode: Episode) -> Properties:
         tokens.append(lookup_tokens.session(episode.session_id))
     if episode.external_id is not None:
         tokens.append(lookup_tokens.external_id(episode.external_id))
+    if episode.expires_at is not None:
+        tokens.append(lookup_tokens.EXPIRES)
     return stamp(episode.group_id, episode.created_at) | {
         "uuid": episode.uuid,
         "name": episode.name or "",
@@ -149,6 +151,7 @@ def episode_properties(episode: Episode) -> Properties:
         "source_description": episode.source_description or "",
         "content": episode.content,
         "valid_at": _written(episode.reference_time),
+        "expires_us": None if episode.expires_at is None else to_micros(episode.expires_at),
         "entity_edges": list(episode.fact_uuids),
         "record": EPISODE.dump(replace(episode, content="", fact_uuids=(), seq=0)),
         "marks": " ".join(tokens),
