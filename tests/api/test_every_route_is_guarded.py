@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from fastapi import FastAPI
 
+from app.api.graphiti import routes as graphiti
 from app.api.guards import guarded_routes
 from tests.support.memory import ok, refused
 
@@ -101,6 +102,36 @@ def test_with_another_group_named_in_the_body(service, route):
     refused(call(client, route, json=example | {"group_ids": ["mine", "walk"]}), 403, "forbidden")
     both = call(client, route, json=example | {"group_ids": ["mine"]}, headers={"X-Group-Id": "mine"})
     refused(both, 422, "invalid_request")
+
+
+# The document leaves Graphiti's routes out, so their router is walked. A new one must be listed here.
+GRAPHITI_SCOPES = {
+    "read": {"search", "get_memory", "get_entity_edge", "get_episodes"},
+    "write": {"add_messages", "add_entity_node", "delete_entity_edge", "delete_episode"},
+    "admin": {"delete_group", "clear"},
+}
+GRAPHITI_BODY = {"group_id": "walk", "messages": [], "query": "Acme", "uuid": "some-id", "name": "Acme"}
+
+
+@pytest.mark.parametrize(
+    "route", [route for route in graphiti.router.routes if route.name != "healthcheck"], ids=lambda r: r.name
+)
+def test_graphitis_routes(service, route):
+    (needed,) = [scope for scope, names in GRAPHITI_SCOPES.items() if route.name in names]
+    (method,) = route.methods
+    target = f"{method} {route.path.replace('{group_id}', 'walk')}?last_n=1"
+
+    def refusal(key, status, header="walk"):
+        (detail,) = ok(call(service.client(header, key), target, json=GRAPHITI_BODY), status).values()
+        return detail
+
+    for key in (None, "msk_unknown"):
+        refusal(key, 401)
+    assert "scope" in refusal(service.new_key(["walk"], sorted(SCOPES - {needed})), 403)
+    foreign = service.new_key(["someone-else"], sorted(SCOPES))
+    assert "walk" in refusal(foreign, 403)
+    if route.body_field or "{group_id}" in route.path:
+        assert "walk" in refusal(foreign, 403, header=None)
 
 
 def test_a_route_without_a_guard_stops_the_service_from_starting():

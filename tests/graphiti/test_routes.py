@@ -174,6 +174,24 @@ def test_a_wildcard_key_needs_the_header_which_a_named_group_overrides(memory, n
     assert len(ok(elsewhere.post("/graphiti/search", json=body))["facts"]) == 1
 
 
+def test_a_prefix_key_reads_its_shared_group_and_changes_nothing_in_it(memory):
+    rule = memory.add_fact("Acme pays by transfer.")
+    own = f"{memory.group_id}_u1"
+    key = memory.service.new_key(
+        [f"{memory.group_id}_*"], ["read", "write", "admin"], read_groups=[memory.group_id]
+    )
+    assert "X-Group-Id" in detail(memory.service.client(key=key).post("/graphiti/clear"), 400)
+    graphiti = memory.service.client(own, key)
+    graphiti.base_url = f"{memory.service.url}/graphiti"
+    ok(graphiti.post("/messages", json={"group_id": own, "messages": [said("Hi")]}), 202)
+    detail(graphiti.post("/messages", json={"group_id": memory.group_id, "messages": [said("Hi")]}), 403)
+    detail(graphiti.post("/entity-node", json={"group_id": memory.group_id, "uuid": "n", "name": "X"}), 403)
+    detail(graphiti.delete(f"/group/{memory.group_id}"), 403)
+    detail(graphiti.delete(f"/entity-edge/{rule['uuid']}"), 404)
+    ok(graphiti.post("/clear"))
+    assert texts(search(graphiti, "Acme")) == [rule["fact"]]
+
+
 @pytest.mark.parametrize(
     ("message", "named"),
     [

@@ -16,16 +16,21 @@ def scopes_of(caller: Caller, permission: Permission, named: Sequence[str] | Non
 
     A client may set the header once for all its calls, so a group in the body or path overrides it.
     """
-    if named:
-        return replace(caller, header_group_id=None).scopes(permission, named)
-    if caller.header_group_id is not None:
-        return [caller.scope(permission)]
-    groups = caller.credential.groups
-    if len(groups) > MAX_GROUPS or not all(map(GROUP_ID.fullmatch, groups)):
+    groups = named or _unnamed_groups(caller, permission)
+    return replace(caller, header_group_id=None).scopes(permission, groups)
+
+
+def _unnamed_groups(caller: Caller, permission: Permission) -> list[str]:
+    """Return the header's group or the credential's. A read adds the `read_groups` named outright."""
+    credential = caller.credential
+    own = [caller.header_group_id] if caller.header_group_id else credential.groups
+    shared = credential.read_groups if permission is Permission.READ else ()
+    groups = [*own, *filter(GROUP_ID.fullmatch, shared)]
+    if not 0 < len(groups) <= MAX_GROUPS or not all(map(GROUP_ID.fullmatch, groups)):
         raise MissingGroupContext(
-            f"This credential has a wildcard or over {MAX_GROUPS} groups. Name one in the X-Group-Id header."
+            f"This credential does not name 1 to {MAX_GROUPS} groups outright. Send the X-Group-Id header."
         )
-    return caller.scopes(permission, groups)
+    return groups
 
 
 def scope_of(caller: Caller, permission: Permission, group_id: str) -> Scope:
