@@ -34,6 +34,7 @@ _NEWS_WORDS = phrasebook.BUSINESS_WORDS - words(
     "please no not need needs should late order away off leave send"
 )
 _REPORT = regex.compile(r"ing (?:\w+ ){0,2}that(?: \S+){3}")
+_THANKS = words("thanks thx ta ty cheers star legend lifesaver")
 _NAME = regex.compile(r"(?:\p{Lu}[\w.'-]* ?){1,3}")
 
 
@@ -51,11 +52,14 @@ def is_boilerplate(sentence: str, context: Context) -> bool:
     is_formal = (
         context.in_mail or context.role is Role.ASSISTANT or bool(context.title and not context.is_chat)
     )
+    is_between_people = context.is_chat and context.role is None
     if _FIGURE.search(sentence):
         return False
     if context.role is Role.USER and _is_idle_question(sentence):
         return True
-    return phrasebook.SMALL_TALK.search(sentence) is not None or _is_courtesy(sentence, is_formal)
+    return phrasebook.SMALL_TALK.search(sentence) is not None or _is_courtesy(
+        sentence, is_formal, is_between_people
+    )
 
 
 def _is_assistant_talk(sentence: str) -> bool:
@@ -78,14 +82,16 @@ def _is_idle_question(sentence: str) -> bool:
     return _ASKS_THE_LISTENER.search(sentence) is not None and not phrasebook.PASTIME_WORDS.isdisjoint(said)
 
 
-def _is_courtesy(sentence: str, is_formal: bool) -> bool:
+def _is_courtesy(sentence: str, is_formal: bool, is_between_people: bool) -> bool:
     """Tell whether one clause is a courtesy, and the others only address someone or pad it out."""
+    # Between people, "Absolutely!" is an answer and "I appreciate your support" says who gave some.
+    courteous = _THANKS if is_between_people else phrasebook.COURTEOUS_WORDS
     found = False
     for clause in _CLAUSE_BREAK.split(sentence):
         said = _WORD.findall(phrasebook.IDIOMS.sub("thanks", clause.lower()))
         clause = regex.sub(r"^\W+|\W+$", "", clause)
         is_padding = _FILLERS.issuperset(said)
-        if is_padding and not phrasebook.COURTEOUS_WORDS.isdisjoint(said):
+        if is_padding and not courteous.isdisjoint(said):
             found = True
         elif phrasebook.CHATTER.match(clause) or (is_formal and phrasebook.FORMULAS.match(clause)):
             if _WEEKDAY.search(clause) or _REPORT.search(clause) or not _NEWS_WORDS.isdisjoint(said):
