@@ -1,6 +1,8 @@
-"""Tool arguments as plain JSON Schema. Many models and clients cannot follow `$ref` or a union with null."""
+"""This module writes tool arguments as JSON Schema without `$ref` or null, which many clients reject."""
 
 from typing import Any
+
+from pydantic import BaseModel
 
 from app.mcp.tool import Tool
 
@@ -11,8 +13,12 @@ _WASTED_TOKENS = frozenset({"$defs", "title", "examples"})
 
 
 def input_schema(tool: Tool[Any]) -> Schema:
-    """Self-contained, and a fresh copy each time."""
-    schema = tool.arguments.model_json_schema()
+    """Return the arguments that a tool shares with its REST route, as a fresh and self-contained schema."""
+    return plain_schema(tool.arguments)
+
+
+def plain_schema(arguments: type[BaseModel]) -> Schema:
+    schema = arguments.model_json_schema()
     schema.pop("description", None)  # The tool has its own.
     return _plain(schema, schema.get("$defs", {}))
 
@@ -22,10 +28,13 @@ def _plain(schema: Schema, definitions: Schema) -> Schema:
     if reference := own.pop("$ref", None):
         return _plain(definitions[reference.rpartition("/")[2]] | own, definitions)
     if choices := own.pop("anyOf", None):
-        (choice,) = (choice for choice in choices if choice != _NULL)  # The only unions are with null.
-        return _plain(choice | own, definitions)
+        choices = [choice for choice in choices if choice != _NULL]
+        if len(choices) == 1:
+            return _plain(choices[0] | own, definitions)
+        own["anyOf"] = [_plain(choice, definitions) for choice in choices]
     if "properties" in own:
         own["properties"] = {name: _plain(field, definitions) for name, field in own["properties"].items()}
-    if "items" in own:
-        own["items"] = _plain(own["items"], definitions)
+    for part in ("items", "additionalProperties"):
+        if isinstance(own.get(part), dict):
+            own[part] = _plain(own[part], definitions)
     return own
