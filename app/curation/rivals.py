@@ -131,9 +131,12 @@ def _settle(
     records: Sequence[TrackedFact],
     rivals: Mapping[str, list[Rival]],
 ) -> None:
+    by_subject = defaultdict(list)
     for fact in records:
-        draft.actor = stated[fact.uuid]
-        effects.settle_record(draft, fact.uuid)
+        by_subject[fact.subject.uuid].append(fact)
+    for same_subject in by_subject.values():
+        draft.actor = stated[max(same_subject, key=lambda fact: fact.authority).uuid]
+        effects.settle_records(draft, same_subject)
     for uuid, found in rivals.items():
         draft.actor = stated[uuid]
         effects.settle(draft, uuid, found)

@@ -71,6 +71,7 @@ def test_a_likely_change_links_and_ends_nothing(memory, earlier, later):
     old, new = tell(memory, earlier, JANUARY), tell(memory, later, JUNE)
     assert now(memory, old, "status") == {"current"}
     assert successor_text(memory, old, "outdated_by") in texts(new)
+    assert memory.search(earlier)[0]["fact"] in texts(new)
 
 
 @pytest.mark.parametrize("order", list(permutations(range(3))))
@@ -171,6 +172,19 @@ def test_a_partial_update_outdates_a_record_without_losing_its_other_fields(memo
     assert "on hand = 9" in successor_text(memory, old, "outdated_by")
 
 
+def test_a_record_read_many_times_in_one_batch_forms_a_timeline(memory):
+    readings = [{"sku": "LMP-882", "on_hand": count} for count in (5, 4, 3, 2)]
+    memory.add_all(
+        {"content": json.dumps(reading), "kind": "json", "reference_time": f"2024-01-0{day}"}
+        for day, reading in enumerate(readings, 1)
+    )
+    spans = {
+        (fact["valid_at"][9], fact["invalid_at"] and fact["invalid_at"][9])
+        for fact in memory.all("/v1/facts")
+    }
+    assert spans == {("1", "2"), ("2", "3"), ("3", "4"), ("4", None)}
+
+
 def test_a_rule_that_differs_only_in_a_value_opens_a_conflict(memory):
     rules = [f"Invoices over ${amount} need the CFO's approval." for amount in ("10,000", "15,000")]
     for rule in (*rules, "Refunds over $500 need the CFO's approval."):
@@ -189,3 +203,9 @@ def test_until_includes_its_last_day(memory):
     tell(memory, ("Nora", "I work at Contoso until 31 December 2026."), JANUARY)
     assert memory.search("Where does Nora work?", as_of="2026-12-31T18:00:00Z")
     assert not memory.search("Where does Nora work?", as_of="2027-01-01T00:00:00Z")
+
+
+def test_a_question_about_a_day_finds_that_day(memory):
+    tell(memory, "The billing export failed.", "2024-03-18T09:00:00Z")
+    tell(memory, "The office plants were watered.", "2024-05-02T09:00:00Z")
+    assert texts(memory.search("What happened on March 18, 2024?"))[:1] == ["The billing export failed."]

@@ -59,7 +59,7 @@ class Alignment:
 
     def unexplained(self, phrase: Phrase) -> frozenset[str]:
         """Return the phrase's keys that the earlier claim does not account for."""
-        known = self.earlier.context.union(nouns_before_id(phrase), *self.same_names)
+        known = self.earlier.context.union(self.earlier.company, nouns_before_id(phrase), *self.same_names)
         if self.claim.drops:
             known |= cues.TIES
         if len(phrase.words) > 1 and phrase.words[-2].stem in self.slot.nouns:
@@ -72,8 +72,13 @@ class Alignment:
         claim = self.claim
         current = (phrase for phrase in claim.phrases if not is_former(phrase, claim))
         new = [phrase for phrase in current if self.unexplained(phrase) or self._is_turned(phrase)]
-        names_successor = any(phrase.kind is Kind.NAME and phrase in new for phrase in claim.objects)
-        if claim.has_agent or (names_successor and (claim.verb in cues.SUCCEEDS or self.appoints)):
+        names_successor = any(
+            phrase.kind is not Kind.WORD and not phrase.is_near_day and phrase in new
+            for phrase in claim.objects
+        )
+        if (names_successor and (claim.verb in cues.SUCCEEDS or self.casts_role)) or (
+            claim.has_agent and not (self.casts_role and claim.verb in cues.SUCCEEDS)
+        ):
             new = [phrase for phrase in new if phrase not in claim.subject]
         return [phrase for phrase in new if not self._is_aside(phrase, new)]
 
@@ -100,13 +105,19 @@ class Alignment:
         return by_claim or is_from_a_day or self.has_new_one or self.later.announces_change
 
     @property
+    def casts_role(self) -> bool:
+        """Tell whether the claim gives something as the slot's role: "uses Deloitte as its auditor"."""
+        roles = (phrase for phrase in self.claim.objects if phrase.lead == "as" and not phrase.is_indefinite)
+        return self.claim.verb not in cues.DESCRIBES and any(
+            p.keys and not self.unexplained(p) for p in roles
+        )
+
+    @property
     def appoints(self) -> bool:
         """Tell whether the claim puts someone in the slot's role: "hired Deloitte as its auditor"."""
         claim = self.claim
-        roles = (phrase for phrase in claim.objects if phrase.lead == "as" and not phrase.is_indefinite)
-        by_phrase = any(role.keys and not self.unexplained(role) for role in roles)
-        is_act = claim.past and not claim.drops and claim.verb not in cues.DESCRIBES
-        return is_act and (by_phrase or claim.verb in cues.APPOINTS)
+        is_act = (claim.past or claim.verb in cues.SUCCEEDS) and not claim.drops
+        return is_act and (self.casts_role or claim.verb in cues.APPOINTS)
 
     @property
     def has_same_verb(self) -> bool:
@@ -146,10 +157,12 @@ class Alignment:
             return phrase.lead not in PLACING | {"for", "during"} or (claim.changes and is_occasion)
         if phrase.is_near_day or (phrase.lead in _CAUSES and not phrase.kind.is_amount):
             return True
+        if phrase in claim.subject:  # "Marguerite Sollis of Sollis Bookkeeping is …"
+            return phrase.lead in ("of", "from") and claim.subject[0].is_bare_name and claim.subject[0] in new
         before = claim.objects[: claim.objects.index(phrase)] if phrase in claim.objects else ()
         if claim.ceased and before and phrase.lead == ",":
             return True
-        if not any(other in new or is_former(other, claim) for other in before):
+        if phrase.lead != "(" and not any(other in new or is_former(other, claim) for other in before):
             return False
         if claim.verb in cues.EMPLOYMENT | cues.RESIDENCE and phrase.lead in ("in", "as"):
             return True

@@ -85,7 +85,13 @@ class Claim:
     @property
     def is_event(self) -> bool:
         """Tell whether it reports something that happened, which no later change makes untrue."""
-        return self.past and not (self.changes or self.ceased or self.verb in ("becom", "becam"))
+        is_state = self.changes or self.ceased or self._arranges or self.verb in ("becom", "becam")
+        return self.past and not is_state
+
+    @property
+    def _arranges(self) -> bool:
+        has_value = any(phrase.kind.is_amount and phrase.lead in ("for", "at") for phrase in self.objects[1:])
+        return self.verb in cues.ARRANGES and has_value and self.objects[0].is_definite
 
     @property
     def is_for_a_day(self) -> bool:
@@ -96,7 +102,7 @@ class Claim:
     @property
     def has_agent(self) -> bool:
         """Tell whether the subject only makes the change, as in "Finance raised the limit to 5"."""
-        acts = self.changes or self.drops or (self.past and not self.subject)
+        acts = self.changes or self.drops or self._arranges or (self.past and not self.subject)
         return acts and not self.passive and bool(self.objects) and _is_theme(self.objects[0], self)
 
     @cached_property

@@ -88,7 +88,11 @@ def _clauses(sentence: Sequence[Word]) -> Iterator[list[Word]]:
 
 
 def _is_past(word: Word) -> bool:
-    return word.tag in ("VBD", "VBN") or word.lower.endswith("ed") or word.lower in _UNMARKED_PAST
+    return (
+        word.tag in ("VBD", "VBN")
+        or (word.lower.endswith("ed") and word.lower[-3:] != "eed")
+        or word.lower in _UNMARKED_PAST
+    )
 
 
 def _verb_start(clause: Sequence[Word]) -> int | None:
@@ -166,7 +170,12 @@ def _claim(clause: Sequence[Word], voice: Voice) -> Claim:
 def _end_of_opening(before_verb: Sequence[Word]) -> int:
     """Return where the subject begins after an opening phrase: "Update: …", "At renewal the excess …"."""
     opener = before_verb[0].tag if before_verb else ""
-    marks = (",", ":") if opener in ("IN", "TO", "UH", "RB", "NEAR") else (":",)
+    is_interjection = any(word.text == "," for word in before_verb[1:3]) and opener not in (
+        "NNP",
+        "PRP$",
+        "DT",
+    )
+    marks = (",", ":") if is_interjection or opener in ("IN", "TO", "UH", "RB", "NEAR") else (":",)
     if ends := [index + 1 for index, word in enumerate(before_verb[:-1]) if word.text in marks]:
         return ends[-1]
     for index, (before, word) in enumerate(pairwise(before_verb if opener in ("IN", "TO") else ()), 1):

@@ -9,7 +9,7 @@ from enum import IntEnum
 from app.extraction.changes import cues
 from app.extraction.changes.alignment import Alignment
 from app.extraction.changes.claims import Claim
-from app.extraction.changes.hints import counts_again, reports_change
+from app.extraction.changes.hints import counts_again, names_earlier_value, reports_change
 from app.extraction.changes.phrases import Kind
 from app.extraction.changes.retractions import disowns_value, holder_resigns, retracts
 from app.extraction.changes.slots import slots_of
@@ -40,6 +40,8 @@ def compare(earlier: Utterance, later: Utterance, similarity: float = 0.0, same_
     verdict = Verdict.UNRELATED
     if later.is_own_word and later.forms.isdisjoint(cues.ALSO):
         verdict = _by_slot(earlier, later, similarity, same_names)
+        if not verdict and names_earlier_value(earlier, later, similarity):
+            return Verdict.FOLLOWS
     return verdict or (Verdict.FOLLOWS if counts_again(earlier, later, similarity) else Verdict.UNRELATED)
 
 

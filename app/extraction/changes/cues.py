@@ -73,6 +73,8 @@ ABOLISHES = _stems(
 )
 # With "to", these give a thing to its next holder.
 HANDS = _stems("hand hand_over pass")
+# In the past tense, these still give their object a value: "confirmed the restock for 18 May".
+ARRANGES = _stems("confirm schedule book arrange fix agree price")
 APPOINTS = _stems("appoint elect name")
 # With "as", these only say how someone is seen.
 DESCRIBES = _stems("describe list refer introduce identify credit quote regard see treat know pose act")
@@ -129,7 +131,7 @@ DOUBTS = words(
 PLANS = _stems(
     """plan want hope intend aim consider propose suggest recommend evaluate discuss debate explore apply
     ask request offer threaten expect predict forecast refuse decline reject veto try attempt fail forget
-    forgot need urge advise prepare promise"""
+    forgot urge advise prepare promise"""
 )
 NOT_QUITE = words(
     "almost nearly nobody none soon someday eventually might may could would should shall 'd gonna wanna"
@@ -165,7 +167,7 @@ HOLDS_ROLE = _stems(
     "own manage lead head run chair captain coach supervise administer maintain handle preside direct oversee"
 )
 # These say no more than "is": "the launch is scheduled for May".
-LINKING = _stems("be become became take_place set schedule book plan hold list due fix stand remain")
+LINKING = _stems("be become became take_place confirm set schedule book plan hold list due fix stand remain")
 PLACED = (
     LINKING
     | RESIDENCE

@@ -8,9 +8,9 @@ from app.domain.model.records import Change, Role
 from app.domain.model.tracked_fact import TrackedFact
 from app.domain.rules import timeline
 from app.domain.rules.draft import Draft
-from app.extraction.blocks.wording import RECORD_STATE, record_key
+from app.extraction.blocks.wording import RECORD_STATE
 from app.extraction.changes.comparison import Verdict, compare
-from app.extraction.changes.records import record_verdict
+from app.extraction.changes.records import changed_facts, record_identity
 from app.extraction.changes.thresholds import differ_in_one_value
 from app.extraction.changes.utterances import name_keys, utterance_of
 from app.text.dates import announced_start, named_times
@@ -53,28 +53,23 @@ def settle(draft: Draft, uuid: str, rivals: Sequence[Rival]) -> None:
         _apply(draft, finding, fact.authority)
 
 
-def settle_record(draft: Draft, uuid: str) -> None:
-    """Fit a record's fact among the others of its record. The draft must hold their timeline."""
-    stated = draft.fact(uuid)
-    _drop_stale_link(draft, stated)
-    key = record_key(stated.text)
-    same_record = (fact for fact in draft.facts_on_timeline(stated.timeline) if record_key(fact.text) == key)
-    standing = sorted((fact for fact in same_record if fact.outlasts(stated.valid_at)), key=_order)
-    for index, earlier in enumerate(standing):
-        seen_in = earlier.evidence[-1].episode_uuid
-        later = [fact for fact in standing[index + 1 :] if _can_follow(fact, seen_in)]
-        if (found := record_verdict(earlier, later)) and stated.statement_uuid in {
-            fact.statement_uuid for fact in (earlier, *later)
-        }:
-            _apply(draft, _Finding(found[0], 1.0, earlier, found[1]), stated.authority)
+def settle_records(draft: Draft, stated: Sequence[TrackedFact]) -> None:
+    """Fit the stated facts of one subject among those of their records. The draft must hold the timeline."""
+    for fact in stated:
+        _drop_stale_link(draft, draft.fact(fact.uuid))
+    since, authority = min(fact.valid_at for fact in stated), max(fact.authority for fact in stated)
+    records: dict[tuple[str, ...], list[TrackedFact]] = {record_identity(fact): [] for fact in stated}
+    for fact in sorted(draft.facts_on_timeline(stated[0].timeline), key=_order):
+        if fact.outlasts(since) and (identity := record_identity(fact)) in records:
+            records[identity].append(fact)
+    for record in records.values():
+        if len({fact.evidence[-1].episode_uuid for fact in record}) > 1:
+            for verdict, earlier, later in changed_facts(record):
+                _apply(draft, _Finding(verdict, 1.0, earlier, later), authority)
 
 
 def is_record(fact: TrackedFact) -> bool:
     return fact.state == RECORD_STATE
-
-
-def _can_follow(fact: TrackedFact, episode_uuid: str) -> bool:
-    return fact.evidence[-1].episode_uuid != episode_uuid and fact.main_evidence.role is not Role.ASSISTANT
 
 
 def _order(fact: TrackedFact) -> tuple[datetime, datetime, int]:
@@ -124,7 +119,7 @@ def _is_history(later: TrackedFact, earlier: TrackedFact) -> bool:
         return False
     text = later.text
     return any(
-        time.period[1] < earlier.valid_at - _NEWS and text[time.start : time.end] not in earlier.text
+        earlier.valid_at - time.period[1] > _NEWS and text[time.start : time.end] not in earlier.text
         for time in named_times(text, later.evidence[0].reference_time)
         if text[: time.start].lower().endswith(("in ", "on "))
     )

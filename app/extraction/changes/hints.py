@@ -10,6 +10,7 @@ from app.extraction.changes.lookalikes import (
     has_other_scope,
     has_other_theme,
     is_plain_pair,
+    is_remark,
     may_have_same_owner,
     names_neighbour,
     repeats_value,
@@ -17,6 +18,7 @@ from app.extraction.changes.lookalikes import (
 from app.extraction.changes.phrases import Kind, Phrase
 from app.extraction.changes.places import may_be_place
 from app.extraction.changes.retractions import outlasts, parts_with
+from app.extraction.changes.slots import is_former
 from app.extraction.changes.utterances import Utterance
 from app.extraction.changes.values import have_one_type
 
@@ -37,7 +39,7 @@ def reports_change(match: Alignment, similarity: float) -> bool:
     claim = match.claim
     if similarity < RELATED or not is_plain_pair(match) or has_other_scope(match):
         return False
-    if similarity >= _NEAR and _is_sequel(match):
+    if similarity >= _NEAR and not is_remark(match) and _is_sequel(match):
         return True
     if not may_have_same_owner(match):
         return False
@@ -48,7 +50,8 @@ def reports_change(match: Alignment, similarity: float) -> bool:
     pairs = [pair for pair in product(match.lost, match.gained) if have_one_type(*pair)]
     if claim.verb == match.slot.claim.verb != "be":
         return _may_displace_object(match, pairs)
-    return _may_give_value(match, pairs, similarity) or (similarity >= _CLOSE and _is_news(match, pairs))
+    is_close = similarity >= _CLOSE and not is_remark(match)
+    return _may_give_value(match, pairs, similarity) or (is_close and _is_news(match, pairs))
 
 
 def counts_again(earlier: Utterance, later: Utterance, similarity: float) -> bool:
@@ -64,6 +67,20 @@ def counts_again(earlier: Utterance, later: Utterance, similarity: float) -> boo
         for after in _figures(later)
         if not (before.keys <= later.keys or after.keys <= earlier.keys)
     )
+
+
+def names_earlier_value(earlier: Utterance, later: Utterance, similarity: float) -> bool:
+    """Match a statement that gives a value of the earlier as the former one, however that is worded."""
+    known = earlier.keys | earlier.company
+    for claim in later.claims if similarity >= _ALIKE and not earlier.is_reported else ():
+        if claim.planned or claim.is_event or any(map(outlasts, earlier.claims)):
+            continue
+        gone = claim.objects if claim.ceased else [p for p in claim.objects if is_former(p, claim)]
+        owner = keys_of(claim.theme)
+        is_same_owner = owner <= known or (not claim.ceased and len(owner & known) >= 2)
+        if keys_of(gone) - later.speaker and keys_of(gone) <= known and owner & known and is_same_owner:
+            return True
+    return False
 
 
 def _figures(utterance: Utterance) -> Iterator[Phrase]:
@@ -144,7 +161,8 @@ def _may_give_value(match: Alignment, pairs: _Pairs, similarity: float) -> bool:
         return old.verb not in cues.RESIDENCE and is_home == (old.verb in ("rent", "be", "stay"))
     if claim.changes:
         has_result = is_named or any(after.lead for _, after in pairs)
-        return is_typed or (has_result and (has_same_matter or similarity >= _ALIKE))
+        is_other_thing = len(match.gained) > 1 and not has_same_matter  # Another drug, with its own dose.
+        return not is_other_thing and (is_typed or (has_result and (has_same_matter or similarity >= _ALIKE)))
     if match.has_attribute_word and claim.verb != old.verb:
         return is_typed or is_named
     if similarity < _ALIKE or claim.is_event or {old.verb, claim.verb}.isdisjoint(cues.LINKING | {"have"}):

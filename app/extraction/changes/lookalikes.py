@@ -12,7 +12,10 @@ def is_plain_pair(match: Alignment) -> bool:
     is_brief = not cues.BRIEFLY.isdisjoint(later.forms - earlier.forms)
     is_intent = slot.claim.progressive and not slot.claim.passive and len(earlier.claims) > 1
     is_loose = (earlier.rambles or later.rambles) and not (match.claim.changes or match.claim.ceased)
-    return not (is_brief or is_intent or is_loose) and (len(slot.values) <= 3 or match.claim.changes)
+    is_reminiscence = match.claim.past and match.claim.verb in cues.OUTLASTING | {"be", "have"}
+    return not (is_brief or is_intent or is_loose or is_reminiscence) and (
+        len(slot.values) <= 3 or match.claim.changes
+    )
 
 
 def may_have_same_owner(match: Alignment) -> bool:
@@ -24,7 +27,7 @@ def may_have_same_owner(match: Alignment) -> bool:
         return False  # "My sister quit Boots."
     if any(_extends_earlier_phrase(match, phrase) for phrase in claim.phrases) or has_other_theme(match):
         return False
-    own = slot.required - earlier.speaker
+    own = slot.required - earlier.speaker - earlier.company
     is_shortened = bool(own - match.missing) and not any(key[0].isdigit() for key in match.missing)
     is_same_speaker = earlier.is_about_speaker and earlier.has_author_of(match.later)
     return not match.missing or is_shortened or (is_same_speaker and repeats_value(match))
@@ -55,6 +58,16 @@ def has_other_theme(match: Alignment) -> bool:
     return False
 
 
+def is_remark(match: Alignment) -> bool:
+    """Tell whether the earlier claim only describes or feels something, so that no event replaces it."""
+    old = match.slot.claim
+    is_status = not cues.UNSETTLED.isdisjoint(keys_of(old.objects[:1]))
+    is_description = any(phrase.is_description for phrase in match.slot.values[:1]) and not is_status
+    return is_description or (
+        old.verb != "be" and match.claim.is_event and bool(match.missing) and not match.slot.is_thing
+    )
+
+
 def names_neighbour(match: Alignment) -> bool:
     """Tell whether it names a thing next to an earlier one: "my sister", "the cello case", "unit 6"."""
     known = match.earlier.keys - match.earlier.speaker
@@ -63,8 +76,13 @@ def names_neighbour(match: Alignment) -> bool:
 
 
 def repeats_value(match: Alignment) -> bool:
-    """Tell whether the later statement has any word of the slot's values."""
-    return bool((keys_of(match.slot.values) - match.slot.required) & match.later.keys)
+    """Tell whether the later statement has any word of the slot's values, other than a unit."""
+    things = [
+        p
+        for p in match.slot.values
+        if p.lead != "per" and p.kind in (Kind.NUMBER, Kind.CODE, Kind.NAME, Kind.WORD)
+    ]
+    return bool((keys_of(things) - match.slot.required - match.earlier.speaker) & match.later.keys)
 
 
 def _acts_on_pronoun(match: Alignment) -> bool:

@@ -128,10 +128,11 @@ class Phrase:
 
 @dataclass(frozen=True, slots=True)
 class Voice:
-    """The keys that "I" and "we" stand for."""
+    """A voice holds the keys that "I" and "we" stand for, and "her" or "their" if the label says."""
 
     singular: frozenset[str]
     plural: frozenset[str]
+    third: frozenset[str] = frozenset()
 
 
 def phrases_of(run: Sequence[Word], voice: Voice) -> list[Phrase]:
@@ -145,8 +146,11 @@ def phrases_of(run: Sequence[Word], voice: Voice) -> list[Phrase]:
             if determiner in ("a", "an") and phrases and not lead and _is_counted(phrases[-1]):
                 lead, determiner = "per", ""
             keys = frozenset(key for word in part for key in _voiced_keys(word, voice))
+            kind = _kind(part)
+            if determiner in ("a", "an") and _UNITS.get(first.lower) is Kind.DURATION and len(part) == 1:
+                kind, keys, determiner = Kind.DURATION, keys | {"1"}, ""  # "An hour."
             is_new = any(id(word) in described_as_new for word in part)
-            phrases.append(Phrase(tuple(part), keys, _kind(part), lead, determiner, is_new))
+            phrases.append(Phrase(tuple(part), keys, kind, lead, determiner, is_new))
             lead = determiner = ""
         elif first.tag == "DT":
             determiner = first.lower
@@ -240,6 +244,8 @@ def _voiced_keys(word: Word, voice: Voice) -> frozenset[str]:
         return _keys(word) | voice.singular
     if word.is_name:
         return _keys(word)
+    if word.lower in PRONOUNS:
+        return voice.third
     if word.lower in FIRST_PERSON:
         return voice.singular
     return voice.plural if word.lower in FIRST_PERSON_PLURAL else _keys(word)

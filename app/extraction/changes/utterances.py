@@ -18,6 +18,10 @@ from app.extraction.changes.tagging import Word, words_of
 _MAX_CHARS = 600
 _MAX_PLAIN_CLAIMS, _MAX_PLAIN_WORDS = 3, 26
 _SENDER = regex.compile(r"(?P<name>[^(,]+?)(?: \((?P<of>[^)]*)\))?(?:, re .*)?")
+_TOPIC = regex.compile(
+    r"(?:[^(,]+, )?re (?P<name>.+)"
+)  # In a mail, "re" follows a bracket and gives its subject.
+_GLOSS = regex.compile(r"(?:(?P<word>\w+) )?\[(?P<name>[^]]*)\]")
 # Quotation marks round a title hold no sentence. Those round three words or more may.
 _QUOTED = regex.compile(r"""^\s*>|["“«]\S+ \S+ [^"”»]*(?:["”»]|$)|[:,] ['‘]\S+ \S+ """)
 _NOBODY = Voice(frozenset(), frozenset())
@@ -128,7 +132,8 @@ def read(
     text: str, speaker: str | None = None, role: Role | None = None, user_id: str | None = None
 ) -> Utterance:
     label, body = _label_and_body(text if len(text) <= _MAX_CHARS else "", speaker)
-    sentence = words_of(body.replace("[", "").replace("]", ""), in_chat=speaker is not None)
+    sentence = words_of(_without_brackets(body), in_chat=speaker is not None)
+    topic = _TOPIC.fullmatch(label)
     sender = _SENDER.fullmatch(label)
     speaks = any(
         word.tag.startswith("PRP") and word.lower in ("i", "my", "we", "our", "me") for word in sentence
@@ -137,7 +142,11 @@ def read(
         speaker, label = sender["name"], ""
     company = sender["of"] if sender and sender["of"] != user_id else None
     singular = name_keys(speaker or "") or frozenset({"i"})
-    voice = Voice(singular, name_keys(company or "") or (singular if speaker else frozenset()))
+    voice = Voice(
+        singular,
+        name_keys(company or "") or (singular if speaker else frozenset()),
+        name_keys(topic["name"] if topic else ""),
+    )
     author = Phrase((Word("I", "i", "i", "PRP"),), singular, Kind.WORD) if speaker else None
     is_assistant = Role.ASSISTANT in (role, Role.named_by(speaker))
     return Utterance(
@@ -163,6 +172,16 @@ def _label_and_body(text: str, speaker: str | None) -> tuple[str, str]:
         any(word.tag.startswith(("VB", "MD")) for word in words_of(part, False)) for part in (label, body)
     ]
     return (label, body) if has_verb[1] else ("", text)
+
+
+def _without_brackets(body: str) -> str:
+    """Let the name that extraction put in brackets stand alone: "Mum [Edith] moved" is "Edith moved"."""
+
+    def plain(gloss: regex.Match[str]) -> str:
+        word = gloss["word"]
+        return f"{word} {gloss['name']}" if word and word.lower() not in cues.RELATIVES else gloss["name"]
+
+    return _GLOSS.sub(plain, body) if "[" in body else body
 
 
 def _quotes_a_sentence(body: str) -> bool:

@@ -88,8 +88,8 @@ class NewValue:
             return self._leads or before.lead == after.lead or before.kind.is_amount or old.verb != claim.verb
         if claim.changes and claim.verb in cues.HANDS:
             return before.lead in ("by", "to", "with") and before.kind is after.kind is Kind.NAME
-        if is_handover(match):
-            return {before.kind, after.kind} <= {Kind.NAME, Kind.CODE}
+        if is_handover(match) or (match.casts_role and old.verb == "be" and slot.is_thing):
+            return before.kind is not Kind.WORD and not after.is_indefinite
         if not (claim.changes or claim.verb in cues.LINKING or claim.verb == "have"):
             return False
         if self._shares_predicate or (match.has_attribute_word and claim.verb != old.verb):

@@ -173,3 +173,13 @@ def test_events_cost_no_search():
 )
 def test_rules_conflict_only_when_one_limit_or_means_differs(first, second, expected):
     assert differ_in_one_value(read(first), read(second)) is expected
+
+
+def test_a_change_to_one_drug_leaves_another_unmarked():
+    later = "Nora: Dr Okoro upped her metformin to 1000mg twice a day."
+    assert verdict("Nora: Edith takes warfarin 3mg twice a day.", later, CLOSE) is Verdict.UNRELATED
+
+
+def test_a_correction_follows_whatever_gave_the_wrong_value():
+    earlier = "Nora: The clinic switched her to apixaban 2.5mg twice daily."
+    assert verdict(earlier, "Nora: sorry, apixaban is 5mg not 2.5", CLOSE) is Verdict.FOLLOWS
