@@ -18,6 +18,7 @@ from app.api.route_limits import RouteLimits
 from app.api.routes import (
     answers,
     audit,
+    changes,
     communities,
     conflicts,
     entities,
@@ -62,6 +63,7 @@ _ROUTES = (
     portability,
     keys,
     audit,
+    changes,
     health,
     graphiti,
 )
