@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, Self
+from datetime import datetime
+from typing import Any, Literal, Self
 
 from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
     PrivateAttr,
-    StringConstraints,
     ValidationError,
     model_validator,
 )
@@ -20,6 +20,7 @@ from app.domain.model.clock import TICK
 from app.domain.model.records import EpisodeKind, Role, new_uuid
 
 _MAX_EPISODES = 1_000
+_MAX_EXTERNAL_ID_CHARS = 500  # Each turn's id adds its number.
 _ROLES = {"developer": Role.SYSTEM, "function": Role.TOOL}
 _TEXT_PARTS = ("text", "input_text", "output_text")
 
@@ -105,7 +106,7 @@ class MessagesInput(Input):
     """When the conversation took place. Defaults to now."""
     tags: Tags | None = None
     metadata: Metadata | None = None
-    external_id: Annotated[Identifier, StringConstraints(max_length=500)] | None = None
+    external_id: Identifier | None = None
     """Names the conversation. If it is sent again with more turns at its end, only those are added."""
 
     _episodes: list[EpisodeInput] = PrivateAttr()
@@ -116,6 +117,13 @@ class MessagesInput(Input):
 
     @model_validator(mode="after")
     def _make_episodes(self) -> Self:
+        if len(self.external_id or "") > _MAX_EXTERNAL_ID_CHARS:
+            raise ValueError(f"external_id must have at most {_MAX_EXTERNAL_ID_CHARS} characters")
+        if (
+            self.reference_time
+            and self.reference_time.replace(tzinfo=None) > datetime.max - TICK * _MAX_EPISODES
+        ):
+            raise ValueError("reference_time leaves no time for the turns")
         tools: dict[str | None, str | None] = {}
         session_id = self.session_id or self.external_id or new_uuid()
         self._episodes = []

@@ -105,6 +105,15 @@ def test_one_bad_message_refuses_all(memory, message, cause):
     assert memory.all("/v1/episodes") == []
 
 
+@pytest.mark.parametrize(
+    ("field", "value"), [("external_id", "x" * 501), ("reference_time", "9999-12-31T23:59:59.999999Z")]
+)
+def test_a_value_that_leaves_no_room_for_the_turns_is_refused(memory, field, value):
+    response = memory.http.post("/v1/messages", json={"messages": OPENAI, field: value})
+    refused(response, 422, "invalid_request")
+    assert field in response.text
+
+
 def test_our_own_prompts_make_no_facts_when_they_are_echoed(memory):
     send(memory, 'Dana Ortiz works at Acme, the "best" firm.', session_id="s")
     memory.add("Acme must be paid by transfer.", source="approved_rule")
