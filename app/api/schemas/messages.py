@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import date
 from typing import Any, Literal, Self
 
 from pydantic import (
@@ -119,10 +119,7 @@ class MessagesInput(Input):
     def _make_episodes(self) -> Self:
         if len(self.external_id or "") > _MAX_EXTERNAL_ID_CHARS:
             raise ValueError(f"external_id must have at most {_MAX_EXTERNAL_ID_CHARS} characters")
-        if (
-            self.reference_time
-            and self.reference_time.replace(tzinfo=None) > datetime.max - TICK * _MAX_EPISODES
-        ):
+        if self.reference_time and self.reference_time.date() == date.max:
             raise ValueError("reference_time leaves no time for the turns")
         tools: dict[str | None, str | None] = {}
         session_id = self.session_id or self.external_id or new_uuid()
