@@ -98,6 +98,13 @@ class Alignment:
         return not is_one_more and any(self.slot.nouns or phrase.is_definite for phrase in new)
 
     @property
+    def is_brief(self) -> bool:
+        """Tell whether the later statement makes an exception. "Until" does not, if it moves a date."""
+        cues_added = (self.later.forms - self.earlier.forms) & cues.BRIEFLY
+        moves_date = any(phrase.kind is Kind.DATE for phrase in self.lost)
+        return bool(cues_added - {"until", "till"} if moves_date else cues_added)
+
+    @property
     def is_worded_as_change(self) -> bool:
         by_claim = self.claim.changes or not self.claim.forms.isdisjoint(cues.NOW - cues.CORRECTS)
         is_dated = any(phrase.kind is Kind.DATE and phrase.lead == "from" for phrase in self.claim.phrases)
@@ -122,7 +129,8 @@ class Alignment:
     @property
     def has_same_verb(self) -> bool:
         verb, old = self.claim.verb, self.slot.claim.verb
-        return verb == old or self.slot.names_attribute(verb) or {verb, old} <= cues.LINKING
+        is_chained = self.claim.ceased and old in keys_of(self.claim.objects[:1])  # "no longer need to avoid"
+        return verb == old or is_chained or self.slot.names_attribute(verb) or {verb, old} <= cues.LINKING
 
     @property
     def has_attribute_word(self) -> bool:
@@ -140,6 +148,11 @@ class Alignment:
                 return True
         return False
 
+    def _is_step(self, phrase: Phrase) -> bool:
+        """Tell whether it is the size of the change: "raised by $5 to $20"."""
+        has_result = any(other.lead in TOWARDS and other.kind.is_amount for other in self.claim.objects)
+        return self.claim.changes and has_result and phrase.kind.is_amount and phrase.lead in ("", "by")
+
     def _is_turned(self, phrase: Phrase) -> bool:
         """Tell whether a repeated phrase now has the opposite sense: "in the city", "outside the city"."""
         leads = {old.lead for old in self.slot.claim.phrases if old.keys == phrase.keys}
@@ -155,7 +168,9 @@ class Alignment:
         is_occasion = phrase.lead in ("on", "at") and len(phrase.words) == 1 and not phrase.determiner
         if phrase in claim.fronted:
             return phrase.lead not in PLACING | {"for", "during"} or (claim.changes and is_occasion)
-        if phrase.is_near_day or (phrase.lead in _CAUSES and not phrase.kind.is_amount):
+        if phrase.lead in _CAUSES and not phrase.kind.is_amount:
+            return claim.past or phrase.lead != "after"  # "Rises after the first year" is a condition.
+        if phrase.is_near_day or self._is_step(phrase):
             return True
         if phrase in claim.subject:  # "Marguerite Sollis of Sollis Bookkeeping is …"
             return phrase.lead in ("of", "from") and claim.subject[0].is_bare_name and claim.subject[0] in new

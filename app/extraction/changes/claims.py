@@ -1,12 +1,12 @@
 """A claim is one clause, with its subject, its verb and what its wording says about change."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 
 from app.extraction.changes import cues
-from app.extraction.changes.phrases import Phrase
+from app.extraction.changes.phrases import Kind, Phrase
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +48,7 @@ class Claim:
             return True
         if self.verb in cues.HANDS:
             return self.passive and any(phrase.lead == "to" for phrase in self.objects)
-        if self._has_new_amount:
+        if self._has_result:
             return True
         leads = (
             ("",) if self.verb.endswith("_to") or self.verb == "turn" else ("to", "up_to", "down_to", "at")
@@ -68,13 +68,34 @@ class Claim:
         return has_prefix and self.past and has_result and self.verb not in cues.DROPS
 
     @property
-    def _has_new_amount(self) -> bool:
-        """Tell whether any verb brought a known thing to an amount: "pared the menu to five courses"."""
+    def _has_result(self) -> bool:
+        """Tell whether any verb took a known thing somewhere new.
+
+        It goes to an amount ("pared the menu to five courses"), or from one value to another.
+        """
         if not self.past or self.verb in cues.CONVEYS or not self.objects:
             return False
-        is_known = self.passive or (self.objects[0].is_definite and not self.objects[0].lead)
         leads = {phrase.lead for phrase in self.objects if phrase.kind.is_amount}
-        return is_known and "from" not in leads and not leads.isdisjoint(("to", "up_to", "down_to"))
+        first = self.objects[0]
+        if first.lead == "to" and not self.passive:  # "The roll has swelled to 245."
+            is_sum = first.kind.is_amount and first.kind not in (Kind.DATE, Kind.CLOCK)
+            return is_sum and any(phrase.is_definite for phrase in self.subject)
+        to_amount = "from" not in leads and not leads.isdisjoint(("to", "up_to", "down_to"))
+        between = not leads and {"from", "to"} <= {phrase.lead for phrase in self.objects}
+        return (self.passive or bool(self.direct_object)) and (to_amount or between)
+
+    @property
+    def direct_object(self) -> tuple[Phrase, ...]:
+        """Return the phrases of a definite direct object: "the pass mark for the module"."""
+        if not self.objects or self.objects[0].lead or not self.objects[0].is_definite:
+            return ()
+        return self.objects[0], *self._attached
+
+    @property
+    def _attached(self) -> Iterator[Phrase]:
+        return takewhile(
+            lambda p: p.lead in ("of", "at", "in", "for") and not p.kind.is_amount, self.objects[1:]
+        )
 
     @property
     def drops(self) -> bool:
@@ -110,10 +131,9 @@ class Claim:
         """Return the phrases that name what the claim is about."""
         if not self.has_agent:
             return (*self.inherited, *self.subject)
-        first, *others = self.objects
-        attached = takewhile(lambda p: p.lead in ("of", "at", "in", "for") and not p.kind.is_amount, others)
+        first = self.objects[0]
         is_subjects_own = first.determiner != "the" and first.keys == first.nouns  # "Acme changed its plan"
-        return (*((*self.inherited, *self.subject) if is_subjects_own else ()), first, *attached)
+        return (*((*self.inherited, *self.subject) if is_subjects_own else ()), first, *self._attached)
 
 
 def _is_theme(phrase: Phrase, claim: Claim) -> bool:

@@ -38,7 +38,7 @@ def _asks(clause: Sequence[Word]) -> bool:
 
 
 def _left_unsaid(claim: Claim, before: Sequence[Claim], author: Phrase | None) -> tuple[Phrase, ...]:
-    if before:
+    if before and not (author and claim.verb == "be" and claim.ceased):
         return (*before[-1].inherited, *before[-1].subject)
     is_exclamation = (
         claim.verb == "be" and not claim.ceased and not any(p.kind.is_amount for p in claim.objects)
@@ -62,7 +62,7 @@ def _antecedent(claim: Claim, before: Sequence[Claim]) -> tuple[Phrase, ...]:
         return ()
     previous = before[-1]
     if pronoun == "it" and any(phrase.words[0].tag == "PRP" for phrase in previous.theme):
-        return ()
+        return previous.direct_object  # "We realigned the policy so it renews in April."
     is_ambiguous = pronoun not in ("it", "its") and any(p.kind is Kind.NAME for p in previous.objects)
     return () if is_ambiguous else previous.theme
 
@@ -78,7 +78,8 @@ def _clauses(sentence: Sequence[Word]) -> Iterator[list[Word]]:
     has_verb = False
     for segment in segments:
         body = [word for word in segment if word.lower not in _BREAKS]
-        is_clause = _verb_start(body) is not None
+        is_denial = any(word.lower in cues.CEASED for word in body)  # "…, so not pregnant anymore"
+        is_clause = is_denial or _verb_start(body) is not None
         if is_clause and has_verb:
             yield clause
             clause, segment = [], body
@@ -107,8 +108,9 @@ def _verb_start(clause: Sequence[Word]) -> int | None:
         is_change = word.stem in _ALL_CHANGES and not word.is_name and (_is_past(word) or word.tag == "VBZ")
         if is_change or (word.tag.startswith("VB") and word.tag != "VBG"):
             # An earlier guess was a noun if it is bare, or if this verb follows at once: "disk alerts go".
-            if weak is None or weak == index - 1 or (is_change and clause[weak].tag == "VB"):
-                weak = index if weak is None or word.tag != "VBN" or is_change else weak
+            follows_plural = weak == index - 1 and clause[weak].tag == "VBZ" and word.tag in ("VB", "VBP")
+            if weak is None or follows_plural or (is_change and clause[weak].tag == "VB"):
+                weak = index
             takes_object = any(after.tag in ("DT", "WP") for after in clause[index + 1 : index + 2])
             if takes_object or (before and before.tag == "PRP"):
                 return weak
@@ -148,7 +150,8 @@ def _claim(clause: Sequence[Word], voice: Voice) -> Claim:
         start = start if guess is None else guess
     forms = frozenset(word.lower for word in clause if not word.is_name)
     if start is None:
-        ceased = "no_longer" in forms
+        ceased = "no_longer" in forms or ("not" in forms and not forms.isdisjoint(cues.CEASED))
+        clause = [word for word in clause if word.tag != "NOT"] if ceased else clause
         objects = tuple(phrases_of(clause, voice))
         return Claim(
             objects=objects, forms=forms, negated=ceased, ceased=ceased, planned=_is_plan(clause, ())
@@ -237,7 +240,7 @@ def _with_verb(claim: Claim, group: Sequence[Word]) -> Claim:
         passive=passive,
         progressive=main.lower.endswith("ing") and not helpers.isdisjoint(BE),
         modal=next((word.lower for word in verbs if word.lower in ("may", "must", "should")), ""),
-        future=not helpers.isdisjoint(("will", "'ll", "wo")),
+        future=not helpers.isdisjoint(("will", "'ll", "wo")) and claim.forms.isdisjoint(cues.HENCEFORTH),
     )
 
 

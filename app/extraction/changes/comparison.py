@@ -99,18 +99,18 @@ def _on_same_owner(match: Alignment) -> Verdict:
     is_worded = (
         value.is_announced or is_handover(match) or match.is_worded_as_change or match.later.gives_cause
     )
-    return Verdict.REPLACES if is_worded and not value.leaves_scope_unsaid else Verdict.DIFFERS
+    return (
+        Verdict.REPLACES
+        if is_worded and not (value.leaves_scope_unsaid or value.is_joined_by_old)
+        else Verdict.DIFFERS
+    )
 
 
 def _is_lasting_and_whole(match: Alignment) -> bool:
     """An exception ends nothing. Nor does a change to one of several values, or in another document."""
     earlier, later, slot = match.earlier, match.later, match.slot
-    is_postponed = match.claim.changes and any(phrase.kind is Kind.DATE for phrase in match.lost)
-    is_brief = not cues.BRIEFLY.isdisjoint(
-        later.forms - earlier.forms - ({"until"} if is_postponed else set())
-    )
     is_list = any(phrase.lead in ("and", "or", "plus") for phrase in slot.claim.phrases)
     two_users = None not in (earlier.user_id, later.user_id) and earlier.user_id != later.user_id
     repeats_heading = earlier.context - cues.NOTICES <= later.context | later.keys
     is_in_scope = slot.is_named or (repeats_heading and not two_users)
-    return is_in_scope and not (is_brief or is_list or earlier.rambles)
+    return is_in_scope and not (match.is_brief or is_list or earlier.rambles)

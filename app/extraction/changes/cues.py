@@ -103,6 +103,8 @@ NOW = CORRECTS | words(
 )
 # With one of these, a past tense gives a running total.
 TOTALS = words("now far already total new")
+# With these, "will" tells how things are, and is no plan.
+HENCEFORTH = words("from_now_on from_here_on from_today going_forward henceforth")
 # In a label, as in "Gate change: …", these announce a change too.
 NOTICES = _stems("change update correction")
 CEASED = words("no_longer anymore any_more any_longer")
@@ -183,7 +185,7 @@ OPPOSITES = tuple(
         ("unpaid overdue outstanding due owing", "paid settled"),
         (
             "pending awaiting waiting review submitted draft undecided",
-            "approved rejected granted refused denied declined accepted signed withdrawn come_through",
+            "approved rejected granted refused denied declined accepted signed withdrawn come_through dismissed upheld decided carried issued",
         ),
         (
             "open reopened ongoing progress underway assessed investigated",
@@ -195,7 +197,7 @@ OPPOSITES = tuple(
         ("held hold blocked suspended frozen locked banned", "released lifted cleared reinstated active"),
         (
             "valid force effect approved active",
-            "revoked suspended lifted expired lapsed terminated cancelled",
+            "revoked suspended lifted over ended expired lapsed terminated cancelled",
         ),
         ("vacant empty available sale", "occupied let sold taken full filled"),
         ("missing lost", "found recovered"),

@@ -7,8 +7,10 @@ from app.extraction.changes import cues
 from app.extraction.changes.alignment import PLACING, TOWARDS, Alignment
 from app.extraction.changes.claims import keys_of
 from app.extraction.changes.lookalikes import (
+    has_other_owner,
     has_other_scope,
-    has_other_theme,
+    has_other_type,
+    is_other_tie,
     is_plain_pair,
     is_remark,
     may_have_same_owner,
@@ -39,7 +41,7 @@ def reports_change(match: Alignment, similarity: float) -> bool:
     claim = match.claim
     if similarity < RELATED or not is_plain_pair(match) or has_other_scope(match):
         return False
-    if similarity >= _NEAR and not is_remark(match) and _is_sequel(match):
+    if similarity >= _NEAR and _is_sequel(match):
         return True
     if not may_have_same_owner(match):
         return False
@@ -92,20 +94,33 @@ def _figures(utterance: Utterance) -> Iterator[Phrase]:
 
 
 def _is_sequel(match: Alignment) -> bool:
-    """Match a very similar statement of what has since happened, unless it is a known kind of look-alike."""
+    """Match a very similar statement that has news in it, unless it is a known kind of look-alike."""
     slot, claim, earlier, later = match.slot, match.claim, match.earlier, match.later
     old = slot.claim
-    is_plain = len(earlier.claims) == 1 and not (slot.is_inverse or later.rambles or outlasts(old))
-    is_one_off = claim.is_event and not later.gives_cause and any(p.is_near_day for p in claim.phrases)
-    has_happened = (claim.changes or claim.past) and not (claim.negated or is_one_off)
-    can_end = parts_with(claim, old) if claim.drops else claim.verb != old.verb
-    if not (is_plain and has_happened and can_end) or len(match.gained) > 1 or names_neighbour(match):
+    if len(earlier.claims) > 1 or later.rambles or outlasts(old) or (claim.drops and is_other_tie(match)):
         return False
-    if match.gained and not any(have_one_type(before, match.gained[0]) for before in match.lost):
+    if slot.is_inverse:  # "Rob now edits the newsletter."
+        has_same_post = claim.verb == old.verb != "be" and claim.direct_object and not match.missing
+        return bool(has_same_post) and (match.is_worded_as_change or later.gives_cause)
+    if has_other_owner(match) or has_other_type(match) or not claim.keys & earlier.keys:
         return False
-    if slot.is_thing:
-        return slot.nouns <= later.keys and not has_other_theme(match)
-    return repeats_value(match) and bool(claim.keys & earlier.keys) and not match.missing - earlier.speaker
+    is_worded = match.is_worded_as_change or later.gives_cause
+    if claim.negated:
+        return not match.gained and (claim.ceased or old.negated)
+    if claim.verb == old.verb != "be":
+        return later.gives_cause and not claim.is_event
+    if not slot.is_thing:
+        is_phrasal = claim.past and any(phrase.lead in _PARTICLES - TOWARDS for phrase in claim.objects)
+        return (
+            (is_worded or is_phrasal or claim.passive) and repeats_value(match) and not names_neighbour(match)
+        )
+    has_figures = any(phrase.has_figure for phrase in match.gained) and any(p.has_figure for p in match.lost)
+    is_bare = not match.gained and not any(phrase.is_description for phrase in slot.values[:1])
+    return (
+        has_figures
+        or is_bare
+        or (is_worded and bool(match.gained) and not is_remark(match) and claim.verb != "be")
+    )
 
 
 def _may_hand_over(match: Alignment) -> bool:
@@ -126,11 +141,10 @@ def _may_retract(match: Alignment, similarity: float) -> bool:
         return False
     elif claim.passive and old.verb == "be" and not any(phrase.lead for phrase in match.gained):
         return similarity >= _ALIKE  # "Was discharged."
-    is_other_tie = any(p in match.gained and p.kind is not Kind.NAME for p in claim.objects[:1])
     is_narrower = any(phrase.kind.is_amount for phrase in match.gained)
     said = match.later.keys if claim.negated else keys_of(claim.objects)
     names_it = bool(said & (keys_of(slot.values) - slot.required | slot.nouns))
-    return names_it and not (is_other_tie or is_narrower)
+    return names_it and not (is_other_tie(match) or is_narrower)
 
 
 def _may_displace_object(match: Alignment, pairs: _Pairs) -> bool:

@@ -36,14 +36,17 @@ def drops_value(match: Alignment) -> bool:
     if match.gained and (claim.passive or not all(map(_is_successor, match.gained))):
         return False
     named = [phrase for phrase in claim.phrases if phrase.kind is not Kind.DATE]
-    return match.mentions_value(named) or _is_abolished(match)
+    names_any = any(
+        value.keys <= keys_of(claim.objects[:1]) for value in slot.values if value.keys and not slot.is_thing
+    )
+    return names_any or match.mentions_value(named) or _is_abolished(match)
 
 
 def disowns_value(match: Alignment) -> bool:
     """Match "got rid of the Golf" after "my car is a Golf", where the attribute goes unsaid."""
     slot, claim = match.slot, match.claim
     names_possessor = bool(slot.required - slot.nouns) and match.missing <= slot.nouns
-    is_plain = slot.claim.verb == "be" and len(slot.values) == 1 and match.mentions_value(claim.objects)
+    is_plain = slot.claim.verb == "be" and len(slot.values) == 1 and match.mentions_value(claim.phrases)
     has_sequel = claim.verb not in _LEAVES or len(match.later.claims) > 1
     return names_possessor and slot.owner[0].is_possessed and is_plain and has_sequel and drops_value(match)
 
@@ -76,7 +79,8 @@ def names_former_value(match: Alignment) -> bool:
     if claim.verb in cues.SUCCEEDS | cues.EXCHANGES and not claim.negated:
         hands_over = claim.passive or any(phrase.lead in TOWARDS for phrase in claim.objects)
         if hands_over:
-            former += claim.subject
+            has_recipient = any(phrase.kind is not Kind.WORD for phrase in match.gained)
+            former += claim.subject if has_recipient or claim.passive else ()
         elif claim.verb in cues.EXCHANGES:
             former += claim.objects[:1]
     corrects = not match.later.forms.isdisjoint(cues.CORRECTS)
@@ -126,7 +130,9 @@ def _is_abolished(match: Alignment) -> bool:
 
 
 def _is_successor(phrase: Phrase) -> bool:
-    return phrase.lead in cues.SUCCESSOR or (phrase.lead == "for" and phrase.kind in (Kind.NAME, Kind.CODE))
+    return phrase.lead in cues.SUCCESSOR or (
+        phrase.lead == "for" and phrase.words[0].text[0].isupper() and phrase.kind is not Kind.DATE
+    )
 
 
 def outlasts(claim: Claim) -> bool:
@@ -160,7 +166,7 @@ def _is_about_owner(match: Alignment, before: str, after: str) -> bool:
         if is_scope and not (is_doer or is_sum or after in phrase.keys):
             return False
     if before in _PARTICLES:
-        return keys_of(match.slot.values) <= claim.keys  # "out of service", then "in service"
+        return keys_of(match.slot.values[:1]) <= claim.keys  # "out of service", then "in service"
     has_object = before == old.verb and bool(old.objects) and not (old.passive or old.verb == "await")
     is_scoped = any(phrase.is_recurring and phrase not in claim.objects for phrase in old.objects)
     return not is_scoped and (not has_object or match.mentions_value(claim.objects))

@@ -102,12 +102,17 @@ def _tag_values(sentence: list[Word]) -> None:
 def _mend_tags(sentence: list[Word]) -> None:
     """Mend the tags that would hide a clause's verb or join two of its phrases."""
     for before, word, after in zip([_EDGE, *sentence], sentence, [*sentence[1:], _EDGE], strict=False):
-        opens_with_object = before is _EDGE and word.lower.endswith("ed") and after.tag in ("DT", "PRP$")
+        is_parting = word.lower in ("left", "quit", "sold") and after.tag == "NNP"
+        opens_with_object = before is _EDGE and (
+            is_parting or (word.lower.endswith("ed") and after.tag in ("DT", "PRP$"))
+        )
         if opens_with_object or (before.lower in ("i", "we") and word.tag in ("NN", "JJ")):
-            word.tag = "VBD" if word.lower.endswith("ed") else "VBP"
+            word.tag = "VBD" if opens_with_object or word.lower.endswith("ed") else "VBP"
         elif word.text in ("'", "’") and before.lower.endswith("s"):
             word.tag = "POS"
-        elif word.lower == "'s" and after.tag == "CD" and not after.text.isalnum():
+        elif word.lower == "'s" and (
+            after.tag in ("IN", "DT", "NOT") or (after.tag == "CD" and not after.text.isalnum())
+        ):
             word.tag = "VBZ"  # "The rate's 4.1% now."
         elif word.lower in _PREPOSITIONS and before.tag not in ("DT", "PRP$"):
             word.tag = "IN"

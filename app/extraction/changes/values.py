@@ -25,7 +25,25 @@ class NewValue:
         claim = self.match.claim
         is_result = bool(self.after.lead) or claim.passive or self.after.kind is not Kind.WORD
         by_verb = claim.changes and is_result and not self._leads
-        return by_verb or "instead" in claim.forms or self._displaces
+        return by_verb or self.is_destination or "instead" in claim.forms or self._displaces
+
+    @property
+    def is_destination(self) -> bool:
+        """Tell whether the owner was taken to another place of the same kind: "was sent to the Hull depot"."""
+        claim = self.match.claim
+        is_taken = claim.past and (claim.passive or bool(claim.direct_object)) and self.after.lead in TOWARDS
+        is_placed = self.match.slot.claim.verb in cues.PLACED and self.before.lead in PLACING
+        return is_taken and is_placed and self._shares_word
+
+    @property
+    def is_joined_by_old(self) -> bool:
+        """Tell whether the old value is still there: "My new dog is called Pip and Rex adores him"."""
+        present = (
+            claim for claim in self.match.later.claims if not (claim.past or claim.negated or claim.particle)
+        )
+        return self.before.is_bare_name and any(
+            self.before.keys <= keys_of(claim.subject) and claim.verb != "be" for claim in present
+        )
 
     @property
     def _displaces(self) -> bool:
@@ -80,6 +98,8 @@ class NewValue:
         old = slot.claim
         if slot.is_inverse:
             return self._is_same_role
+        if self.is_destination:
+            return True
         if self._leads and not (slot.is_thing and old.verb == "be" and self._may_hold_role):
             return False  # "Omar now reports to Dana" says nothing of whom Dana reports to.
         if claim.changes and claim.verb in cues.MOVES and not before.kind.is_amount:
@@ -187,7 +207,12 @@ class NewValue:
             before.lead or old.verb != "be"
         ):
             return False
-        if self._shares_predicate or (claim.verb == "transfer" and old.verb in cues.PLACED - cues.RESIDENCE):
+        names_verb = old.verb in keys_of(claim.theme)  # "Moved the insurance" after "is insured with".
+        if (
+            names_verb
+            or self._shares_predicate
+            or (claim.verb == "transfer" and old.verb in cues.PLACED - cues.RESIDENCE)
+        ):
             return True
         if old.verb in cues.RESIDENCE and claim.verb in cues.RESIDENCE:
             is_home = not old.changes or may_be_place(before)
@@ -204,9 +229,17 @@ def new_value(match: Alignment) -> NewValue | None:
     old, claim = match.slot.claim, match.claim
     if old.negated or claim.negated or not match.gained:
         return None
-    if claim.is_event and not (old.is_event or match.has_new_one or is_handover(match)):
-        return None
     values = list(_paired(match))
+    is_sent = any(value.is_destination for value in values)
+    if claim.is_event and not (old.is_event or is_sent or match.has_new_one or is_handover(match)):
+        return None
+    if (
+        claim.has_agent
+        and claim.changes
+        and claim.objects[0] in match.gained
+        and claim.verb not in cues.SUCCEEDS - cues.CHANGES
+    ):
+        return None  # In "transferred money to Sussex", what moved is something else.
     if len(values) < len(match.gained) or not (len(values) == 1 or _are_one_time(values)):
         return None
     return values[0] if values[0].has_same_attribute else None
