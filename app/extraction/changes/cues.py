@@ -185,7 +185,8 @@ OPPOSITES = tuple(
         ("unpaid overdue outstanding due owing", "paid settled"),
         (
             "pending awaiting waiting review submitted draft undecided",
-            "approved rejected granted refused denied declined accepted signed withdrawn come_through dismissed upheld decided carried issued",
+            """approved rejected granted refused denied declined accepted signed withdrawn come_through
+            dismissed upheld decided carried issued""",
         ),
         (
             "open reopened ongoing progress underway assessed investigated",

@@ -29,7 +29,7 @@ def _may_take_part(claim: Claim, utterance: Utterance) -> bool:
     if utterance.announces_change or any(phrase.lead in cues.FORMER for phrase in claim.objects):
         return True
     if claim.is_event:
-        return _may_be_outcome(claim)
+        return _may_be_outcome(claim) and (claim is utterance.claims[0] or claim.verb != "be")
     has_value = any(phrase.kind is not Kind.WORD for phrase in claim.objects)
     if claim is utterance.claims[0] or claim.negated:
         return has_value or any(slots_of(claim))

@@ -29,7 +29,7 @@ class NewValue:
 
     @property
     def is_destination(self) -> bool:
-        """Tell whether the owner was taken to another place of the same kind: "was sent to the Hull depot"."""
+        """Tell whether the owner was taken to a like place: "was sent to the Hull depot"."""
         claim = self.match.claim
         is_taken = claim.past and (claim.passive or bool(claim.direct_object)) and self.after.lead in TOWARDS
         is_placed = self.match.slot.claim.verb in cues.PLACED and self.before.lead in PLACING
