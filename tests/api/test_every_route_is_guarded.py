@@ -26,7 +26,9 @@ WRITES = re.compile(
     r"|PATCH /v1/facts|.*/(merge|invalidate)$"
 )
 APPROVES = re.compile(r".*/(approve|revoke|review|resolve)$")
-ADMINISTERS = re.compile(r".* /v1/(keys|export|import|audit)|DELETE /v1/group$|(PUT|DELETE) /v1/ontology")
+ADMINISTERS = re.compile(
+    r".* /v1/(keys|export|import|audit|webhooks)|DELETE /v1/group$|(PUT|DELETE) /v1/ontology"
+)
 ABOUT_KEYS = re.compile(r".* /v1/(audit/)?keys")
 ABOUT_THE_CALLER = {"GET /v1/credential", "GET /v1/groups"}
 
