@@ -15,6 +15,7 @@ from app.api.services import Services
 from app.console.mount import mount_console
 from app.ingest.job_status import JobStatusService
 from app.mcp.mount import mount_mcp
+from app.mcp.tool import ToolSettings
 from app.settings.loading import Settings
 from app.telemetry.logs import configure_logs
 from app.telemetry.metrics import Metrics
@@ -43,7 +44,7 @@ async def _serve(settings: Settings, host: str, port: int, with_worker: bool) ->
         if settings.graphiti_enabled:
             core = await assemble(settings, services, stack, may_attach=False)
             background.start(core, with_worker=with_worker)
-            mount_mcp(app, services, stack, settings.mcp_wait_seconds)
+            mount_mcp(app, services, stack, ToolSettings(settings.mcp_wait_seconds, settings.mcp_detail))
         await _listen(app, settings, host, port)
 
 

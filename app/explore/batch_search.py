@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from app.domain.concurrency import run_each
 from app.domain.model.exploration import EntityKey
@@ -13,7 +14,7 @@ from app.domain.model.scope import Scope
 from app.domain.rules.ordering import approved_first
 from app.explore.profiles import Profile, Profiler
 from app.explore.summaries import with_summaries
-from app.retrieval.matches import Hit
+from app.retrieval.matches import Claim, Hit, count_of
 from app.retrieval.retriever import EntityHit, Retriever
 from app.store.graph.client import GroupGraph
 from app.store.graph.groups import Groups
@@ -23,7 +24,6 @@ _ECHOED_CHARS = 200
 # One call must not fill the store's queue, which is 25 queries long in the official image.
 _QUERIES_AT_ONCE = 4
 _PLACES_PER_ENTITY = 2
-_EVERYTHING = SearchFilter()
 
 type Match = Entity | Fact
 
@@ -41,6 +41,12 @@ class Findings:
     results: list[tuple[str, list[Match]]]
     cross_query_entities: list[SharedEntity]
     profiles: dict[EntityKey, Profile]
+    rules_omitted: int
+
+
+class _Answer(NamedTuple):
+    matches: list[Match]
+    rules_omitted: int
 
 
 class BatchSearch:
@@ -50,32 +56,44 @@ class BatchSearch:
         self._profiler = profiler
 
     async def search(
-        self, scopes: Sequence[Scope], texts: Sequence[str], limit: int, *, with_profiles: bool
+        self,
+        scopes: Sequence[Scope],
+        texts: Sequence[str],
+        limit: int,
+        wanted: SearchFilter,
+        *,
+        with_profiles: bool,
     ) -> Findings:
         graphs = await self._groups.open_all(scopes)
         distinct = list(dict.fromkeys(texts))
-        answers = await run_each(partial(self._matches, graphs, limit), distinct, _QUERIES_AT_ONCE)
-        found = dict(zip(distinct, answers, strict=True))
+        answers = await run_each(partial(self._answer, graphs, limit, wanted), distinct, _QUERIES_AT_ONCE)
+        found = {text: answer.matches for text, answer in zip(distinct, answers, strict=True)}
         results = [(collapse_spacing(text)[:_ECHOED_CHARS], found[text]) for text in texts]
-        keys = [EntityKey(m.group_id, m.uuid) for each in answers for m in each if isinstance(m, Entity)]
+        keys = [
+            EntityKey(m.group_id, m.uuid) for each in found.values() for m in each if isinstance(m, Entity)
+        ]
         profiles = await self._profiler.profiles(scopes, graphs, keys if with_profiles else ())
-        return Findings(results, _shared(matches for _, matches in results), profiles)
+        omitted = max(answer.rules_omitted for answer in answers)
+        return Findings(results, _shared(matches for _, matches in results), profiles, omitted)
 
-    async def _matches(self, graphs: Sequence[GroupGraph], limit: int, text: str) -> list[Match]:
+    async def _answer(
+        self, graphs: Sequence[GroupGraph], limit: int, wanted: SearchFilter, text: str
+    ) -> _Answer:
         if not graphs:  # Spares the embedder.
-            return []
+            return _Answer([], 0)
         query = await self._retriever.analyse(text)
-        hits = await self._retriever.facts(graphs, query, limit, _EVERYTHING)
-        entity_hits = await self._retriever.entities(graphs, query, limit, _EVERYTHING, hits)
+        hits, omitted = await self._retriever.search(graphs, query, limit, wanted)
+        entity_hits = await self._retriever.entities(graphs, query, limit, wanted, hits)
         matches = _share_places(hits, entity_hits, limit)
         summarised = iter(await with_summaries(graphs, [m for m in matches if isinstance(m, Entity)]))
-        return [next(summarised) if isinstance(match, Entity) else match for match in matches]
+        return _Answer([next(summarised) if isinstance(m, Entity) else m for m in matches], omitted)
 
 
 def _share_places(hits: Sequence[Hit], entity_hits: Sequence[EntityHit], limit: int) -> list[Match]:
-    """Approved facts, well-matching entities, other facts, and further entities while there is room.
+    """Return approved facts, well-matching entities, other facts, and further entities while there is room.
 
     Well-matching entities take up to half of the places, and only the first displaces an approved fact.
+    None displaces a pinned or bound rule.
     """
     entities = [hit.entity for hit in sorted(entity_hits, key=lambda hit: not hit.matches_well)]
     approved_count = sum(hit.fact.approved for hit in hits)
@@ -83,6 +101,7 @@ def _share_places(hits: Sequence[Hit], entity_hits: Sequence[EntityHit], limit: 
         sum(hit.matches_well for hit in entity_hits),
         limit // _PLACES_PER_ENTITY,
         max(1, limit - approved_count),
+        limit - count_of((hit.match for hit in hits), Claim.GUARANTEED),
     )
     # Ended facts are listed last, but they are cut by relevance like any other.
     by_relevance = approved_first(

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from app.domain.model.authority import Source, authority_of
+from app.domain.model.clock import utc_now
 from app.domain.model.errors import InvalidRequest
-from app.domain.model.records import Episode, Evidence
+from app.domain.model.records import Episode, Evidence, FactStatus, status_of
 from app.domain.model.scope import Scope
 from app.domain.model.tracked_fact import TrackedFact
 from app.store.graph import lookup
@@ -39,6 +40,11 @@ class FactEvidence:
     approved: bool
     valid_at: datetime
     invalid_at: datetime | None
+    status: FactStatus
+    statement_uuid: str
+    superseded_by: str | None
+    outdated_by: str | None
+    conflicting_fact_uuids: tuple[str, ...]
     episode_count: int
     episodes: list[Testimony]
 
@@ -96,6 +102,11 @@ async def _evidence(
             approved=fact.approved,
             valid_at=fact.valid_at,
             invalid_at=fact.invalid_at,
+            status=status_of(fact.valid_at, fact.invalid_at, utc_now()),
+            statement_uuid=fact.statement_uuid,
+            superseded_by=fact.superseded_by,
+            outdated_by=fact.outdated_by,
+            conflicting_fact_uuids=fact.rival_uuids,
             episode_count=len(fact.episode_uuids),
             episodes=[
                 _testimony(episodes[part(item)], item, max_chars)

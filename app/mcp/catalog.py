@@ -57,7 +57,8 @@ TOOLS: tuple[Tool[Any], ...] = (
             "one name or one idea. Each returns entities, whose uuids are seeds for "
             "expand_longterm_memory_graph, and facts, whose uuids open_longterm_memory_evidence takes. "
             "`cross_query_entities` are the entities that several queries share. Approved facts come first; "
-            "facts that have ended are included, so check `status`. If a query finds little, shorten it."
+            "facts that have ended are included, so check `status`. If a query finds little, shorten it. "
+            "Pinned rules take places in every list: if they fill it, raise `limit_per_query`."
         ),
         permission=Permission.READ,
         arguments=BatchSearchInput,
@@ -94,8 +95,8 @@ TOOLS: tuple[Tool[Any], ...] = (
             "Find what recurs around some entities, without reading every fact. It measures what "
             "expand_longterm_memory_graph would return: `seed_coverage` shows the entities that several "
             "seeds share, and the patterns list facts with the same relation and the same source or target. "
-            "Give a pattern's `edge_uuids` to open_longterm_memory_evidence to read it. The reply lists "
-            "every entity reached, so use depth 1 and filters near a well-connected one."
+            "Give a pattern's `edge_uuids` to open_longterm_memory_evidence to read it. "
+            "Use depth 1 and filters near a well-connected entity."
         ),
         permission=Permission.READ,
         arguments=SubgraphInput,
@@ -143,7 +144,7 @@ TOOLS: tuple[Tool[Any], ...] = (
     Tool(
         name="recall_longterm_memory",
         description=(
-            "Get what memory holds true now about a topic, as a ready prompt within a token budget. "
+            "Get what memory holds true now about a topic, within a token budget. "
             "Use it before you start a task. Approved rules come first and outrank everything else. "
             "Ended facts are left out: use search_memory for the past."
         ),

@@ -1,4 +1,4 @@
-"""What a model is told about using memory."""
+"""These texts tell a model how to use memory."""
 
 from importlib.resources import files
 
@@ -10,5 +10,6 @@ INSTRUCTIONS = (
     "Long-term memory. Consult it when an answer may depend on earlier events, decisions, people or rules. "
     "Search with several focused queries at once, expand at depth 1 from what you find, and open evidence "
     "when wording, chronology or a conflict matters. Approved facts outrank all others. Write only when "
-    f"asked to remember, correct or forget. The prompt `{GUIDE_NAME}` says more."
+    "asked to remember, correct or forget. Send `detail`: `compact` in every call. "
+    f"The prompt `{GUIDE_NAME}` says more."
 )

@@ -13,6 +13,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app.access.protected_resource import METADATA_PATH, RESOURCE_PATHS, ProtectedResource
 from app.api.services import Services
+from app.mcp.tool import ToolSettings
 
 
 class _ObservedRoute(Route):
@@ -26,9 +27,9 @@ class _ObservedRoute(Route):
 class _LazyEndpoint:
     """It loads the MCP SDK at the first request, since that import takes a quarter of a start."""
 
-    def __init__(self, services: Services, wait_seconds: float) -> None:
+    def __init__(self, services: Services, settings: ToolSettings) -> None:
         self._services = services
-        self._wait_seconds = wait_seconds
+        self._settings = settings
         self._wanted = asyncio.Event()
         self._app: asyncio.Future[ASGIApp] = asyncio.get_running_loop().create_future()
 
@@ -44,16 +45,16 @@ class _LazyEndpoint:
             await asyncio.to_thread(import_module, "app.mcp.server")
             from app.mcp.server import http_endpoint
 
-            async with http_endpoint(self._services, self._wait_seconds) as app:
+            async with http_endpoint(self._services, self._settings) as app:
                 self._app.set_result(app)
                 await asyncio.Event().wait()
         except Exception as error:  # The requests that wait must not hang.
             self._app.set_exception(error)
 
 
-def mount_mcp(app: FastAPI, services: Services, stack: AsyncExitStack, wait_seconds: float) -> None:
+def mount_mcp(app: FastAPI, services: Services, stack: AsyncExitStack, settings: ToolSettings) -> None:
     """Add the routes. This is called only while memory is enabled."""
-    endpoint = _LazyEndpoint(services, wait_seconds)
+    endpoint = _LazyEndpoint(services, settings)
     stack.callback(asyncio.create_task(endpoint.run()).cancel)
     app.router.routes.append(_ObservedRoute("/mcp", endpoint, methods=["POST"]))
     if ProtectedResource in services:

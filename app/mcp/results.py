@@ -1,21 +1,18 @@
-"""Replies and errors as tool results."""
+"""This module turns replies and errors into tool results."""
 
 import json
 
 from mcp import types
-from pydantic import BaseModel
 
 from app.domain.model.errors import ServiceError
 
 
-def success(reply: BaseModel) -> types.CallToolResult:
-    """Without nulls, which cost a model tokens and tell it nothing."""
-    text = reply.model_dump_json(exclude_none=True)
+def success(text: str) -> types.CallToolResult:
     return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=json.loads(text))
 
 
 def failure(code: str, detail: str, retry_after_seconds: int | None = None) -> types.CallToolResult:
-    """A result, not a protocol error, so that the model reads it and can correct its call."""
+    """Return a result and not a protocol error, so that the model reads it and can correct its call."""
     problem: dict[str, object] = {"code": code, "detail": detail}
     if retry_after_seconds is not None:
         problem["retry_after_seconds"] = retry_after_seconds

@@ -1,8 +1,9 @@
-"""The MCP server: the tools that a caller may use, and the agent guide."""
+"""The MCP server offers the tools that a caller may use, and the agent guide."""
 
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
@@ -11,7 +12,7 @@ from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 from starlette.types import ASGIApp
 
 from app.access.scopes import Caller
@@ -23,9 +24,11 @@ from app.ingest.job_status import waiting_at_most
 from app.mcp import results
 from app.mcp.arguments import normalised
 from app.mcp.catalog import TOOLS
+from app.mcp.compact.fitting import as_text
+from app.mcp.compact.replies import ReplyOptions, compact_reply
 from app.mcp.guide import AGENT_GUIDE, GUIDE_NAME, INSTRUCTIONS, SERVER_NAME
-from app.mcp.schemas import input_schema
-from app.mcp.tool import Tool
+from app.mcp.schemas import input_schema, plain_schema
+from app.mcp.tool import Tool, ToolSettings
 from app.telemetry.logs import describe
 
 log = structlog.get_logger()
@@ -36,10 +39,10 @@ _GUIDE_SUMMARY = "When to consult long-term memory, how to investigate it, and h
 
 
 @asynccontextmanager
-async def http_endpoint(services: Services, wait_seconds: float) -> AsyncIterator[ASGIApp]:
-    """Serve streamable HTTP. A write that is not done after `wait_seconds` is answered with its job."""
+async def http_endpoint(services: Services, settings: ToolSettings) -> AsyncIterator[ASGIApp]:
+    """Serve streamable HTTP."""
     manager = StreamableHTTPSessionManager(
-        _create_server(services, wait_seconds),
+        _create_server(services, settings),
         stateless=True,  # Any replica can answer any request.
         json_response=True,
         # A page that rebinds its name to this host has no bearer credential, so any Host may be served.
@@ -50,8 +53,8 @@ async def http_endpoint(services: Services, wait_seconds: float) -> AsyncIterato
         yield StreamableHTTPASGIApp(manager)
 
 
-def _create_server(services: Services, wait_seconds: float) -> Server[Any]:
-    toolbox = _Toolbox(services, wait_seconds)
+def _create_server(services: Services, settings: ToolSettings) -> Server[Any]:
+    toolbox = _Toolbox(services, settings)
     server: Server[Any] = Server(
         SERVER_NAME,
         version=version("memory-sidecar"),
@@ -66,22 +69,18 @@ def _create_server(services: Services, wait_seconds: float) -> Server[Any]:
 
 
 class _Toolbox:
-    def __init__(self, services: Services, wait_seconds: float) -> None:
-        self._wait_seconds = wait_seconds
+    def __init__(self, services: Services, settings: ToolSettings) -> None:
+        self._settings = settings
         self._services = services
         self._tools = {tool.name: tool for tool in TOOLS}
         self._schemas = {tool.name: tool.arguments.model_json_schema() for tool in TOOLS}
-        self._offers = {
-            (tool.name, group_is_fixed): _offer(tool, group_is_fixed)
-            for tool in TOOLS
-            for group_is_fixed in (False, True)
-        }
+        self._options_schema = ReplyOptions.model_json_schema()
+        self._offers = [(tool.permission, _offer(tool)) for tool in TOOLS]
 
     async def list_tools(self, context: _Context, _params: object) -> types.ListToolsResult:
         caller = _caller(context)
-        allowed = (tool for tool in TOOLS if tool.permission in caller.credential.scopes)
-        group_is_fixed = caller.header_group_id is not None
-        return types.ListToolsResult(tools=[self._offers[tool.name, group_is_fixed] for tool in allowed])
+        allowed = (offer for permission, offer in self._offers if caller.holds(permission))
+        return types.ListToolsResult(tools=[_with_groups_of(caller, offer) for offer in allowed])
 
     async def call_tool(self, context: _Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
@@ -92,16 +91,23 @@ class _Toolbox:
             log.error("tool_crashed", tool=params.name, **describe(error))
             return results.failure_of(ServiceError("An internal error. The service's log has it."))
 
-    async def _run(self, caller: Caller, name: str, arguments: dict[str, Any]) -> BaseModel:
+    async def _run(self, caller: Caller, name: str, arguments: dict[str, Any]) -> str:
+        """Run a tool, and return its reply as JSON."""
         if (tool := self._tools.get(name)) is None:
             raise NotFound("There is no such tool. Call one of those that are listed.")
         caller.require(tool.permission)
+        own = dict(arguments)
+        shared = {field: own.pop(field) for field in ReplyOptions.model_fields if field in own}
         try:
-            body = tool.arguments.model_validate(normalised(arguments, self._schemas[name]))
+            options = ReplyOptions.model_validate(normalised(shared, self._options_schema))
+            body = tool.arguments.model_validate(normalised(own, self._schemas[name]))
         except ValidationError as error:
             raise invalid_request(error.errors()) from None
-        with waiting_at_most(self._wait_seconds):
-            return await tool.call(self._services, caller, body)
+        call = partial(tool.call, self._services, caller)
+        with waiting_at_most(self._settings.wait_seconds):
+            if options.is_compact(self._settings.detail):
+                return as_text(await compact_reply(call, body, options.max_chars))
+            return (await call(body)).model_dump_json(exclude_none=True)
 
 
 def _caller(context: _Context) -> Caller:
@@ -111,10 +117,21 @@ def _caller(context: _Context) -> Caller:
     return caller
 
 
-def _offer(tool: Tool[Any], group_is_fixed: bool) -> types.Tool:
+def _with_groups_of(caller: Caller, offer: types.Tool) -> types.Tool:
+    """Fit a tool's `group_ids` to the caller, since a model can neither drop a header nor guess a group."""
+    fields = dict(offer.input_schema["properties"])
+    if "group_ids" in fields and caller.credential.read_groups:
+        names = dict.fromkeys(filter(None, [caller.default_group_id, *caller.credential.read_groups]))
+        description = f"Groups to read together. Your groups: {', '.join(names)}."
+        fields["group_ids"] = fields["group_ids"] | {"description": description}
+    elif caller.header_group_id is not None:
+        fields.pop("group_ids", None)
+    return offer.model_copy(update={"input_schema": offer.input_schema | {"properties": fields}})
+
+
+def _offer(tool: Tool[Any]) -> types.Tool:
     schema = input_schema(tool)
-    if group_is_fixed:  # A model cannot drop the header, and sending both is refused.
-        schema["properties"].pop("group_ids", None)
+    schema["properties"] |= plain_schema(ReplyOptions)["properties"]
     hints = types.ToolAnnotations(read_only_hint=tool.permission is Permission.READ, open_world_hint=False)
     return types.Tool(name=tool.name, description=tool.description, input_schema=schema, annotations=hints)
 

@@ -2,19 +2,17 @@ import json
 import socket
 import subprocess
 import sys
-from contextlib import asynccontextmanager
 from pathlib import Path
 
-import httpx2
 import jsonschema
 import pytest
 from mcp import Client, MCPError, StdioServerParameters
-from mcp.client.streamable_http import streamable_http_client
 
 from app.mcp.catalog import TOOLS
 from app.mcp.guide import AGENT_GUIDE
 from app.mcp.schemas import input_schema
 from benchmarks.service import ADMIN_KEY
+from tests.support.mcp_client import offered, over_http, problem, reply
 from tests.support.memory import ok, refused, triple
 
 PROJECT = Path(__file__).parents[2]
@@ -29,39 +27,12 @@ ROUTES = {
 LIST_TOOLS = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
 
 
-@asynccontextmanager
-async def over_http(url, key=ADMIN_KEY, group_id=None, mode="auto"):
-    headers = {"Authorization": f"Bearer {key}"} | ({"X-Group-Id": group_id} if group_id else {})
-    async with (
-        httpx2.AsyncClient(headers=headers, timeout=120) as http,
-        Client(streamable_http_client(f"{url}/mcp", http_client=http), mode=mode) as client,
-    ):
-        yield client
-
-
 def over_stdio(url, key=ADMIN_KEY, group_id=None, mode="auto"):
     arguments = ["-m", "app", "mcp", "--url", url, *(["--group", group_id] if group_id else [])]
     command = StdioServerParameters(
         command=sys.executable, args=arguments, env={"MEMORY_KEY": key}, cwd=PROJECT
     )
     return Client(command, mode=mode)
-
-
-async def reply(client, tool, **arguments):
-    result = await client.call_tool(tool, arguments)
-    assert not result.is_error, result.content
-    assert json.loads(result.content[0].text) == result.structured_content
-    return result.structured_content
-
-
-async def problem(client, tool, **arguments):
-    result = await client.call_tool(tool, arguments)
-    assert result.is_error
-    return json.loads(result.content[0].text)
-
-
-async def offered(client):
-    return {tool.name: tool for tool in (await client.list_tools()).tools}
 
 
 def without_nulls(value):
@@ -129,6 +100,20 @@ async def test_groups_are_named_by_the_header_or_by_the_model(service, memory):
         assert (await problem(client, "forget_everything"))["code"] == "not_found"
         edited = await problem(client, "expand_longterm_memory_graph", seed_uuids=["a"], cursor="edited")
         assert edited["code"] == "invalid_cursor"
+
+
+async def test_a_model_is_told_the_groups_that_it_may_read_and_offered_no_write_to_them(service, new_memory):
+    own, shared = new_memory(), new_memory()
+    shared.add_fact("Pay by card.", source="approved_rule", pinned=True)
+    key = service.new_key([own.group_id], ["read", "write"], read_groups=[shared.group_id])
+    async with over_http(service.url, key, own.group_id) as client:
+        told = (await offered(client))["search_memory"].input_schema["properties"]["group_ids"]["description"]
+        both = [own.group_id, shared.group_id]
+        assert ", ".join(both) in told
+        found = await reply(client, "search_memory", query="lunch", group_ids=both, detail="compact")
+        assert [fact["group_id"] for fact in found["facts"]] == [shared.group_id]
+    async with over_http(service.url, key, shared.group_id) as client:
+        assert "create_longterm_memory" not in await offered(client)
 
 
 async def test_a_retry_over_mcp_matches_the_same_episode_over_rest(service, memory):

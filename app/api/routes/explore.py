@@ -37,7 +37,7 @@ async def search_batch(
     """Finds entities and facts for each of several queries, and the entities that the results share."""
     scopes = caller.scopes(Permission.READ, body.group_ids)
     findings = await batch.search(
-        scopes, body.queries, body.limit_per_query, with_profiles=body.include_profiles
+        scopes, body.queries, body.limit_per_query, body.to_filter(), with_profiles=body.include_profiles
     )
     return BatchSearchResult.of_findings(findings)
 

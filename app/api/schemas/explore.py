@@ -5,7 +5,9 @@ from typing import Annotated
 from pydantic import AfterValidator, ConfigDict, Field, StringConstraints
 
 from app.api.schemas.common import Cursor, GroupIds, Input, QueryText, Uuid
+from app.api.schemas.queries import MaxRules
 from app.domain.model.exploration import Metric, RankingFilter, Walk
+from app.domain.model.filters import SearchFilter
 
 _EXAMPLE_UUID = "0b9f6c1e-5d0a-4c57-9a43-2f6d8e7b1c35"
 
@@ -32,7 +34,11 @@ class BatchSearchInput(Input):
     limit_per_query: int = Field(5, ge=1, le=50)
     include_profiles: bool = False
     """Adds the structural profile of each matched entity."""
+    max_rules: MaxRules = None
     group_ids: GroupIds | None = None
+
+    def to_filter(self) -> SearchFilter:
+        return SearchFilter(max_rules=self.max_rules)
 
 
 class SubgraphInput(Input):

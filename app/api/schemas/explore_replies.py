@@ -75,6 +75,8 @@ class BatchSearchResult(Reply):
     """One for each query, in order."""
     cross_query_entities: list[CrossQueryEntity]
     """The entities that occur in two or more results."""
+    rules_omitted: int = Field(0, exclude_if=lambda count: not count)
+    """How many pinned or bound rules the limit cut from the result that lost the most. Left out if none."""
 
     @classmethod
     def of_findings(cls, findings: Findings) -> Self:
@@ -86,7 +88,13 @@ class BatchSearchResult(Reply):
             return own | {"kind": "entity", "profile": profile}
 
         results = [{"query": query, "matches": list(map(shaped, found))} for query, found in findings.results]
-        return cls.of({"results": results, "cross_query_entities": findings.cross_query_entities})
+        return cls.of(
+            {
+                "results": results,
+                "cross_query_entities": findings.cross_query_entities,
+                "rules_omitted": findings.rules_omitted,
+            }
+        )
 
 
 class Expansion(Reply):
@@ -191,6 +199,11 @@ class FactEvidence(Reply):
     approved: bool
     valid_at: datetime
     invalid_at: datetime | None
+    status: records.FactStatus
+    statement_uuid: str
+    superseded_by: str | None
+    outdated_by: str | None
+    conflicting_fact_uuids: list[str]
     episode_count: int
     episodes: list[EpisodeExcerpt]
     """By authority, then newest first."""

@@ -1,0 +1,1 @@
+"""This package shapes tool replies for a model's context: each thing once, and within a bound."""
