@@ -43,7 +43,9 @@ class RuleQuery:
 
     def topic(self, name_words: set[str]) -> "Topic":
         """Return the query without its names and figures, which make texts that share them similar."""
-        name_words = name_words.union(*(name.words for name in self.names))
+        name_words = name_words.union(
+            *(name.words for name in self.names if name.is_distinct or len(name.words) > 1)
+        )
         text = " ".join(
             word
             for word in self.query.text.split()

@@ -14,19 +14,19 @@ from app.retrieval.signals import among
 from app.search.facts import FactView, Flag
 from app.search.postings import Mask, Rows
 from app.text.proper_names import runs_of
-from app.text.terms import name_terms, term_sequence, text_terms
+from app.text.terms import name_terms, term_sequence
 
 # The weights are in units of closeness. docs/benchmarks.md says what they were tuned on.
 _TOPIC_SHARE = 0.4
-_KEYWORDS, _KEYWORDS_OF_QUESTION, _PHRASES_OF_QUESTION = 0.25, 0.1, 0.26
+_KEYWORDS, _PHRASES_OF_QUESTION = 0.5, 0.3
 _KEYWORDS_UNDERSTOOD_ALONE = 1.2  # Where the embedder does not know the language.
 _IDENTIFIER = 0.3
-_NAMED, _ADDRESSED, _ADDRESSED_TO_OTHERS = 0.03, 0.12, -0.11
+_NAMED, _ADDRESSED, _ADDRESSED_TO_OTHERS = 0.07, 0.1, -0.11
 _THRESHOLD = {1: 0.1, 0: 0.0, -1: -0.03}
-_LENGTH, _USUAL_TERM_COUNT = -0.02, 10
+_LENGTH, _USUAL_TERM_COUNT = -0.03, 10
 # One part of a query counts in place of the whole if it is this much closer. The longer the query, the less
 # its whole vector says of any one sentence.
-_PART_HANDICAP = 0.6
+_PART_HANDICAP = 0.8
 
 
 class RuleScores:
@@ -77,6 +77,7 @@ class RuleScores:
 
     def of_text(self, text: str) -> float:
         """Return what a rule's own text adds to its score: shared phrases, and its thresholds."""
+        # A description of a situation usually ends with its question.
         asked = set(pairwise(term_sequence(self.query.sentences[-1])))
         shared = len(asked.intersection(pairwise(term_sequence(text)))) / (len(asked) or 1)
         verdict = (
@@ -88,13 +89,8 @@ class RuleScores:
 
     @cached_property
     def _by_words(self) -> Values:
-        # A description of a situation usually ends with its question.
-        question = frozenset(text_terms(self.query.sentences[-1]))
         return np.asarray(
-            (_KEYWORDS if self.query.scale.is_fluent else _KEYWORDS_UNDERSTOOD_ALONE)
-            * self._share(self._rarity)
-            + _KEYWORDS_OF_QUESTION
-            * self._share(self._rarity * [term in question for term in self.query.terms])
+            (_KEYWORDS if self.query.scale.is_fluent else _KEYWORDS_UNDERSTOOD_ALONE) * self._share
             + _IDENTIFIER * self.coverage(self.query.identifiers) * self.addressed
             + _NAMED * self.named
             + _ADDRESSED * self.addressed
@@ -102,5 +98,6 @@ class RuleScores:
             + _LENGTH * np.log(self.features.term_count / _USUAL_TERM_COUNT)
         )
 
-    def _share(self, weights: Values) -> Values:
-        return np.asarray(np.einsum("t,tr->r", weights, self._held) / (weights.sum() or 1))
+    @property
+    def _share(self) -> Values:
+        return np.asarray(np.einsum("t,tr->r", self._rarity, self._held) / (self._rarity.sum() or 1))

@@ -19,7 +19,8 @@ _READ_RULES = 16  # The text of this many is read, for its phrases and threshold
 _READ_CHARS = 5_000
 # A described situation seldom has a rule's words, so its floor is low. A short query is held to more.
 _FLOOR, _FLOOR_OF_SHORT, _FLOOR_BESIDE_NAMED, _SHORT_WORDS = 0.17, 0.3, 0.42, 12
-_MARGIN = 0.15
+_MARGIN = 0.2
+_FLOOR_OF_SPARE = 0.35
 _SURE = 0.55  # A rule that scores this stays, however far the best one leads.
 _TOPIC_MARGIN = 0.3
 # In a look-up, a rule must be on the topic: the query without its names.
@@ -56,7 +57,8 @@ class RuleSelection:
             chosen, total = await self._for_situation(eligible)
         return [
             self.match(index, total[index], Claim.NAMED if scores.named[index] else Claim.RELEVANT)
-            for index in self._ordered(chosen, total).tolist()
+            for place, index in enumerate(self._ordered(chosen, total).tolist())
+            if place < DEFAULT_RULE_PLACES or total[index] >= _FLOOR_OF_SPARE
         ]
 
     def match(self, index: int, score: float, claim: Claim) -> Match:
@@ -115,7 +117,7 @@ class RuleSelection:
             floor = _FLOOR_BESIDE_NAMED if (eligible & named).any() else _FLOOR_OF_SHORT
             # Of a name's rules, a short question wants those on its topic.
             eligible &= ~named | self._near_best(on_topic, eligible & named, _TOPIC_MARGIN)
-        eligible &= total >= floor
+        eligible &= total >= np.where(named, _FLOOR, floor)
         is_sure = eligible & (total >= _SURE) & (on_topic >= _TOPIC_FLOOR_WITH_NAME)
         return np.flatnonzero(is_sure | self._near_best(total, eligible, _MARGIN)), total
 

@@ -13,7 +13,7 @@ _SMALL_NUMBERS = ordered_words("one two three four five six seven eight nine ten
 _MULTIPLES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6}
 _CURRENCY = r"[$€£¥₹]|\b(?:usd|eur|gbp|chf|cad|aud|jpy|inr|dollars?|euros?|pounds?)\b"
 _AMOUNT = regex.compile(
-    rf"""(?<![\w.,:/-])(?P<currency>(?:{_CURRENCY})\ ?)?
+    rf"""(?<![\w.,/-])(?<!\d:)(?P<currency>(?:{_CURRENCY})\ ?)?
     (?P<number>\d{{1,3}}(?:[,.]\d{{3}})+(?:[.,]\d\d)?|\d+(?:[.,]\d\d?)?|{"|".join(_SMALL_NUMBERS)})
     (?:\ ?(?P<multiple>k|m|thousand|million))?\b(?![:/]\d|-\d)
     (?:[ -]?(?:(?P<currency>{_CURRENCY})|(?P<unit>%)

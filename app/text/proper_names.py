@@ -26,11 +26,13 @@ CALENDAR_WORDS = words(
     """monday tuesday wednesday thursday friday saturday sunday january february march april may june july
     august september october november december"""
 )
+_FUNCTION_TAGS = ("DT", "RB", "IN", "CD")
 _ENGLISH = regex.compile(r"\b(?:the|and|of|to|for|is|are|be|must|not|needs?|on|by|with|from|what|who|how)\b")
 
 
 class ProperName(NamedTuple):
     words: tuple[str, ...]  # As `word_sequence` gives them, without a title or a legal suffix.
+    is_distinct: bool  # It is neither an acronym nor made of ordinary words, as "CEO" and "Sales" are.
     is_addressee: bool  # As in "Globex invoices need" and "Invoices from Globex need".
 
     @property
@@ -52,7 +54,7 @@ def proper_names(text: str) -> Iterator[ProperName]:
         previous = before.lower().split()[-1:]
         if match.lastgroup == "id":
             if not (match.group().isdigit() and _BEFORE_AMOUNTS.intersection(previous)):
-                yield ProperName(word_sequence(match.group()), start < len(text) / 2)
+                yield ProperName(word_sequence(match.group()), True, start < len(text) / 2)
         else:
             opens_sentence = before.rstrip(' "“(#*-')[-1:] in ".?!:\n"
             if opens_sentence and (_is_only_capitalised(parts) or not is_english):
@@ -61,7 +63,7 @@ def proper_names(text: str) -> Iterator[ProperName]:
             if name and (is_english or len(name) > 1):
                 is_distinct = not parts[0].isupper() and not all(map(is_common, name))
                 is_placed = opens_sentence or previous[0] in _BEFORE_ADDRESSEES
-                yield ProperName(name, is_distinct and is_placed and start < len(text) / 2)
+                yield ProperName(name, is_distinct, is_distinct and is_placed and start < len(text) / 2)
 
 
 def runs_of(sequence: tuple[str, ...]) -> list[tuple[str, ...]]:
@@ -84,6 +86,7 @@ def _is_only_capitalised(parts: list[str]) -> bool:
     is_alone = len(parts) == 1 and not parts[0].isupper()
     return (
         first in STOP_WORDS
+        or listed_tag(first) in _FUNCTION_TAGS
         or verb_base(first) == first
         or (is_alone and all(map(is_common, word_sequence(first))))
     )
