@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from app.answers import follow_ups
@@ -11,6 +11,7 @@ from app.answers.floor import Floor
 from app.answers.follow_ups import Resolution
 from app.answers.grounds import gather
 from app.answers.group_reader import GroupReader
+from app.answers.sessions import session_owner
 from app.answers.writers import NOTHING_RELEVANT, ModelWriter, Wording, by_quotation
 from app.domain.model.clock import utc_now
 from app.domain.model.filters import SearchFilter
@@ -20,8 +21,10 @@ from app.domain.model.sessions import QueryType, Turn
 from app.domain.rules.ordering import approved_first
 from app.retrieval.matches import Claim
 from app.retrieval.retriever import Retriever
+from app.store.graph.client import GroupGraph
 from app.store.graph.groups import Groups
-from app.store.keyspace.sessions import Owner, TurnStore
+from app.store.keyspace.borrowers import Borrowers
+from app.store.keyspace.sessions import TurnStore
 
 _RECENT_TURNS = 6
 _MAX_FOCUS = 6
@@ -48,23 +51,33 @@ class Answerer:
     groups: Groups
     retriever: Retriever
     turns: TurnStore
+    borrowers: Borrowers
     writer: ModelWriter | None
     floor: Floor
 
-    async def answer(self, scope: Scope, request: AnswerRequest) -> Answer:
-        owner = Owner(scope, request.user_id, await self.groups.open(scope))
+    async def answer(self, scopes: Sequence[Scope], request: AnswerRequest) -> Answer:
+        """Answer from all the groups. The first one keeps the session."""
+        graphs = await self.groups.open_all(scopes)
         if request.session_id is None:
-            return await self._answer(owner, request, [])
+            return await self._answer(graphs, request, [])
+        owner = session_owner(scopes[0], request.user_id, graphs)
+        lenders = [graph for graph in graphs if graph is not owner.graph]
+        for lender in lenders:
+            await self.borrowers.note(lender.scope, owner.scope)
         history = await self.turns.history(owner, request.session_id, _RECENT_TURNS)
-        answer = await self._answer(owner, request, history.turns)
-        await self.turns.append(owner, request.session_id, answer.turn, history)
+        answer = await self._answer(graphs, request, history.turns)
+        # A lender's epoch stands for all of it, so deleting that group erases the turn too.
+        sources = (*answer.turn.sources, *(lender.state.epoch for lender in lenders))
+        await self.turns.append(owner, request.session_id, replace(answer.turn, sources=sources), history)
         return answer
 
-    async def _answer(self, owner: Owner, request: AnswerRequest, earlier: Sequence[Turn]) -> Answer:
+    async def _answer(
+        self, graphs: Sequence[GroupGraph], request: AnswerRequest, earlier: Sequence[Turn]
+    ) -> Answer:
         now = utc_now()
-        if owner.graph is None:
+        if not graphs:
             return Answer(_as_turn(request, Wording(NOTHING_RELEVANT), None, now), 0)
-        reader = GroupReader(self.retriever, owner.graph, request.wanted, now)
+        reader = GroupReader(self.retriever, graphs, request.wanted, now)
         resolution = await follow_ups.resolve(reader, request.query, earlier)
         hits, omitted = await reader.search(resolution.question.query, SEEDS)
         grounds = await gather(ChainSearch(reader, resolution.question, self.floor), request.query_type, hits)

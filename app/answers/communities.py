@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from app.answers.question import content_terms
+from app.domain.model.filters import SearchFilter
 from app.domain.rules.communities import Community
 from app.retrieval.query import Query
 from app.store.graph import lookup_tokens
@@ -15,10 +16,10 @@ _COMMUNITY_FLOOR = 0.25
 
 
 async def matching_communities(
-    graphs: Sequence[GroupGraph], query: Query, limit: int, tags: Sequence[str]
+    graphs: Sequence[GroupGraph], query: Query, limit: int, wanted: SearchFilter
 ) -> list[Community]:
-    """A summary mixes facts of every tag, so none passes a tag filter."""
-    if tags:
+    """Return the best communities. A summary mixes facts of every tag and origin, so none passes a filter."""
+    if wanted.tags or wanted.narrows_by_origin:
         return []
     found = [
         match
@@ -28,7 +29,8 @@ async def matching_communities(
         )
     ]
     scored = [
-        (community, cosine + _KEYWORD_WEIGHT * _shared(query, community)) for community, cosine in found
+        (community, query.scale.closeness(cosine) + _KEYWORD_WEIGHT * _shared(query, community))
+        for community, cosine in found
     ]
     relevant = (match for match in scored if match[1] >= _COMMUNITY_FLOOR)
     return [community for community, _ in sorted(relevant, key=lambda match: -match[1])[:limit]]

@@ -13,6 +13,7 @@ from app.answers.communities import matching_communities
 from app.answers.floor import Floor
 from app.answers.group_reader import GroupReader
 from app.answers.quoting import MAX_TURN_CHARS, episode_line, fact_line, summary_line, turn_line
+from app.answers.sessions import session_owner
 from app.domain.model.clock import utc_now
 from app.domain.model.filters import SearchFilter
 from app.domain.model.records import EpisodeKind
@@ -21,6 +22,7 @@ from app.domain.model.sessions import Turn
 from app.retrieval.matches import DEFAULT_RULE_PLACES, Claim, Match, count_of, newer_first, within_limit
 from app.retrieval.query import Query
 from app.retrieval.retriever import Retriever
+from app.store.graph.client import GroupGraph
 from app.store.graph.groups import Groups
 from app.store.keyspace.sessions import Owner, TurnStore
 from app.store.records import episodes
@@ -91,9 +93,11 @@ class ContextBuilder:
     counter: Counter
     floor: Floor
 
-    async def build(self, scope: Scope, request: ContextRequest) -> Context:
-        owner = Owner(scope, request.user_id, await self.groups.open(scope))
-        entries, guaranteed = await self._entries(owner, request)
+    async def build(self, scopes: Sequence[Scope], request: ContextRequest) -> Context:
+        """Build the prompt from all the groups. The recent turns come from the first."""
+        graphs = await self.groups.open_all(scopes)
+        owner = session_owner(scopes[0], request.user_id, graphs)
+        entries, guaranteed = await self._entries(owner, graphs, request)
         sections = [replace(_LAYOUT[tier], lines=[e.line for e in entries.get(tier, ())]) for tier in Tier]
         prompt = await asyncio.to_thread(fit, sections, request.token_budget, self.counter)
         filled = [
@@ -104,28 +108,30 @@ class ContextBuilder:
         shown = sum(entries[Tier.APPROVED_RULES][index].is_guaranteed for index in prompt.parts[0].kept)
         return Context(prompt.text, prompt.token_count, filled, guaranteed - shown)
 
-    async def _entries(self, owner: Owner, request: ContextRequest) -> tuple[dict[Tier, list[_Entry]], int]:
+    async def _entries(
+        self, owner: Owner, graphs: Sequence[GroupGraph], request: ContextRequest
+    ) -> tuple[dict[Tier, list[_Entry]], int]:
         """Return the lines of each tier, and how many rules are pinned or bound to the query."""
         turns = []
         if request.session_id is not None:
             turns = (await self.turns.history(owner, request.session_id, _MAX_TURNS)).turns
         entries = {Tier.RECENT_TURNS: await _recent(owner, request, turns)}
-        if owner.graph is None:
+        if not graphs:
             return entries, 0
         now = utc_now()
-        reader = GroupReader(self.retriever, owner.graph, replace(request.wanted, as_of=now), now)
+        reader = GroupReader(self.retriever, graphs, replace(request.wanted, as_of=now), now)
         if turns:
             query = (await follow_ups.resolve(reader, request.query, turns)).question.query
         else:
             query = await self.retriever.analyse(request.query)
-        found = await self.retriever.matches([owner.graph], query, _MAX_FACTS, reader.wanted)
+        found = await self.retriever.matches(graphs, query, _MAX_FACTS, reader.wanted)
         matches = newer_first(match for match in found if self.floor.admits(match, query.scale))
         return entries | await self._from_graph(reader, query, matches), count_of(matches, Claim.GUARANTEED)
 
     async def _from_graph(
         self, reader: GroupReader, query: Query, matches: list[Match]
     ) -> dict[Tier, list[_Entry]]:
-        graphs, wanted = [reader.graph], reader.wanted
+        graphs, wanted = reader.graphs, reader.wanted
         max_rules = wanted.max_rules
         if max_rules is None and count_of(matches, Claim.NOTE):  # A spare rule would take a fact's tokens.
             max_rules = max(DEFAULT_RULE_PLACES, count_of(matches, Claim.ASKED_FOR))
@@ -140,8 +146,11 @@ class ContextBuilder:
             for h in hits
         ]
         near = await self.retriever.entities(graphs, query, 3 * _MAX_ENTITIES, wanted, hits[:_MAX_FACTS])
-        summarised = [hit.entity for hit in near if hit.entity.summary][:_MAX_ENTITIES]
-        clusters = await matching_communities(graphs, query, _MAX_COMMUNITIES, wanted.tags)
+        # A summary may draw on facts that the filter leaves out.
+        summarised = [hit.entity for hit in near if hit.entity.summary and not wanted.narrows_by_origin][
+            :_MAX_ENTITIES
+        ]
+        clusters = await matching_communities(graphs, query, _MAX_COMMUNITIES, wanted)
         return {
             Tier.APPROVED_RULES: [entry for approved, entry in lines if approved],
             Tier.FACTS: [entry for approved, entry in lines if not approved][:_MAX_FACTS],

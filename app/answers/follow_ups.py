@@ -51,7 +51,7 @@ async def resolve(reader: GroupReader, text: str, turns: Sequence[Turn]) -> Reso
     if not turns or len(text) > _MAX_FOLLOW_UP_CHARS:
         return Resolution(question)
     uuids = [uuid for turn in reversed(turns) for uuid in turn.focus]
-    focus = (await entities.by_uuid(reader.graph, uuids))[:_MAX_FOCUS]
+    focus = (await reader.load(entities.by_uuid, uuids))[:_MAX_FOCUS]
     if _BARE.fullmatch(text) and focus:
         names = " ".join(entity.name for entity in focus[:2])
         return Resolution(await reader.question(f"{text} {names}", about=focus[0]))

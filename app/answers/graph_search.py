@@ -70,7 +70,7 @@ class GraphSearch:
         hits = _ordered(found.hits, request)
         near = hits[:limit]
         nodes = [hit.entity for hit in await self.retriever.entities(graphs, query, 2 * limit, wanted, near)]
-        clusters = await matching_communities(graphs, query, limit, wanted.tags)
+        clusters = await matching_communities(graphs, query, limit, wanted)
         if self.reranker is not None and request.recipe is Recipe.CROSS_ENCODER:
             hits, nodes, clusters = await _reranked(self.reranker, request.query, hits, nodes, clusters)
         if centre is not None:

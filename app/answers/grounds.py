@@ -55,9 +55,9 @@ def _fact_ground(reader: GroupReader, fact: Fact, among_best: bool) -> Ground:
 async def _passages(reader: GroupReader, found: Sequence[Fact], best: set[str]) -> list[Ground]:
     """The text around each fact in the episode that backs it best."""
     wanted = [fact for rank, fact in enumerate(found) if rank < _MAX_PASSAGES or fact.uuid in best]
-    tracked = await facts.tracked_by_uuid(reader.graph, (fact.uuid for fact in wanted))
+    tracked = await reader.load(facts.tracked_by_uuid, [fact.uuid for fact in wanted])
     backing = {f.uuid: max(f.vouched_evidence, key=lambda item: _merit(reader, item)) for f in tracked}
-    loaded = await episodes.by_uuid(reader.graph, (item.episode_uuid for item in backing.values()))
+    loaded = await reader.load(episodes.by_uuid, [item.episode_uuid for item in backing.values()])
     by_uuid = {episode.uuid: episode for episode in loaded}
     grounds = []
     shown: list[tuple[str, int, int]] = []

@@ -1,9 +1,10 @@
-"""The look-ups that an answer or a context makes in one group."""
+"""This module makes the look-ups of an answer or a context."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 
 from app.answers.question import Question, content_terms
 from app.domain.model.filters import SearchFilter
@@ -34,17 +35,23 @@ _MAX_GUARANTEED = 100
 
 @dataclass(frozen=True, slots=True)
 class GroupReader:
-    """A group reader sees one group, through one filter, at one moment."""
+    """A group reader sees some groups through one filter, at one moment."""
 
     retriever: Retriever
-    graph: GroupGraph
+    graphs: Sequence[GroupGraph]
     wanted: SearchFilter
     now: datetime
+
+    async def load[T](
+        self, loader: Callable[[GroupGraph, Sequence[str]], Awaitable[list[T]]], keys: Sequence[str]
+    ) -> list[T]:
+        """Return what each of the groups holds under the keys."""
+        return [record for graph in self.graphs for record in await loader(graph, keys)]
 
     async def question(self, text: str, about: Entity | None = None) -> Question:
         query = await self.retriever.analyse(text)
         terms, folded = content_terms(text), name_key(text)
-        found = await entities.named(self.graph, query.phrases, query.phrases)
+        found = await self.load(partial(entities.named, short_forms=query.phrases), query.phrases)
         # An entity called "Who" is not named by every question that begins so.
         named = [entity for entity in found if content_terms(entity.name) & terms]
         named.sort(key=lambda entity: (folded.find(name_key(entity.name)), -len(entity.name)))
@@ -54,7 +61,7 @@ class GroupReader:
 
     async def search(self, query: Query, limit: int) -> Results:
         """Return the query's rules, and `limit` facts beside those that are pinned or bound to it."""
-        matches = newer_first(await self.retriever.matches([self.graph], query, limit, self.wanted))
+        matches = newer_first(await self.retriever.matches(self.graphs, query, limit, self.wanted))
         limit += min(count_of(matches, Claim.GUARANTEED), _MAX_GUARANTEED)
         max_rules = self.wanted.max_rules
         if max_rules is None:  # An answer quotes every rule that it gets, so it takes no spare ones.
@@ -67,9 +74,9 @@ class GroupReader:
     ) -> list[Hit]:
         """Return the best facts. Unless `any_time`, ended ones are left out, but future ones can answer."""
         wanted = replace(self.wanted, entity_uuids=tuple(touching))
-        hits = await self.retriever.nearest(self.graph, query, limit, wanted)
+        hits = await self.retriever.nearest(self.graphs, query, limit, wanted)
         lasting = {hit.fact.uuid: hit for hit in hits if any_time or not hit.fact.has_ended(self.now)}
         if len(lasting) < len(hits):
-            current = await self.retriever.nearest(self.graph, query, limit, replace(wanted, as_of=self.now))
+            current = await self.retriever.nearest(self.graphs, query, limit, replace(wanted, as_of=self.now))
             lasting |= {hit.fact.uuid: hit for hit in current}
         return list(lasting.values())

@@ -1,11 +1,13 @@
 """Listing, reading and deleting sessions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from app.domain.model.errors import NotFound
 from app.domain.model.records import Page
 from app.domain.model.scope import Scope
 from app.domain.model.sessions import SessionSummary, Turn
+from app.store.graph.client import GroupGraph
 from app.store.graph.groups import Groups
 from app.store.keyspace.cursors import Cursors
 from app.store.keyspace.sessions import Owner, TurnStore
@@ -40,3 +42,8 @@ class Sessions:
         if not (turns := (await self.turns.history(owner, session_id, last)).turns):
             raise NotFound("This agent and user have no session with that id in this group.")
         return turns
+
+
+def session_owner(scope: Scope, user_id: str | None, graphs: Sequence[GroupGraph]) -> Owner:
+    """Return the owner of the sessions in one of several groups that are read together."""
+    return Owner(scope, user_id, next((graph for graph in graphs if graph.group_id == scope.group_id), None))

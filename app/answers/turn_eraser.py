@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+from app.access.scopes import service_scope
 from app.domain.model.scope import Scope
 from app.store.graph.groups import Groups
+from app.store.keyspace.borrowers import Borrowers
 from app.store.keyspace.sessions import TurnStore
 from app.store.write.commit import Plan
 
@@ -14,14 +16,32 @@ class TurnEraser:
 
     groups: Groups
     turns: TurnStore
+    borrowers: Borrowers
 
     async def before_commit(self, plan: Plan) -> None:
         facts = plan.draft.facts
-        removed = [*(facts.stored.keys() - facts.current.keys()), *plan.draft.removed_episodes]
-        await self.turns.erase(plan.graph.scope, removed)
+        # Erasing a name rewords the facts that had borrowed it.
+        changed = (
+            e.before.uuid
+            for e in facts.edits()
+            if e.before and (not e.after or e.after.text != e.before.text)
+        )
+        removed = [*changed, *plan.draft.removed_episodes]
+        if removed:
+            await self.turns.erase(plan.graph.scope, removed)
+            await self._erase_borrowed(plan.graph.scope, removed)
 
     async def after_commit(self, plan: Plan) -> None:
         """Nothing is left to do: the bar refuses the turns of answers that are still under way."""
 
     async def clean_group(self, scope: Scope) -> None:
-        await self.turns.erase_group(scope, await self.groups.open(scope))
+        graph = await self.groups.open(scope)
+        await self.turns.erase_group(scope, graph)
+        if graph is not None:
+            await self._erase_borrowed(scope, [graph.state.epoch])
+        else:  # The group is gone, and lends no more.
+            await self.borrowers.forget(scope)
+
+    async def _erase_borrowed(self, scope: Scope, sources: list[str]) -> None:
+        for group_id in await self.borrowers.of(scope):
+            await self.turns.erase(service_scope(group_id), sources)

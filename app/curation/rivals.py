@@ -16,10 +16,12 @@ from app.extraction.changes.effects import Rival
 from app.extraction.changes.hints import RELATED
 from app.extraction.changes.probes import probe_words
 from app.extraction.changes.utterances import utterance_of
+from app.providers.calibration import Calibration
 from app.providers.embedder import Embedder
 from app.search.index import Probe, SearchIndex
 from app.store.records import facts
 from app.store.write.commit import Plan
+from app.text.languages import ENGLISH
 
 # How many of the nearest statements are compared: those that stand, and those that have a successor.
 _STANDING, _REPLACED = 5, 2
@@ -30,7 +32,8 @@ type _Probed = list[tuple[TrackedFact, Probe]]
 
 
 class Rivals:
-    def __init__(self, index: SearchIndex, embedder: Embedder) -> None:
+    def __init__(self, index: SearchIndex, embedder: Embedder, calibration: Calibration) -> None:
+        self._calibration = calibration
         self._index = index
         self._embedder = embedder
 
@@ -63,16 +66,17 @@ class Rivals:
 
     async def _rivals(self, plan: Plan, probed: _Probed) -> dict[str, list[Rival]]:
         """Load the stored rivals, and return them with those of the batch, by the stated fact's uuid."""
+        scale = await self._calibration.scale_of(ENGLISH)
         nearest = await self._index.rivals(plan.graph, [probe for _, probe in probed], _STANDING, _REPLACED)
-        seqs = {seq for found in nearest for seq, cosine in found if self._scaled(cosine) >= RELATED}
+        seqs = {seq for found in nearest for seq, cosine in found if scale.closeness(cosine) >= RELATED}
         loaded = await facts.tracked_by_seq(plan.graph, seqs)
         stored = {fact.seq: plan.draft.facts.current.get(fact.uuid, fact) for fact in loaded}
         in_batch = await asyncio.to_thread(_nearest_in_batch, probed)
         candidates = [
-            (fact, rival, self._scaled(cosine))
+            (fact, rival, scale.closeness(cosine))
             for (fact, _), found, others in zip(probed, nearest, in_batch, strict=True)
             for rival, cosine in (*((stored[seq], cosine) for seq, cosine in found if seq in stored), *others)
-            if rival.statement_uuid != fact.statement_uuid and self._scaled(cosine) >= RELATED
+            if rival.statement_uuid != fact.statement_uuid and scale.closeness(cosine) >= RELATED
         ]
         related = await asyncio.to_thread(lambda: [pair for pair in candidates if effects.may_relate(*pair)])
         touched = {fact.uuid: fact for pair in related for fact in pair[:2]}
@@ -82,9 +86,6 @@ class Rivals:
             if rival.uuid in plan.draft.facts.current:
                 rivals[fact.uuid].append(Rival(rival.uuid, similarity))
         return rivals
-
-    def _scaled(self, cosine: float) -> float:
-        return cosine
 
 
 def _one_per_statement(stated: Sequence[TrackedFact]) -> list[TrackedFact]:

@@ -34,7 +34,7 @@ class EpisodeJobs:
         self._extractor = extractor
         self._embedder = embedder
         self._retriever = retriever
-        self._rivals = Rivals(retriever.index, embedder)
+        self._rivals = Rivals(retriever.index, embedder, retriever.calibration)
         self.vocabulary_of: Callable[[GroupGraph], Awaitable[Vocabulary]] = _no_vocabulary
         self.runs_alone = extractor.uses_model
 

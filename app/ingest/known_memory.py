@@ -32,7 +32,7 @@ class StoredMemory:
     async def facts_about(self, entity_uuids: Sequence[str], text: str, limit: int) -> list[Fact]:
         query = await self._retriever.analyse(text)
         wanted = SearchFilter(entity_uuids=tuple(entity_uuids))
-        return [hit.fact for hit in await self._retriever.nearest(self._graph, query, limit, wanted)]
+        return [hit.fact for hit in await self._retriever.nearest([self._graph], query, limit, wanted)]
 
     async def earlier_episodes(self, episode: Episode, limit: int) -> list[Episode]:
         if episode.session_id is None:

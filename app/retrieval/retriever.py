@@ -75,12 +75,17 @@ class Retriever:
     ) -> list[Hit]:
         return (await self.search(graphs, query, limit, wanted)).hits
 
-    async def nearest(self, graph: GroupGraph, query: Query, limit: int, wanted: SearchFilter) -> list[Hit]:
+    async def nearest(
+        self, graphs: Sequence[GroupGraph], query: Query, limit: int, wanted: SearchFilter
+    ) -> list[Hit]:
         """Return the best facts, approved or not and however weak, for look-ups of our own."""
-        graph.require_embedder(self._embedder)
-        view = await self.index.facts(graph, wanted)
-        ranked = rank(gather(view, query, await view.scan(query.vector), limit), limit, floored=False)
-        return await _loaded(newer_first(match.with_newest(query.vector) for match in ranked), wanted)
+        ranked: list[Match] = []
+        for graph in graphs:
+            graph.require_embedder(self._embedder)
+            view = await self.index.facts(graph, wanted)
+            ranked += rank(gather(view, query, await view.scan(query.vector), limit), limit, floored=False)
+        best = sorted(ranked, key=lambda match: -match.score)[:limit]
+        return await _loaded(newer_first(match.with_newest(query.vector) for match in best), wanted)
 
     async def matches(
         self, graphs: Sequence[GroupGraph], query: Query, limit: int, wanted: SearchFilter
@@ -133,6 +138,9 @@ class Retriever:
                 _entity_hit(query, entity, found[entity.seq])
                 for entity in await entities.by_seq(graph, found)
             ]
+        if wanted.narrows_by_origin:  # An entity has no origin but that of its facts.
+            shown = {uuid for hit in near for uuid in hit.fact.end_uuids}
+            hits = [hit for hit in hits if hit.entity.uuid in shown]
         relevant = (hit for hit in hits if hit.score >= _ENTITY_FLOOR)
         return sorted(relevant, key=lambda hit: (-hit.score, hit.entity.name))[:limit]
 

@@ -14,11 +14,11 @@ from app.retrieval.signals import among
 from app.search.facts import FactView, Flag
 from app.search.postings import Mask, Rows
 from app.text.proper_names import runs_of
-from app.text.terms import name_terms, term_sequence
+from app.text.terms import name_terms, term_sequence, text_terms
 
 # The weights are in units of closeness. docs/benchmarks.md says what they were tuned on.
 _TOPIC_SHARE = 0.4
-_KEYWORDS, _PHRASES_OF_QUESTION = 0.5, 0.3
+_KEYWORDS, _KEYWORDS_OF_QUESTION, _PHRASES_OF_QUESTION = 0.5, 0.25, 0.3
 _KEYWORDS_UNDERSTOOD_ALONE = 1.2  # Where the embedder does not know the language.
 _IDENTIFIER = 0.3
 _NAMED, _ADDRESSED, _ADDRESSED_TO_OTHERS = 0.07, 0.1, -0.11
@@ -91,6 +91,7 @@ class RuleScores:
     def _by_words(self) -> Values:
         return np.asarray(
             (_KEYWORDS if self.query.scale.is_fluent else _KEYWORDS_UNDERSTOOD_ALONE) * self._share
+            + _KEYWORDS_OF_QUESTION * self._share_of_question**2
             + _IDENTIFIER * self.coverage(self.query.identifiers) * self.addressed
             + _NAMED * self.named
             + _ADDRESSED * self.addressed
@@ -101,3 +102,11 @@ class RuleScores:
     @property
     def _share(self) -> Values:
         return np.asarray(np.einsum("t,tr->r", self._rarity, self._held) / (self._rarity.sum() or 1))
+
+    @property
+    def _share_of_question(self) -> Values:
+        """Return the share of the last sentence's terms. One alone, as in "Can I send it?", tells nothing."""
+        question = frozenset(text_terms(self.query.sentences[-1]))
+        asked = [term in question for term in self.query.terms]
+        held, rarity = self._held[asked], self._rarity[asked]
+        return np.asarray(np.einsum("t,tr->r", rarity, held) / (rarity.sum() or 1) * (held.sum(axis=0) > 1))

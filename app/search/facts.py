@@ -10,7 +10,6 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from app.domain.model.clock import to_micros
-from app.domain.model.filters import SearchFilter, TagMode
 from app.domain.model.vectors import Vector
 from app.search.postings import NO_ROWS, Integers, Mask, Rows, keys_of
 from app.search.table import Scores, Table
@@ -19,7 +18,7 @@ from app.store.graph.client import GroupGraph
 from app.store.graph.rank_features import Flag, RankFeatures, name_id, name_token
 from app.store.graph.rule_tokens import Use
 
-__all__ = ["FactView", "Features", "Flag", "name_id", "tagged"]
+__all__ = ["FactView", "Features", "Flag", "name_id"]
 
 type Features = RankFeatures[Integers]
 
@@ -41,26 +40,6 @@ class FactView:
     graph: GroupGraph
     table: Table
     admitted: Mask
-
-    @classmethod
-    def of(cls, graph: GroupGraph, table: Table, wanted: SearchFilter) -> Self:
-        admitted = table.alive & tagged(table, wanted.tags, wanted.tag_mode) if wanted.tags else table.alive
-        if wanted.session_ids:
-            admitted = admitted & _with_any(
-                table, [*map(lookup_tokens.session, wanted.session_ids), lookup_tokens.APPROVED]
-            )
-        if wanted.entity_uuids:
-            admitted = admitted & _with_any(table, map(lookup_tokens.end, wanted.entity_uuids))
-        columns: Features = RankFeatures(*table.features)
-        if wanted.known_at is not None:
-            admitted = admitted & (columns.created_us <= to_micros(wanted.known_at))
-        if wanted.as_of is not None:
-            moment = to_micros(wanted.as_of)
-            holds = (columns.valid_us <= moment) & (columns.invalid_us > moment)
-            if wanted.known_at is not None:  # A fact that changed since is judged later, from its history.
-                holds |= columns.changed_us > to_micros(wanted.known_at)
-            admitted = admitted & holds
-        return cls(graph, table, admitted)
 
     @cached_property
     def count(self) -> int:
@@ -160,19 +139,3 @@ class FactView:
 
     def _admit(self, rows: Rows) -> Rows:
         return rows if self.count == len(self.table) else rows[self.admitted.take(rows)]
-
-
-def tagged(table: Table, tags: Sequence[str], mode: TagMode) -> Mask:
-    """Return which rows of a table of facts or entities pass a tag filter."""
-    tokens = set(map(lookup_tokens.tag, tags))
-    if mode == "any" or len(tokens) == 1:
-        return _with_any(table, tokens)
-    return np.asarray(
-        np.bincount(table.tokens.together(keys_of(tokens)), minlength=len(table)) == len(tokens)
-    )
-
-
-def _with_any(table: Table, tokens: Iterable[str]) -> Mask:
-    mask = np.zeros(len(table), np.bool_)
-    mask[table.tokens.together(keys_of(tokens))] = True
-    return mask

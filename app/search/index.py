@@ -8,7 +8,8 @@ import numpy as np
 
 from app.domain.model.filters import SearchFilter
 from app.domain.model.vectors import Vector
-from app.search.facts import FactView, tagged
+from app.search.facts import FactView
+from app.search.filtering import admitted_entities, admitted_facts
 from app.search.postings import NO_ROWS, Rows, keys_of
 from app.search.table import Table
 from app.search.tables import Tables
@@ -43,7 +44,8 @@ class SearchIndex:
         self._tables = tables
 
     async def facts(self, graph: GroupGraph, wanted: SearchFilter) -> FactView:
-        return FactView.of(graph, await self._tables.get(graph, FACTS), wanted)
+        table = await self._tables.get(graph, FACTS)
+        return FactView(graph, table, admitted_facts(table, wanted))
 
     async def entities(
         self,
@@ -57,7 +59,7 @@ class SearchIndex:
     ) -> list[Neighbour]:
         """Return the nearest entities with one of the whole names, and the nearest with one of the words."""
         table = await self._tables.get(graph, ENTITIES)
-        admitted = table.alive & tagged(table, wanted.tags, wanted.tag_mode) if wanted.tags else table.alive
+        admitted = admitted_entities(table, wanted)
         found: dict[Neighbour, None] = {}
         for tokens in (map(name_token, name_ids), map(lookup_tokens.term, words)):
             rows = np.unique(table.terms.together(keys_of(tokens)))

@@ -16,6 +16,8 @@ from app.store.graph.rank_features import RankFeatures, quantised
 from app.store.records.index_rows import IndexRows
 
 type Scores = NDArray[np.float32]
+# Three lines, with a column for each numeric metadata value: its row, its key's id and the value.
+type Numbers = NDArray[np.float64]
 
 _LOOKED_UP = [RankFeatures._fields.index(name) for name in ("position", "uuid")]
 _SPARE_SHARE = 0.1
@@ -32,6 +34,7 @@ class Batch(NamedTuple):
     features: Integers
     terms: tuple[Integers, Rows]
     tokens: tuple[Integers, Rows]
+    numbers: Numbers
 
     @classmethod
     def decode(cls, stored: IndexRows) -> Self:
@@ -43,7 +46,15 @@ class Batch(NamedTuple):
         for column in _LOOKED_UP if features.size else ():  # These numbers are looked up like tokens.
             having = np.flatnonzero(features[:, column]).astype(np.int32)
             keys, rows = np.append(keys, features[having, column]), np.append(rows, having)
-        return cls(seqs, vectors, _scales(vectors), features, _pairs(stored.terms), (keys, rows))
+        return cls(
+            seqs,
+            vectors,
+            _scales(vectors),
+            features,
+            _pairs(stored.terms),
+            (keys, rows),
+            _numbers(stored.numbers),
+        )
 
 
 def _pairs(joined: str) -> tuple[Integers, Rows]:
@@ -51,6 +62,13 @@ def _pairs(joined: str) -> tuple[Integers, Rows]:
     return keys_of(joined.replace("|", " ").split(" ")), np.repeat(
         np.arange(len(counts), dtype=np.int32), counts
     )
+
+
+def _numbers(joined: str) -> Numbers:
+    found = [
+        (row, *pair) for row, text in enumerate(joined.split("|")) if text for pair in orjson.loads(text)
+    ]
+    return np.array(found, np.float64).reshape(-1, 3).T
 
 
 def _scales(vectors: NDArray[np.int8]) -> Scores:
@@ -72,6 +90,7 @@ class Table:
     _vectors: NDArray[np.int8]
     _scales: Scores
     _features: Integers  # One contiguous line for each feature.
+    numbers: Numbers
     terms: Postings = field(default_factory=Postings)
     tokens: Postings = field(default_factory=Postings)
 
@@ -83,6 +102,7 @@ class Table:
             np.empty((0, dimension), np.int8),
             np.empty(0, np.float32),
             np.empty((feature_count, 0), np.int64),
+            np.empty((3, 0), np.float64),
         )
 
     def __len__(self) -> int:
@@ -102,7 +122,7 @@ class Table:
 
     @property
     def byte_count(self) -> int:
-        arrays = (self.alive, self._seqs, self._vectors, self._scales, self._features)
+        arrays = (self.alive, self._seqs, self._vectors, self._scales, self._features, self.numbers)
         return sum(array.nbytes for array in arrays) + self.terms.byte_count + self.tokens.byte_count
 
     def updated(self, gone: Sequence[int], batches: Sequence[Batch]) -> "Table":
@@ -115,8 +135,12 @@ class Table:
         for batch, start, stop in zip(batches, firsts, firsts[1:], strict=False):
             table._seqs[start:stop], table._scales[start:stop] = batch.seqs, batch.scales
             table._vectors[start:stop], table._features[:, start:stop] = batch.vectors, batch.features.T
+        numbers = (
+            np.add(batch.numbers, [[first], [0], [0]]) for batch, first in zip(batches, firsts, strict=False)
+        )
         return replace(
             table,
+            numbers=np.hstack([self.numbers, *numbers]),
             alive=np.append(alive, np.ones(firsts[-1] - len(self), np.bool_)),
             terms=self.terms.extended(*_renumbered([batch.terms for batch in batches], firsts)),
             tokens=self.tokens.extended(*_renumbered([batch.tokens for batch in batches], firsts)),
@@ -126,8 +150,14 @@ class Table:
         """Return a table that holds nothing of the dead rows."""
         rows = np.flatnonzero(self.alive)
         arrays = self._seqs[rows], self._vectors[rows], self._scales[rows], self._features.take(rows, axis=1)
+        numbers = self.numbers[:, self.alive[self.numbers[0].astype(np.intp)]]
+        numbers[0] = rows.searchsorted(numbers[0])
         return Table(
-            self.alive[rows], *arrays, self.terms.renumbered(self.alive), self.tokens.renumbered(self.alive)
+            self.alive[rows],
+            *arrays,
+            numbers,
+            self.terms.renumbered(self.alive),
+            self.tokens.renumbered(self.alive),
         )
 
     def scan(self, vector: Vector, among: Mask) -> Scores:

@@ -13,7 +13,6 @@ from app.access.keys import Keys, new_secret
 from app.access.protected_resource import ProtectedResource
 from app.access.rate_limiter import RateLimiter
 from app.access.tokens import TokenVerifier
-from app.curation.eraser import Eraser
 from app.settings.data_folder import ADMIN_KEY_FILE
 from app.settings.loading import Settings, revealed
 from app.store.keyspace.api_keys import KeyStore
@@ -38,13 +37,6 @@ def install(core: Core) -> None:
         core.services.add(
             ProtectedResource(settings.jwt_issuer, settings.jwt_scope_prefix, settings.public_url)
         )
-
-
-def audit_changes(core: Core) -> None:
-    """Comes after the features, so that the audit sees what their observers add to a change."""
-    audit = core.services[GroupAudit]
-    core.committer.observers.append(audit)
-    core.services[Eraser].group_witnesses.append(audit.around_group_deletion)
 
 
 def _admin_key(settings: Settings) -> str | None:

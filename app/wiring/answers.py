@@ -10,6 +10,7 @@ from app.answers.sessions import Sessions
 from app.answers.turn_eraser import TurnEraser
 from app.answers.writers import ModelWriter
 from app.curation.eraser import Eraser
+from app.store.keyspace.borrowers import Borrowers
 from app.store.keyspace.sessions import TurnStore
 from app.wiring.core import Core
 from app.wiring.models import open_reranker, open_token_counter
@@ -26,16 +27,17 @@ async def install(core: Core) -> None:
         settings.session_max_turns,
         settings.max_sessions_per_user,
     )
-    eraser = TurnEraser(groups, turns)
-    core.committer.observers.append(eraser)
+    borrowers = Borrowers(core.connection)
+    eraser = TurnEraser(groups, turns, borrowers)
     core.services[Eraser].group_cleaners.append(eraser.clean_group)
     writer = None if core.model is None else ModelWriter(core.model, counter, settings.answer_prompt_tokens)
     floor = Floor(settings.min_similarity, is_cosine="min_similarity" in settings.model_fields_set)
     cache = RecallCache(settings.recall_cache_entries)
     core.services.add(
+        eraser,
         GraphSearch(retriever, reranker),
         Recall(groups, retriever, counter, cache, floor, settings.recall_cache_ttl_seconds),
         ContextBuilder(groups, retriever, turns, counter, floor),
-        Answerer(groups, retriever, turns, writer, floor),
+        Answerer(groups, retriever, turns, borrowers, writer, floor),
         Sessions(groups, turns, core.cursors),
     )

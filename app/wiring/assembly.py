@@ -2,8 +2,18 @@
 
 from contextlib import AsyncExitStack
 
+from app.access.audit import GroupAudit
+from app.answers.turn_eraser import TurnEraser
 from app.api.services import Services
+from app.curation.entity_upkeep import EntityUpkeep
+from app.curation.eraser import Eraser
+from app.curation.pins import PinLimit
+from app.organising.active_ontologies import ActiveOntologies
+from app.organising.community_upkeep import CommunityUpkeep
+from app.organising.enrichment import Enrichment
 from app.settings.loading import Settings
+from app.store.write.commit import Observer
+from app.store.write.export_lock import ExportLock
 from app.wiring import access, answers, explore, organising, portability, telemetry
 from app.wiring.core import Core, open_core
 
@@ -11,7 +21,7 @@ from app.wiring.core import Core, open_core
 async def assemble(
     settings: Settings, services: Services, stack: AsyncExitStack, *, may_attach: bool
 ) -> Core:
-    """Everything but the background work."""
+    """Build everything but the background work."""
     core = await open_core(settings, services, stack, may_attach=may_attach)
     access.install(core)
     explore.install(core)
@@ -19,5 +29,20 @@ async def assemble(
     await answers.install(core)
     portability.install(core)
     telemetry.install(core)
-    access.audit_changes(core)
+    core.committer.observers[:] = _commit_observers(core)
+    services[Eraser].group_witnesses.append(services[GroupAudit].around_group_deletion)
     return core
+
+
+def _commit_observers(core: Core) -> list[Observer]:
+    """Return the observers in their order. Each sees what those before it have added to a change."""
+    services = core.services
+    return [
+        Enrichment(services[ActiveOntologies]),  # It can remove facts, which the next ones follow.
+        EntityUpkeep(),
+        CommunityUpkeep(core.embedder),
+        PinLimit(),
+        services[TurnEraser],
+        services[ExportLock],
+        services[GroupAudit],  # It records the finished change.
+    ]

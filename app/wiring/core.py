@@ -7,7 +7,6 @@ from app.api.services import Services
 from app.curation.conflicts import Conflicts
 from app.curation.curator import Curator
 from app.curation.eraser import Eraser
-from app.curation.pins import PinLimit
 from app.curation.rivals import Rivals
 from app.domain.model.jobs import EPISODE_JOB
 from app.explore.listing import RecordReader
@@ -92,7 +91,6 @@ async def open_core(
 
 def _install_reading_and_writing(core: Core) -> None:
     groups, committer = core.groups, core.committer
-    committer.observers.append(PinLimit())
     extractor: Extractor = BuiltinExtractor()
     if core.model is not None:
         extractor = llm_extractor(core.settings.llm_mode, core.model, core.embedder, extractor)
@@ -106,7 +104,7 @@ def _install_reading_and_writing(core: Core) -> None:
         RecordReader(groups, core.cursors),
         Intake(groups, committer, core.delivery, core.embedder, core.settings.max_pending_jobs),
         JobStatusService(groups, committer, core.delivery, core.cursors),
-        Curator(committer, Rivals(core.index, core.embedder)),
+        Curator(committer, Rivals(core.index, core.embedder, core.retriever.calibration)),
         Conflicts(groups, committer, core.cursors),
         Eraser(groups, committer),
     )

@@ -1,6 +1,5 @@
 """Tags, ontologies and communities."""
 
-from app.curation.entity_upkeep import EntityUpkeep
 from app.domain.model.ontology import ONTOLOGY_JOB
 from app.domain.rules.communities import COMMUNITIES_JOB
 from app.ingest.episode_jobs import EpisodeJobs
@@ -10,8 +9,6 @@ from app.organising.active_ontologies import ActiveOntologies
 from app.organising.catalogue import Catalogue
 from app.organising.child_process import ChildProcesses
 from app.organising.community_jobs import CommunityJobs
-from app.organising.community_upkeep import CommunityUpkeep
-from app.organising.enrichment import Enrichment
 from app.organising.ontologies import Ontologies
 from app.organising.ontology_jobs import OntologyJobs
 from app.wiring.core import Core
@@ -21,10 +18,9 @@ def install(core: Core) -> None:
     children, active = ChildProcesses(), ActiveOntologies()
     core.job_handlers[ONTOLOGY_JOB] = ontology_jobs = OntologyJobs(core.committer, active)
     core.job_handlers[COMMUNITIES_JOB] = CommunityJobs(core.committer, core.embedder, core.model, children)
-    # Enrichment can remove facts, so it comes before whatever follows removals.
-    core.committer.observers[:0] = [Enrichment(active), EntityUpkeep(), CommunityUpkeep(core.embedder)]
     core.services[EpisodeJobs].vocabulary_of = active.vocabulary
     core.services.add(
+        active,
         Catalogue(core.groups, core.cursors),
         Ontologies(
             groups=core.groups,

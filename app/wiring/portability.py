@@ -17,9 +17,9 @@ _LINE_HEADROOM_BYTES = 4 * 2**20
 
 def install(core: Core) -> None:
     hold = ExportLock(core.connection)
-    core.committer.observers.append(hold)
     max_line_bytes = core.settings.max_body_bytes + _LINE_HEADROOM_BYTES
     core.services.add(
+        hold,
         Exporter(core.groups, hold, core.embedder),
         Importer(
             core.groups,

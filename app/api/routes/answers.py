@@ -45,7 +45,7 @@ async def build_context(
 ) -> ContextResult:
     """Builds one prompt from approved rules, recent turns, facts and summaries. Rules are cut last."""
     request = body.to_request(caller.user_id(body.user_id))
-    return ContextResult.of(await builder.build(caller.scope(Permission.READ), request))
+    return ContextResult.of(await builder.build(caller.scopes(Permission.READ, body.group_ids), request))
 
 
 @router.post("/answer")
@@ -53,6 +53,6 @@ async def answer(
     body: AnswerInput, caller: Reader, answerer: Annotated[Answerer, service(Answerer)]
 ) -> AnswerResult:
     """Answers from memory, with citations. Without a language model it quotes the best matches."""
-    scope = caller.scope(Permission.READ)
-    answered = await answerer.answer(scope, body.to_request(caller.user_id(body.user_id)))
-    return AnswerResult.of_answer(answered, scope.group_id)
+    scopes = caller.scopes(Permission.READ, body.group_ids)
+    answered = await answerer.answer(scopes, body.to_request(caller.user_id(body.user_id)))
+    return AnswerResult.of_answer(answered, scopes[0].group_id)

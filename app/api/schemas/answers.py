@@ -6,11 +6,11 @@ from pydantic import ConfigDict
 
 from app.answers.answerer import Answer, AnswerRequest
 from app.api.schemas.common import Identifier, Reply
-from app.api.schemas.queries import RulesOmitted, TaggedQuery
+from app.api.schemas.queries import FilteredQuery, RulesOmitted
 from app.domain.model.sessions import QueryType
 
 
-class AnswerInput(TaggedQuery):
+class AnswerInput(FilteredQuery):
     model_config = ConfigDict(
         json_schema_extra={"examples": [{"query": "Who owns the billing service?", "session_id": "chat-7"}]}
     )
@@ -24,7 +24,7 @@ class AnswerInput(TaggedQuery):
         return AnswerRequest(
             query=self.query,
             query_type=self.query_type,
-            wanted=self.tag_filter(),
+            wanted=self.to_filter(),
             user_id=user_id,
             session_id=self.session_id,
         )
@@ -45,6 +45,7 @@ class CitedAnswer(Reply):
 
 class AnswerResult(CitedAnswer):
     group_id: str
+    """The group that keeps the session: the first of `group_ids`."""
     rules_omitted: RulesOmitted
 
     @classmethod

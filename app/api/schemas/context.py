@@ -4,10 +4,10 @@ from pydantic import ConfigDict
 
 from app.answers.context import ContextRequest, Tier
 from app.api.schemas.common import Identifier, Reply
-from app.api.schemas.queries import RulesOmitted, TaggedQuery, TokenBudget
+from app.api.schemas.queries import FilteredQuery, RulesOmitted, TokenBudget
 
 
-class ContextInput(TaggedQuery):
+class ContextInput(FilteredQuery):
     model_config = ConfigDict(
         json_schema_extra={"examples": [{"query": "How do we pay Acme?", "token_budget": 800}]}
     )
@@ -21,7 +21,7 @@ class ContextInput(TaggedQuery):
         return ContextRequest(
             query=self.query,
             token_budget=self.token_budget,
-            wanted=self.tag_filter(),
+            wanted=self.to_filter(),
             user_id=user_id,
             session_id=self.session_id,
         )

@@ -6,13 +6,13 @@ from pydantic import ConfigDict, Field
 
 from app.answers.graph_search import GraphSearchRequest
 from app.answers.recipes import Recipe
-from app.api.schemas.common import GroupIds, Moment, Reply, Uuid
+from app.api.schemas.common import Moment, Reply, Uuid
 from app.api.schemas.communities import Community
-from app.api.schemas.queries import RulesOmitted, TaggedQuery
+from app.api.schemas.queries import FilteredQuery, RulesOmitted
 from app.api.schemas.records import Entity, Fact
 
 
-class GraphSearchInput(TaggedQuery):
+class GraphSearchInput(FilteredQuery):
     model_config = ConfigDict(json_schema_extra={"examples": [{"query": "late deliveries", "recipe": "mmr"}]})
 
     limit: int = Field(10, ge=1, le=50)
@@ -22,7 +22,6 @@ class GraphSearchInput(TaggedQuery):
     """Favours what is near this entity."""
     as_of: Moment | None = None
     """Keeps the facts that held at this time. Without it, ended facts are included."""
-    group_ids: GroupIds | None = None
 
     def to_request(self) -> GraphSearchRequest:
         return GraphSearchRequest(
@@ -30,7 +29,7 @@ class GraphSearchInput(TaggedQuery):
             limit=self.limit,
             recipe=self.recipe,
             center_uuid=self.center_node_uuid,
-            wanted=replace(self.tag_filter(), as_of=self.as_of),
+            wanted=replace(self.to_filter(), as_of=self.as_of),
         )
 
 
@@ -40,5 +39,5 @@ class GraphSearchResult(Reply):
     edges: list[Fact]
     """Approved first, and in each tier the current ones, then the future and the ended."""
     communities: list[Community]
-    """Empty under a tag filter."""
+    """Empty under tags or a filter."""
     rules_omitted: RulesOmitted

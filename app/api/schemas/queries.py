@@ -1,10 +1,11 @@
-"""What recall, context, answers and graph search ask alike."""
+"""These inputs are the same for every kind of search."""
 
 from typing import Annotated
 
 from pydantic import Field
 
-from app.api.schemas.common import Input, QueryText, Tags
+from app.api.schemas.common import GroupIds, Input, QueryText, Tags
+from app.api.schemas.filters import FactFilter
 from app.domain.model.filters import SearchFilter, TagMode
 
 TokenBudget = Annotated[
@@ -24,11 +25,16 @@ RulesOmitted = Annotated[
 ]
 
 
-class TaggedQuery(Input):
+class FilteredQuery(Input):
     query: QueryText
     tags: Tags | None = None
     tag_mode: TagMode = "all"
+    filter: FactFilter | None = None
     max_rules: MaxRules = None
+    group_ids: GroupIds | None = None
 
-    def tag_filter(self) -> SearchFilter:
-        return SearchFilter(tags=tuple(self.tags or ()), tag_mode=self.tag_mode, max_rules=self.max_rules)
+    def to_filter(self) -> SearchFilter:
+        origin = (self.filter or FactFilter()).to_origin()
+        return SearchFilter(
+            origin=origin, tags=tuple(self.tags or ()), tag_mode=self.tag_mode, max_rules=self.max_rules
+        )

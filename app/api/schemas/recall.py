@@ -6,8 +6,8 @@ from typing import Annotated, Literal, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from app.answers.recall import RecallRequest, Recollection
-from app.api.schemas.common import GroupIds, Identifier, Input, Reply
-from app.api.schemas.queries import RulesOmitted, TaggedQuery, TokenBudget
+from app.api.schemas.common import Identifier, Input, Reply
+from app.api.schemas.queries import FilteredQuery, RulesOmitted, TokenBudget
 from app.api.schemas.records import Entity, Fact
 
 
@@ -29,7 +29,7 @@ class RecallCaching(Input):
     """How old a cached result may be. 0 bypasses the cache. The deployment sets the default."""
 
 
-class RecallInput(TaggedQuery):
+class RecallInput(FilteredQuery):
     model_config = ConfigDict(
         json_schema_extra={"examples": [{"query": "How do we pay Acme?", "token_budget": 400}]}
     )
@@ -46,7 +46,6 @@ class RecallInput(TaggedQuery):
     session_ids: Annotated[list[Identifier], Field(max_length=100)] | None = None
     scoring: RecallScoring | None = None
     cache: RecallCaching | None = None
-    group_ids: GroupIds | None = None
 
     @model_validator(mode="after")
     def _names_its_session(self) -> Self:
@@ -68,7 +67,7 @@ class RecallInput(TaggedQuery):
             query=self.query,
             limit=self.limit,
             token_budget=self.token_budget,
-            wanted=replace(self.tag_filter(), session_ids=sessions),
+            wanted=replace(self.to_filter(), session_ids=sessions),
             min_similarity=self.min_similarity,
             similarity_weight=scoring.similarity_weight,
             confidence_weight=scoring.confidence_weight,

@@ -10,8 +10,35 @@ from app.domain.model.records import Fact, FactStatus
 TagMode = Literal["all", "any"]
 
 
+type MetadataScalar = str | bool | int | float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MetadataCondition:
+    """A key's value must be one of `any_of`, or else lie in a range, whose bounds are seconds for a time."""
+
+    key: str
+    any_of: tuple[MetadataScalar, ...] = ()
+    low: float | None = None
+    high: float | None = None
+    is_time: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Origin:
+    """An origin selects facts by where they came from. Every given condition must hold."""
+
+    sources: tuple[Source, ...] = ()
+    speakers: tuple[str, ...] = ()
+    user_id: str | None = None
+    metadata: tuple[MetadataCondition, ...] = ()
+    created_after: datetime | None = None
+    created_before: datetime | None = None
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SearchFilter:
+    origin: Origin = Origin()
     tags: tuple[str, ...] = ()
     tag_mode: TagMode = "all"
     # Facts with evidence in one of these sessions, and approved facts from any.
@@ -21,6 +48,10 @@ class SearchFilter:
     as_of: datetime | None = None
     known_at: datetime | None = None
     max_rules: int | None = None  # The most rules that are chosen by relevance. None leaves it to the search.
+
+    @property
+    def narrows_by_origin(self) -> bool:
+        return self.origin != Origin()
 
     def admits_tags(self, tags: tuple[str, ...]) -> bool:
         quantifier = all if self.tag_mode == "all" else any

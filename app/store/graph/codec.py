@@ -15,7 +15,7 @@ from app.domain.model.jobs import Job, JobInput
 from app.domain.model.proposal import Proposal, Rejection
 from app.domain.model.records import Change, Entity, Episode, Fact, conflict_uuid
 from app.domain.model.tracked_fact import TrackedFact
-from app.store.graph import lookup_tokens, rule_tokens
+from app.store.graph import filter_tokens, lookup_tokens, rule_tokens
 from app.store.graph.rank_features import FEATURES_PROPERTY, dump_features
 from app.store.graph.wire import Row
 from app.text.terms import name_terms, text_terms
@@ -75,6 +75,7 @@ def fact_properties(fact: TrackedFact) -> Properties:
         "created_us": to_micros(fact.created_at),
         "invalid_us": None if card.invalid_at is None else to_micros(card.invalid_at),
         FEATURES_PROPERTY: dump_features(fact, len(terms)),
+        filter_tokens.NUMBERS_PROPERTY: filter_tokens.dump_numbers(fact),
     }
 
 
@@ -108,6 +109,7 @@ def _fact_tokens(fact: TrackedFact) -> list[str]:
         *(mark for mark, applies in flags.items() if applies),
         *lookup_tokens.for_curation(fact),
         *rule_tokens.tokens_of(fact),
+        *filter_tokens.tokens_of(fact),
     ]
 
 

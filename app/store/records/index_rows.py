@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from app.store.graph import lookup
 from app.store.graph.client import GroupGraph, GroupState
+from app.store.graph.filter_tokens import NUMBERS_PROPERTY
 from app.store.graph.lookup import FACTS, Kind
 from app.store.graph.rank_features import FEATURES_PROPERTY, VECTOR_PROPERTY
 from app.store.redis.connection import unavailable
@@ -18,6 +19,7 @@ _COLUMNS = ", ".join(
         f"coalesce(n.{FEATURES_PROPERTY}, '[]')",
         "n.terms",
         "n.marks",
+        f"coalesce(n.{NUMBERS_PROPERTY}, '')",
     )
 )
 
@@ -30,6 +32,7 @@ class IndexRows(NamedTuple):
     features: str
     terms: str
     tokens: str
+    numbers: str
 
 
 async def in_range(graph: GroupGraph, kind: Kind, start: int, stop: int) -> AsyncIterator[IndexRows]:
