@@ -21,7 +21,7 @@ from app.telemetry.tracing import mark_failed, request_span
 log = structlog.get_logger()
 
 _REQUEST_ID = re.compile(r"[A-Za-z0-9._-]{1,64}")
-_PROBES = frozenset({"/healthz", "/readyz", "/metrics"})
+_PROBES = frozenset({"/healthz", "/readyz", "/metrics", "/graphiti/healthcheck"})
 _CLIENT_CLOSED = 499
 
 

@@ -14,7 +14,7 @@ from app.organising.enrichment import Enrichment
 from app.settings.loading import Settings
 from app.store.write.commit import Observer
 from app.store.write.export_lock import ExportLock
-from app.wiring import access, answers, explore, organising, portability, telemetry
+from app.wiring import access, answers, explore, feed, organising, portability, telemetry
 from app.wiring.core import Core, open_core
 
 
@@ -28,6 +28,7 @@ async def assemble(
     organising.install(core)
     await answers.install(core)
     portability.install(core)
+    feed.install(core)
     telemetry.install(core)
     core.committer.observers[:] = _commit_observers(core)
     services[Eraser].group_witnesses.append(services[GroupAudit].around_group_deletion)
@@ -45,4 +46,5 @@ def _commit_observers(core: Core) -> list[Observer]:
         services[TurnEraser],
         services[ExportLock],
         services[GroupAudit],  # It records the finished change.
+        *feed.observers(core),
     ]

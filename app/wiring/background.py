@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 
 from app.domain.model.errors import BackendUnavailable
+from app.feed.dispatcher import Dispatcher
 from app.ingest.runner import JobRunner
 from app.ingest.worker import Worker
 from app.portability.migrations import Migrations
@@ -29,6 +30,8 @@ def start(core: Core, *, with_worker: bool) -> None:
     worker = Worker(core.groups, core.delivery, runner, metrics, settings.worker_concurrency)
     _run_until_shutdown(core, core.delivery.run(worker.run_batch, settings.worker_concurrency))
     _run_until_shutdown(core, worker.sweep_forever())
+    if Dispatcher in core.services:
+        _run_until_shutdown(core, core.services[Dispatcher].sweep_forever())
     core.stack.push_async_callback(worker.drain, settings.shutdown_grace_seconds)
 
 

@@ -73,6 +73,10 @@ class FileUpload(Input):
         )
 
 
+# An alias, so that the OpenAPI document has a name for it.
+type EpisodeBody = dict[str, Any]
+
+
 class UploadResult(Reply):
     jobs: list[Job]
     """One for each episode, in order. What was stored before has the job that it had then."""
@@ -80,5 +84,5 @@ class UploadResult(Reply):
     """What was left out or assumed."""
     removed_count: int
     """The episodes that `replace` deleted."""
-    episodes: list[dict[str, Any]]
+    episodes: list[EpisodeBody]
     """With `dry_run`, the bodies that `POST /v1/episodes` would be sent. Otherwise empty."""

@@ -22,6 +22,8 @@ def retag_in_context(tokens: list[Token]) -> None:
         )
         if not has_verb and _is_verb_of_joined_names(tokens, index):
             token.tag = "VBP"
+        if has_verb and _is_second_verb(tokens, index):
+            token.tag = "VBP"
         if token.tag == "TO" and following.tag == "NN" and _is_infinitive(following, previous):
             following.tag = "VB"
         has_verb = token.tag in _FINITE or (has_verb and token.tag not in _CLAUSE_BREAKS)
@@ -38,6 +40,20 @@ def _is_verb_of_joined_names(tokens: list[Token], index: int) -> bool:
         and token.tag in ("NN", "JJ")
         and token_at(tokens, index + 1).tag in _OBJECT_OPENERS
         and verb_base(token.lower) == token.lower
+    )
+
+
+def _is_second_verb(tokens: list[Token], index: int) -> bool:
+    """Return True at "work" in "I live in Oslo and work at Acme". A name is seldom listed with a noun."""
+    token, following = tokens[index], token_at(tokens, index + 1)
+    return (
+        token.tag in ("NN", "JJ")
+        and token_at(tokens, index - 1).lower in ("and", "but")
+        and token_at(tokens, index - 2).tag == "NNP"
+        and following.tag in _OBJECT_OPENERS
+        and following.lower != "of"
+        and verb_base(token.lower) == token.lower
+        and any(earlier.lower in ("i", "we", "they", "you") for earlier in tokens[:index])
     )
 
 

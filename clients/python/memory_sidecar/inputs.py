@@ -13,6 +13,7 @@ AuditAction: TypeAlias = Literal[
     "group_deleted",
     "import_started",
     "imported",
+    "policy_changed",
     "key_created",
     "key_revoked",
 ]
@@ -89,6 +90,22 @@ EpisodeKind: TypeAlias = Literal["text", "message", "json"]
 """The kind says how an episode's content is read."""
 
 
+EventType: TypeAlias = Literal[
+    "job.done",
+    "job.failed",
+    "fact.proposed",
+    "fact.approved",
+    "fact.revoked",
+    "fact.ended",
+    "fact.reopened",
+    "fact.deleted",
+    "episode.deleted",
+    "conflict.opened",
+    "conflict.closed",
+]
+"""The type says what happened."""
+
+
 class EvidenceInput(TypedDict):
     edge_uuids: list[str]
     """Uuids of facts, not of entities or episodes."""
@@ -155,6 +172,9 @@ class ListAuditEventsArguments(TypedDict):
     """Only events about this fact, episode or key."""
 
 
+ListChangesStart: TypeAlias = Literal["oldest", "now"]
+
+
 class ListCommunitiesArguments(TypedDict):
     limit: NotRequired[int]
     cursor: NotRequired[str | None]
@@ -201,6 +221,12 @@ class ListTagsArguments(TypedDict):
     """The `next_cursor` of the page before."""
 
 
+class ListWebhooksArguments(TypedDict):
+    limit: NotRequired[int]
+    cursor: NotRequired[str | None]
+    """The `next_cursor` of the page before."""
+
+
 class MergeInput(TypedDict):
     reason: NotRequired[str | None]
     """Kept in the history of the facts that change."""
@@ -222,6 +248,16 @@ class MessagePart(TypedDict):
 
 
 Metadata: TypeAlias = dict[str, str | bool | int | float | list[str]]
+
+
+MetadataCondition = TypedDict(
+    "MetadataCondition",
+    {
+        "in": NotRequired[list[str | bool | int | float] | None],
+        "gte": NotRequired[float | datetime | str | None],
+        "lte": NotRequired[float | datetime | str | None],
+    },
+)
 
 
 Metric: TypeAlias = Literal[
@@ -365,34 +401,16 @@ class ToolFunction(TypedDict):
     name: NotRequired[str | None]
 
 
-class AnswerInput(TypedDict):
-    query: str
-    tags: NotRequired[list[str] | None]
-    tag_mode: NotRequired[TagMode]
-    max_rules: NotRequired[int | None]
-    """The most rules that are chosen by relevance. Pinned and bound ones do not count. Left out, they take at most three places while relevant unapproved facts wait."""
-    query_type: NotRequired[QueryType]
-    user_id: NotRequired[str | None]
-    session_id: NotRequired[str | None]
-    """Its earlier turns resolve a follow-up question. Null keeps no turn."""
+class WebhookInput(TypedDict):
+    url: str
+    """Its host must be in `MEMORY_WEBHOOK_HOSTS`."""
+    events: NotRequired[list[EventType]]
+    """The types to send. Left out, all of today's are sent."""
 
 
 class ApproveFactArguments(ChangeInput):
     if_match: NotRequired[str | None]
     """The fact's `ETag`. If the fact has changed since, the reply is 412."""
-
-
-class ContextInput(TypedDict):
-    query: str
-    tags: NotRequired[list[str] | None]
-    tag_mode: NotRequired[TagMode]
-    max_rules: NotRequired[int | None]
-    """The most rules that are chosen by relevance. Pinned and bound ones do not count. Left out, they take at most three places while relevant unapproved facts wait."""
-    token_budget: NotRequired[int]
-    """The most tokens that the prompt may have."""
-    user_id: NotRequired[str | None]
-    session_id: NotRequired[str | None]
-    """The session whose answers and `message` episodes are the recent turns."""
 
 
 class CountFactsArguments(TypedDict):
@@ -450,20 +468,7 @@ class ExternalFactInput(TypedDict):
     """Added to the episode's metadata."""
 
 
-class FactSearchInput(TypedDict):
-    query: str
-    max_facts: NotRequired[int]
-    tags: NotRequired[list[str] | None]
-    tag_mode: NotRequired[TagMode]
-    as_of: NotRequired[datetime | str | None]
-    """Keeps the facts that held at this time. Without it, ended facts are included."""
-    known_at: NotRequired[datetime | str | None]
-    """Answers as memory would have at this time."""
-    exact: NotRequired[bool]
-    """Has no effect: every search compares the query with every fact."""
-    max_rules: NotRequired[int | None]
-    """The most rules that are chosen by relevance. Pinned and bound ones do not count. Left out, they take at most three places while relevant unapproved facts wait."""
-    group_ids: NotRequired[list[str] | None]
+FactFilterMetadata: TypeAlias = dict[str, str | bool | int | float | MetadataCondition]
 
 
 class FileUpload(TypedDict):
@@ -500,22 +505,6 @@ class FileUpload(TypedDict):
     """Reads only this sheet of a workbook."""
 
 
-class GraphSearchInput(TypedDict):
-    query: str
-    tags: NotRequired[list[str] | None]
-    tag_mode: NotRequired[TagMode]
-    max_rules: NotRequired[int | None]
-    """The most rules that are chosen by relevance. Pinned and bound ones do not count. Left out, they take at most three places while relevant unapproved facts wait."""
-    limit: NotRequired[int]
-    """For each of the three lists."""
-    recipe: NotRequired[Recipe]
-    center_node_uuid: NotRequired[str | None]
-    """Favours what is near this entity."""
-    as_of: NotRequired[datetime | str | None]
-    """Keeps the facts that held at this time. Without it, ended facts are included."""
-    group_ids: NotRequired[list[str] | None]
-
-
 class InvalidateFactArguments(InvalidationInput):
     if_match: NotRequired[str | None]
     """The fact's `ETag`. If the fact has changed since, the reply is 412."""
@@ -523,13 +512,23 @@ class InvalidateFactArguments(InvalidationInput):
 
 class KeyInput(TypedDict):
     agent_id: str
-    groups: list[str]
-    """Group ids, or `["*"]` for all."""
+    groups: NotRequired[list[str]]
+    """Group ids, prefixes such as `acme_*`, or `["*"]` for all. Empty only beside `read_groups`."""
+    read_groups: NotRequired[list[str]]
+    """Further groups or prefixes, which it may read and no more. They need the `read` scope."""
     scopes: list[Permission]
     max_source: NotRequired[Source]
     """The highest authority that it may assert. Unlimited with the `approve` scope."""
     user_id: NotRequired[str | None]
     expires_at: NotRequired[datetime | str | None]
+
+
+class ListChangesArguments(TypedDict):
+    limit: NotRequired[int]
+    cursor: NotRequired[str | None]
+    """The `next_cursor` of the reply before."""
+    start: NotRequired[ListChangesStart]
+    """Where to begin without a cursor: at the oldest event that is kept, or after the latest."""
 
 
 class ListEntitiesArguments(TypedDict):
@@ -605,30 +604,6 @@ class ListJobsArguments(TypedDict):
     order: NotRequired[Order]
 
 
-class RecallInput(TypedDict):
-    query: str
-    tags: NotRequired[list[str] | None]
-    tag_mode: NotRequired[TagMode]
-    max_rules: NotRequired[int | None]
-    """The most rules that are chosen by relevance. Pinned and bound ones do not count. Left out, they take at most three places while relevant unapproved facts wait."""
-    limit: NotRequired[int]
-    min_similarity: NotRequired[float | None]
-    """
-    The lowest cosine between the query and a fact. Left out, the deployment's floor applies,
-    which spares chosen rules and facts that have every word of the query.
-    It never cuts a pinned or bound rule.
-    """
-    token_budget: NotRequired[int]
-    """The most tokens that the prompt may have."""
-    scope: NotRequired[RecallScope | None]
-    """`session`, the default when one is named, keeps the facts with evidence in it, and approved ones."""
-    session_id: NotRequired[str | None]
-    session_ids: NotRequired[list[str] | None]
-    scoring: NotRequired[RecallScoring | None]
-    cache: NotRequired[RecallCaching | None]
-    group_ids: NotRequired[list[str] | None]
-
-
 class ReviewFactsArguments(ReviewInput):
     if_match: NotRequired[str | None]
     """The fact's `ETag`. If the fact has changed since, the reply is 412."""
@@ -695,6 +670,54 @@ class EpisodeInput(TypedDict):
     """Returns a rule whenever the query names one of these entities, and leaves it out otherwise."""
 
 
+class FactFilter(TypedDict):
+    """Narrows a search before its cut. All parts must hold, for rules too."""
+
+    sources: NotRequired[list[Source] | None]
+    speakers: NotRequired[list[str] | None]
+    """Keeps the facts that one of them said. Case does not matter."""
+    user_id: NotRequired[str | None]
+    metadata: NotRequired[FactFilterMetadata | None]
+    """Each entry is a value or a condition. A stored list matches if one of its items does."""
+    created_after: NotRequired[datetime | str | None]
+    """Keeps the facts that memory learned after this time."""
+    created_before: NotRequired[datetime | str | None]
+
+
+class FactSearchInput(TypedDict):
+    query: str
+    tags: NotRequired[list[str] | None]
+    tag_mode: NotRequired[TagMode]
+    filter: NotRequired[FactFilter | None]
+    max_rules: NotRequired[int | None]
+    """The most rules that are chosen by relevance. Pinned and bound ones do not count. Left out, they take at most three places while relevant unapproved facts wait."""
+    group_ids: NotRequired[list[str] | None]
+    max_facts: NotRequired[int]
+    as_of: NotRequired[datetime | str | None]
+    """Keeps the facts that held at this time. Without it, ended facts are included."""
+    known_at: NotRequired[datetime | str | None]
+    """Answers as memory would have at this time."""
+    exact: NotRequired[bool]
+    """Has no effect: every search compares the query with every fact."""
+
+
+class GraphSearchInput(TypedDict):
+    query: str
+    tags: NotRequired[list[str] | None]
+    tag_mode: NotRequired[TagMode]
+    filter: NotRequired[FactFilter | None]
+    max_rules: NotRequired[int | None]
+    """The most rules that are chosen by relevance. Pinned and bound ones do not count. Left out, they take at most three places while relevant unapproved facts wait."""
+    group_ids: NotRequired[list[str] | None]
+    limit: NotRequired[int]
+    """For each of the three lists."""
+    recipe: NotRequired[Recipe]
+    center_node_uuid: NotRequired[str | None]
+    """Favours what is near this entity."""
+    as_of: NotRequired[datetime | str | None]
+    """Keeps the facts that held at this time. Without it, ended facts are included."""
+
+
 class MessagesInput(TypedDict):
     """A conversation, or its next turns. Each message that has text becomes an episode."""
 
@@ -711,8 +734,62 @@ class MessagesInput(TypedDict):
     """Names the conversation. If it is sent again with more turns at its end, only those are added."""
 
 
+class RecallInput(TypedDict):
+    query: str
+    tags: NotRequired[list[str] | None]
+    tag_mode: NotRequired[TagMode]
+    filter: NotRequired[FactFilter | None]
+    max_rules: NotRequired[int | None]
+    """The most rules that are chosen by relevance. Pinned and bound ones do not count. Left out, they take at most three places while relevant unapproved facts wait."""
+    group_ids: NotRequired[list[str] | None]
+    limit: NotRequired[int]
+    min_similarity: NotRequired[float | None]
+    """
+    The lowest cosine between the query and a fact. Left out, the deployment's floor applies,
+    which spares chosen rules and facts that have every word of the query.
+    It never cuts a pinned or bound rule.
+    """
+    token_budget: NotRequired[int]
+    """The most tokens that the prompt may have."""
+    scope: NotRequired[RecallScope | None]
+    """`session`, the default when one is named, keeps the facts with evidence in it, and approved ones."""
+    session_id: NotRequired[str | None]
+    session_ids: NotRequired[list[str] | None]
+    scoring: NotRequired[RecallScoring | None]
+    cache: NotRequired[RecallCaching | None]
+
+
+class AnswerInput(TypedDict):
+    query: str
+    tags: NotRequired[list[str] | None]
+    tag_mode: NotRequired[TagMode]
+    filter: NotRequired[FactFilter | None]
+    max_rules: NotRequired[int | None]
+    """The most rules that are chosen by relevance. Pinned and bound ones do not count. Left out, they take at most three places while relevant unapproved facts wait."""
+    group_ids: NotRequired[list[str] | None]
+    query_type: NotRequired[QueryType]
+    user_id: NotRequired[str | None]
+    session_id: NotRequired[str | None]
+    """Its earlier turns resolve a follow-up question. Null keeps no turn."""
+
+
 class BulkEpisodesInput(TypedDict):
     episodes: list[EpisodeInput]
+
+
+class ContextInput(TypedDict):
+    query: str
+    tags: NotRequired[list[str] | None]
+    tag_mode: NotRequired[TagMode]
+    filter: NotRequired[FactFilter | None]
+    max_rules: NotRequired[int | None]
+    """The most rules that are chosen by relevance. Pinned and bound ones do not count. Left out, they take at most three places while relevant unapproved facts wait."""
+    group_ids: NotRequired[list[str] | None]
+    token_budget: NotRequired[int]
+    """The most tokens that the prompt may have."""
+    user_id: NotRequired[str | None]
+    session_id: NotRequired[str | None]
+    """The session whose answers and `message` episodes are the recent turns."""
 
 
 class CreateEpisodeArguments(EpisodeInput):

@@ -3,9 +3,9 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import Literal
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, ConfigDict
 from typing_extensions import TypeAliasType
 
 from memory_sidecar._replies import Reply
@@ -45,12 +45,16 @@ AuditAction = TypeAliasType(
         "group_deleted",
         "import_started",
         "imported",
+        "policy_changed",
         "key_created",
         "key_revoked",
     ]
     | str,
 )
 """The action says what was done."""
+
+
+ChangeEventData = TypeAliasType("ChangeEventData", dict[str, str])
 
 
 CitationKind = TypeAliasType("CitationKind", Literal["fact", "episode"] | str)
@@ -120,8 +124,34 @@ class EntityRef(Reply):
     name: str
 
 
+class EpisodeBody(Reply):
+    model_config = ConfigDict(
+        extra="allow",
+    )
+
+
 EpisodeKind = TypeAliasType("EpisodeKind", Literal["text", "message", "json"] | str)
 """The kind says how an episode's content is read."""
+
+
+EventType = TypeAliasType(
+    "EventType",
+    Literal[
+        "job.done",
+        "job.failed",
+        "fact.proposed",
+        "fact.approved",
+        "fact.revoked",
+        "fact.ended",
+        "fact.reopened",
+        "fact.deleted",
+        "episode.deleted",
+        "conflict.opened",
+        "conflict.closed",
+    ]
+    | str,
+)
+"""The type says what happened."""
 
 
 class ExternalRef(Reply):
@@ -211,6 +241,26 @@ class ModelUsage(Reply):
     calls: int
     input_tokens: int
     output_tokens: int
+
+
+class NewWebhook(Reply):
+    uuid: str
+    url: str
+    events: list[EventType]
+    agent_id: str
+    """Who created it."""
+    created_at: AwareDatetime
+    failures: int
+    """The attempts that have failed since the last success."""
+    last_error: str | None
+    next_attempt_at: AwareDatetime | None
+    """When the failed event is sent again."""
+    missed_events: int
+    """The events, of any type, that the feed dropped before this webhook had reached them."""
+    disabled: bool
+    """The receiver answered 410, so nothing more is sent."""
+    secret: str
+    """Verifies the signatures. It is shown only here."""
 
 
 class NodeMetrics(Reply):
@@ -349,9 +399,36 @@ class ValueCount(Reply):
     count: int
 
 
+class Webhook(Reply):
+    uuid: str
+    url: str
+    events: list[EventType]
+    agent_id: str
+    """Who created it."""
+    created_at: AwareDatetime
+    failures: int
+    """The attempts that have failed since the last success."""
+    last_error: str | None
+    next_attempt_at: AwareDatetime | None
+    """When the failed event is sent again."""
+    missed_events: int
+    """The events, of any type, that the feed dropped before this webhook had reached them."""
+    disabled: bool
+    """The receiver answered 410, so nothing more is sent."""
+
+
+class WebhookPage(Reply):
+    """Oldest first."""
+
+    items: list[Webhook]
+    next_cursor: str | None
+    """Send it as `cursor` for the next page. Null on the last."""
+
+
 class ApiKey(Reply):
     agent_id: str
     groups: list[str]
+    read_groups: list[str]
     scopes: list[Permission]
     max_source: Source
     user_id: str | None
@@ -366,6 +443,28 @@ class ApiKeyPage(Reply):
     items: list[ApiKey]
     next_cursor: str | None
     """Send it as `cursor` for the next page. Null on the last."""
+
+
+class ChangeEvent(Reply):
+    """Something that happened in a group. It is also the body of a webhook's request."""
+
+    uuid: str
+    type: EventType
+    timestamp: AwareDatetime
+    group_id: str
+    sequence: int
+    """Counts the group's events from 1, without gaps."""
+    data: ChangeEventData
+    """The ids that it is about, such as `job_uuid`, `episode_uuid`, `fact_uuid` and `conflict_uuid`."""
+
+
+class ChangePage(Reply):
+    items: list[ChangeEvent]
+    """Oldest first."""
+    next_cursor: str
+    """Send it as `cursor` for what follows, now or later. It is never null."""
+    has_more: bool
+    """Whether more events can be read at once."""
 
 
 class Citation(Reply):
@@ -388,6 +487,7 @@ class ContextSection(Reply):
 class Credential(Reply):
     agent_id: str
     groups: list[str]
+    read_groups: list[str]
     scopes: list[Permission]
     max_source: Source
     user_id: str | None
@@ -611,7 +711,7 @@ class GraphSearchResult(Reply):
     edges: list[Fact]
     """Approved first, and in each tier the current ones, then the future and the ended."""
     communities: list[Community]
-    """Empty under a tag filter."""
+    """Empty under tags or a filter."""
     rules_omitted: int
     """How many pinned or bound rules the limit or the budget cut."""
 
@@ -658,6 +758,7 @@ class JobPage(Reply):
 class NewApiKey(Reply):
     agent_id: str
     groups: list[str]
+    read_groups: list[str]
     scopes: list[Permission]
     max_source: Source
     user_id: str | None
@@ -827,7 +928,7 @@ class UploadResult(Reply):
     """What was left out or assumed."""
     removed_count: int
     """The episodes that `replace` deleted."""
-    episodes: list[dict[str, Any]]
+    episodes: list[EpisodeBody]
     """With `dry_run`, the bodies that `POST /v1/episodes` would be sent. Otherwise empty."""
 
 
@@ -838,6 +939,7 @@ class AnswerResult(Reply):
     generated: bool
     """Whether a language model wrote it. Otherwise it quotes the best matches."""
     group_id: str
+    """The group that keeps the session: the first of `group_ids`."""
     rules_omitted: int
     """How many pinned or bound rules the limit or the budget cut."""
 

@@ -128,6 +128,7 @@ def test_a_reply_under_a_quotation_is_the_speakers_own(facts_of):
         ("Omar doesn't live in Oslo and work at Acme.", None),
         ("Omar owns a boat and sails it in Oslo.", None),
         ("I like cola and hate mushrooms.", ["I like cola.", "I hate mushrooms."]),
+        ("I'm based in Oslo and work at Acme.", ["I'm based in Oslo.", "I work at Acme."]),
         ("We're planning to ski, try the food, and enjoy the views.", None),
         ("Omar went bowling and got 2 strikes.", None),
         ("Omar uses Redis and Kafka.", None),

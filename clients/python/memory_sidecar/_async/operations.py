@@ -385,7 +385,7 @@ class AsyncOperations(AsyncTransport):
         await self._send(call)
 
     async def list_groups(self, **arguments: Unpack[inputs.ListGroupsArguments]) -> models.GroupPage:
-        """Lists the groups that the credential names or, for `*`, all that hold something."""
+        """Lists the groups that the credential names, and those under its prefixes that hold something."""
         call = Call("GET", "/v1/groups", arguments, query=("limit", "cursor"), repeatable=True)
         return parse(await self._send(call), models.GroupPage)
 
@@ -442,6 +442,27 @@ class AsyncOperations(AsyncTransport):
             repeatable=True,
         )
         return parse(await self._send(call), models.AuditEventPage)
+
+    async def list_changes(self, **arguments: Unpack[inputs.ListChangesArguments]) -> models.ChangePage:
+        """Lists the group's events in the order in which they were committed, with ids and no text."""
+        call = Call("GET", "/v1/changes", arguments, query=("limit", "cursor", "start"), repeatable=True)
+        return parse(await self._send(call), models.ChangePage)
+
+    async def create_webhook(self, **arguments: Unpack[inputs.WebhookInput]) -> models.NewWebhook:
+        """Sends the group's events from now on to a URL, signed as Standard Webhooks, at least once
+        each."""
+        call = Call("POST", "/v1/webhooks", arguments, body="application/json")
+        return parse(await self._send(call), models.NewWebhook)
+
+    async def list_webhooks(self, **arguments: Unpack[inputs.ListWebhooksArguments]) -> models.WebhookPage:
+        """Lists the group's webhooks and how their delivery is going, without their secrets."""
+        call = Call("GET", "/v1/webhooks", arguments, query=("limit", "cursor"), repeatable=True)
+        return parse(await self._send(call), models.WebhookPage)
+
+    async def delete_webhook(self, uuid: str) -> None:
+        """Deletes a webhook. Events that it has not received are not sent."""
+        call = Call("DELETE", f"/v1/webhooks/{segment(uuid)}", {})
+        await self._send(call)
 
     async def check_liveness(self) -> models.Health:
         """Answers while the process lives. It never touches the store."""
