@@ -189,3 +189,16 @@ def test_compact_mode_makes_one_call_and_follows_plain_changes(tmp_path_factory,
         tell(memory, llm, ScriptedFact("Dana", "MOVED_TO", "Rome", "Dana moved to Rome."))
         assert first["usage"]["calls"] == 1
         assert memory.fact(first["edges"][0])["invalid_at"] is not None
+
+
+def test_a_models_facts_change_by_slot_unless_they_are_reported(memory, llm):
+    oslo = ScriptedFact("Dana", "LIVES_IN", "Oslo", "Dana lives in Oslo.")
+    rome = ScriptedFact("Dana", "MOVED_TO", "Rome", "Dana moved to Rome.")
+    lima = ScriptedFact("Dana", "MOVED_TO", "Lima", "Dana moved to Lima.")
+    (home,) = tell(memory, llm, oslo, reference_time="2024-01-01")["edges"]
+    for said in ('Omar wrote: "Dana moved to Lima."', "Omar heard that Dana moved to Lima."):
+        llm.script_facts(lima)
+        job = memory.add(said, reference_time="2024-02-01")
+        assert memory.fact(home)["status"] == "current", texts(job["edges"])
+    (move,) = tell(memory, llm, rome, reference_time="2024-03-01")["edges"]
+    assert memory.fact(home)["superseded_by"] == move["uuid"]
