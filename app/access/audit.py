@@ -51,18 +51,18 @@ class GroupAudit:
     async def around_group_deletion(self, scope: Scope) -> AsyncIterator[None]:
         """A graph's deletion cannot carry its own event, so the intent is recorded first."""
         await self._trail(scope).append(await self._outbox(scope))
-        await self._record(scope, AuditAction.GROUP_DELETION_STARTED)
+        await self.record(scope, AuditAction.GROUP_DELETION_STARTED)
         yield
-        await self._record(scope, AuditAction.GROUP_DELETED)
+        await self.record(scope, AuditAction.GROUP_DELETED)
 
     @asynccontextmanager
     async def around_import(self, scope: Scope) -> AsyncIterator[None]:
         """An import brings approvals that no commit has seen."""
-        await self._record(scope, AuditAction.IMPORT_STARTED)
+        await self.record(scope, AuditAction.IMPORT_STARTED)
         yield
-        await self._record(scope, AuditAction.IMPORTED)
+        await self.record(scope, AuditAction.IMPORTED)
 
-    async def _record(self, scope: Scope, action: AuditAction) -> None:
+    async def record(self, scope: Scope, action: AuditAction) -> None:
         event = audit_event(action, scope.credential.actor)
         await self._trail(scope).append([audit.entry_of(event)])
         log_event(event)

@@ -15,6 +15,7 @@ from app.api.body_limit import limited
 from app.api.problems import problem_response
 from app.api.services import Services
 from app.domain.model.errors import InvalidGroupId, MemoryDisabled, ServiceError, Unauthenticated
+from app.store.keyspace.request_counts import RequestCounts
 from app.store.redis.capacity import using_reserve
 
 PUBLIC_PATHS = frozenset(
@@ -48,8 +49,10 @@ class AuthMiddleware:
         except ServiceError as error:
             return await problem_response(error, self._challenge(scope, error))(scope, receive, send)
         scope.setdefault("state", {})["caller"] = caller
-        with using_reserve() if scope["method"] == "DELETE" else nullcontext():
+        erases = scope["method"] == "DELETE" or scope["path"] == "/v1/forget"
+        with using_reserve() if erases else nullcontext():
             await self._app(scope, receive, send)
+        self._services[RequestCounts].count(caller.used)
 
     def _challenge(self, scope: Scope, error: ServiceError) -> dict[str, str]:
         if not isinstance(error, Unauthenticated) or ProtectedResource not in self._services:

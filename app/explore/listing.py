@@ -16,6 +16,7 @@ from app.store.graph.client import GroupGraph
 from app.store.graph.groups import Groups
 from app.store.keyspace.cursors import START, Cursors, approved_first_page
 from app.store.records import entities, episodes, facts, jobs
+from app.store.records.sizes import GroupSizes
 
 type _Loader[K, T] = Callable[[GroupGraph, Iterable[K]], Awaitable[list[T]]]
 
@@ -28,12 +29,14 @@ class GroupSummary:
     episode_count: int = 0
     pending_jobs: int = 0
     failed_jobs: int = 0
+    size_bytes: int = 0
 
 
 class RecordReader:
     def __init__(self, groups: Groups, cursors: Cursors) -> None:
         self._groups = groups
         self._cursors = cursors
+        self._sizes = GroupSizes()
 
     async def summary(self, scope: Scope) -> GroupSummary:
         # Jobs first, so that "none pending" is never shown beside counts from before the last commit.
@@ -42,7 +45,9 @@ class RecordReader:
         if (graph := await self._groups.open(scope)) is None:
             return GroupSummary(scope.group_id)
         counts = (graph.state.entity_count, graph.state.fact_count, await episodes.count(graph))
-        return GroupSummary(scope.group_id, *counts, backlog.pending, backlog.failed)
+        return GroupSummary(
+            scope.group_id, *counts, backlog.pending, backlog.failed, await self._sizes.of(graph)
+        )
 
     async def group_ids(self, credential: Credential, limit: int, cursor: str | None) -> Page[str]:
         entries = {*credential.groups, *credential.read_groups}

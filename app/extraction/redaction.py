@@ -16,6 +16,7 @@ type _Span = tuple[int, int]
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _JSON_SCALAR = re.compile(rf"(?:(?P<key>{_STRING})\s*+:\s*+)?(?P<value>{_STRING}|-?\d[\d.eE+-]*+)", re.DOTALL)
+_QUOTES_AND_BREAKS = re.compile(r"""["'`”’\n]""")
 _WORD = re.compile(r"""[^\s"'`“”‘’,;()<>\[\]{}]+""")
 # Shorter values and plain words also occur by chance, so they are replaced only where they were found.
 _DISTINCTIVE = re.compile(r"(?![^\W\d_][a-z]*$).{6,}", re.DOTALL)
@@ -38,11 +39,7 @@ class Redactor:
 
     def text(self, text: str, label: str = "") -> str:
         """Return the text without its values. `label` is the name of the field that holds it."""
-        spans = list(self._detected(text))
-        if label and not spans and text != MARKER:
-            opening = f'{label}: "'
-            if any(end > len(opening) for _, end in self._detected(f'{opening}{text[:200]}"')):
-                spans = [(0, len(text))]
+        spans = [(0, len(text))] if label and self._is_labelled(text, label) else list(self._detected(text))
         self.found.update(text[start:end] for start, end in spans)
         if not self.found:
             return text
@@ -82,6 +79,11 @@ class Redactor:
         value = json.loads(literal) if literal.startswith('"') else literal
         text = self.text(value, label)
         return literal if text == value else json.dumps(text, ensure_ascii=literal.isascii())
+
+    def _is_labelled(self, text: str, label: str) -> bool:
+        """Return whether a field's name makes its whole value a secret, as `password` does."""
+        opening, value = f'{label}: "', _QUOTES_AND_BREAKS.sub("", text[:200])
+        return (len(opening), len(opening + value)) in self._detected(f'{opening}{value}"')
 
     def _detected(self, text: str) -> Iterator[_Span]:
         if Redaction.SECRETS in self._kinds:

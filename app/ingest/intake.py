@@ -1,8 +1,9 @@
 """The intake accepts episodes. Each is stored with its job before the caller hears that it is safe."""
 
+import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from app.curation.declared_entities import declare_entity
@@ -10,11 +11,14 @@ from app.curation.eraser import remove_episode
 from app.curation.pins import require_room_for_pins
 from app.domain.model.authority import Source
 from app.domain.model.clock import utc_now
-from app.domain.model.errors import Conflict, NotFound, RateLimited
-from app.domain.model.jobs import ExternalFact, Job, JobInput, Task
-from app.domain.model.records import Entity, Episode, new_uuid
+from app.domain.model.errors import Conflict, Forbidden, NotFound, RateLimited
+from app.domain.model.jobs import FORGET_JOB, ExternalFact, Job, JobInput, Task
+from app.domain.model.records import Entity, new_uuid
 from app.domain.model.scope import Scope
+from app.domain.model.selection import Selection
 from app.domain.model.vectors import EmbedderIdentity
+from app.extraction.redaction import redacted
+from app.ingest.submission import Submission, redacted_submissions
 from app.store.graph.client import GroupGraph
 from app.store.graph.groups import Groups
 from app.store.keyspace.wakeups import Delivery
@@ -22,24 +26,9 @@ from app.store.records import jobs
 from app.store.redis.connection import unavailable
 from app.store.write.commit import Committer
 
+__all__ = ["Intake", "Submission"]
+
 _MAX_RACES = 20
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Submission:
-    episode: Episode
-    external_facts: tuple[ExternalFact, ...] = ()
-    replaces: bool = False
-    # Equal for two submissions of the same body.
-    body_hash: str | None = None
-    # The external id is a digest of what the episode says, so any job that holds it answers for this one.
-    id_is_digest: bool = False
-    warnings: tuple[str, ...] = ()
-
-    @property
-    def highest_source(self) -> Source:
-        sources = [self.episode.source, *(fact.source for fact in self.external_facts if fact.source)]
-        return max(sources, key=lambda source: source.rank)
 
 
 class Intake:
@@ -59,15 +48,22 @@ class Intake:
 
     async def submit(self, scope: Scope, submissions: Sequence[Submission]) -> list[Job]:
         """Return one job for each submission, in order. All are accepted or none."""
-        for source in {submission.highest_source for submission in submissions}:
-            scope.credential.actor.require_authority(source.rank, f"Asserting the source {source}")
+        _require_permission(scope, submissions)
         external_ids = [
             item.episode.external_id for item in submissions if item.episode.external_id is not None
         ]
         for _ in range(_MAX_RACES):
             graph = await self._open(scope)
+            storable = submissions
+            if graph.policy.redact:
+                storable = await asyncio.to_thread(redacted_submissions, graph.policy, submissions)
             holders = await jobs.holding(graph, external_ids)
-            answers, tasks = _match_retries(scope, submissions, holders)
+            answers, tasks = _match_retries(scope, storable, holders)
+            if tasks:  # What extraction will make is unknown, so the commit checks again.
+                stated = sum(len(task.order.external_facts) for task in tasks)
+                graph.policy.require_room(graph.state.fact_count, max(stated, 1))
+            if any(task.episode and task.episode.expires_at for task in tasks):
+                await self._groups.note_expiry(scope)
             await self._check_replacements(scope, tasks, holders)
             await require_room_for_pins(graph, _texts_to_pin(tasks), utc_now())
             if await self._store(graph, tasks, holders):
@@ -76,22 +72,26 @@ class Intake:
 
     async def enqueue(self, scope: Scope, kind: str) -> Job:
         """Queue a job of another kind, which has no episode."""
-        job = Job(
-            uuid=new_uuid(),
-            group_id=scope.group_id,
-            agent_id=scope.credential.agent_id,
-            created_at=utc_now(),
-            kind=kind,
-        )
-        task = Task(job, JobInput(actor=scope.credential.actor))
+        task = Task(_job_without_episode(scope, kind), JobInput(actor=scope.credential.actor))
         for _ in range(_MAX_RACES):
             if await self._store(await self._open(scope), [task], {}):
-                return job
+                return task.job
         raise unavailable("is busy deleting this group")
+
+    async def enqueue_forgetting(self, scope: Scope, selection: Selection) -> Job | None:
+        """Queue the job that erases the selected episodes, or return None if the group is gone."""
+        actor = scope.credential.actor
+        # Calling the job off takes as much authority as asking for it did.
+        job = replace(_job_without_episode(scope, FORGET_JOB), highest_source=actor.max_source)
+        graph = await self._groups.open(scope)  # Erasing works with any embedder.
+        stored = graph and await self._store(graph, [Task(job, JobInput(actor=actor, forgets=selection))], {})
+        return job if stored else None
 
     async def declare_entity(self, scope: Scope, uuid: str, name: str, summary: str) -> Entity:
         """Save an entity at once, without an episode or a job."""
-        await self._open(scope)
+        graph = await self._open(scope)
+        graph.policy.require_room(graph.state.fact_count)
+        name, summary = (redacted(graph.policy, text) for text in (name, summary))
         planner = partial(declare_entity, uuid=uuid, name=name, summary=summary)
         return await self._committer.change(scope, planner, about="entity")
 
@@ -129,6 +129,19 @@ class Intake:
         if stored:
             await self._delivery.wake(graph.group_id)
         return stored
+
+
+def _require_permission(scope: Scope, submissions: Sequence[Submission]) -> None:
+    credential = scope.credential
+    for source in {submission.highest_source for submission in submissions}:
+        credential.actor.require_authority(source.rank, f"Asserting the source {source}")
+    if credential.user_id and any(item.episode.user_id != credential.user_id for item in submissions):
+        raise Forbidden("This credential is bound to a user_id and cannot name another.")
+
+
+def _job_without_episode(scope: Scope, kind: str) -> Job:
+    agent_id = scope.credential.agent_id
+    return Job(uuid=new_uuid(), group_id=scope.group_id, agent_id=agent_id, created_at=utc_now(), kind=kind)
 
 
 def _texts_to_pin(tasks: Sequence[Task]) -> set[str]:

@@ -7,11 +7,12 @@ from app.domain.model.errors import StartupError
 from app.settings.answers import AnswerSettings
 from app.settings.core import CoreSettings
 from app.settings.operations import OperationsSettings
+from app.settings.policy import PolicySettings
 
 PREFIX = "MEMORY_"
 
 
-class Settings(BaseSettings, CoreSettings, AnswerSettings, OperationsSettings):
+class Settings(BaseSettings, CoreSettings, AnswerSettings, OperationsSettings, PolicySettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
 
 

@@ -17,7 +17,7 @@ from app.settings.data_folder import ADMIN_KEY_FILE
 from app.settings.loading import Settings, revealed
 from app.store.keyspace.api_keys import KeyStore
 from app.store.keyspace.audit import Retention
-from app.wiring import background
+from app.wiring import background, policy
 from app.wiring.core import Core
 
 log = structlog.get_logger()
@@ -37,6 +37,7 @@ def install(core: Core) -> None:
         core.services.add(
             ProtectedResource(settings.jwt_issuer, settings.jwt_scope_prefix, settings.public_url)
         )
+    policy.install(core)
 
 
 def _admin_key(settings: Settings) -> str | None:

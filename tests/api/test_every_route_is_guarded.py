@@ -22,12 +22,13 @@ GUARDED = sorted(OPERATIONS.keys() - PUBLIC)
 SCOPES = {"read", "write", "approve", "admin"}
 # The contract's scopes, stated here so that the document cannot vouch for itself. Any other route reads.
 WRITES = re.compile(
-    r"POST /v1/(episodes|messages|files|jobs|communities)|DELETE /v1/(episodes|facts|entities|jobs)"
+    r"POST /v1/(episodes|messages|files|jobs|communities|forget)|DELETE /v1/(episodes|facts|entities|jobs)"
     r"|PATCH /v1/facts|.*/(merge|invalidate)$"
 )
 APPROVES = re.compile(r".*/(approve|revoke|review|resolve)$")
 ADMINISTERS = re.compile(
-    r".* /v1/(keys|export|import|audit|webhooks)|DELETE /v1/group$|(PUT|DELETE) /v1/ontology"
+    r".* /v1/(keys|export|import|audit|webhooks)|DELETE /v1/group$|PUT /v1/group/policy"
+    r"|(PUT|DELETE) /v1/ontology"
 )
 ABOUT_KEYS = re.compile(r".* /v1/(audit/)?keys")
 ABOUT_THE_CALLER = {"GET /v1/credential", "GET /v1/groups"}
@@ -36,7 +37,7 @@ ABOUT_THE_CALLER = {"GET /v1/credential", "GET /v1/groups"}
 def sufficient_scopes(route):
     if route.startswith("GET /v1/jobs"):
         return {"read", "write"}
-    if route == "GET /v1/ontology":
+    if route in ("GET /v1/ontology", "GET /v1/group/policy"):
         return {"read", "admin"}
     for pattern, scope in ((WRITES, "write"), (APPROVES, "approve"), (ADMINISTERS, "admin")):
         if pattern.match(route):

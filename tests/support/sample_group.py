@@ -45,7 +45,9 @@ def everything(memory, queries=QUERIES):
     """With the group's id masked, so that a copy compares equal."""
     lists = ("facts", "entities", "episodes", "jobs", "conflicts", "tags", "communities")
     seen = {name: memory.all(f"/v1/{name}", limit=1000) for name in lists}
-    seen["group"] = memory.get("/v1/group")
+    # A copy has had other requests, and its records hold another group id.
+    varying = ("size_bytes", "read_requests", "write_requests")
+    seen["group"] = {name: value for name, value in memory.get("/v1/group").items() if name not in varying}
     seen["ontology"] = memory.http.get("/v1/ontology").json()
     seen["history"] = [memory.get(f"/v1/facts/{fact['uuid']}/history") for fact in seen["facts"][:30]]
     seen["search"] = {query: memory.search(query) for query in queries}

@@ -1,6 +1,5 @@
 """Episodes as requests."""
 
-import hashlib
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Self
@@ -14,6 +13,7 @@ from app.api.schemas.common import (
     Input,
     LocalMoment,
     Metadata,
+    Moment,
     Name,
     Note,
     Tags,
@@ -25,7 +25,7 @@ from app.domain.model.clock import TICK, utc_now
 from app.domain.model.records import EpisodeKind, Role
 from app.domain.model.scope import Scope
 from app.extraction.blocks.warnings import warnings_about
-from app.ingest.intake import Submission
+from app.ingest.submission import Submission
 
 _CONVERTED = {"reference_time", "tags", "replace", "external_facts", "user_id", "applies_to", "metadata"}
 
@@ -71,6 +71,14 @@ class EpisodeInput(Input):
     """Puts a rule in every search, recall, context and answer of its group. At most 50 in a group."""
     applies_to: AppliesTo | None = None
     """Returns a rule whenever the query names one of these entities, and leaves it out otherwise."""
+    expires_at: Moment | None = None
+    """The episode is then erased, with the facts that only it supported."""
+
+    @model_validator(mode="after")
+    def _expires_in_the_future(self) -> Self:
+        if self.expires_at is not None and self.expires_at <= utc_now():
+            raise ValueError("expires_at is in the past")
+        return self
 
     @model_validator(mode="after")
     def _replace_needs_an_id(self) -> Self:
@@ -112,20 +120,21 @@ class EpisodeInput(Input):
             applies_to=tuple(self.applies_to or ()),
             metadata=self.metadata or {},
             created_at=now,
+            expires_approved=bool(self.expires_at)
+            and scope.credential.actor.max_source is Source.APPROVED_RULE,
             tags=tuple(sorted(set(self.tags or ()))),
         )
         return Submission(
             episode=episode,
             external_facts=tuple(fact.to_fact() for fact in self.external_facts or ()),
             replaces=self.replace,
-            body_hash=None if self.external_id is None else self._hash(),
+            body=None if self.external_id is None else self._body(),
             warnings=warnings_about(episode),
         )
 
-    def _hash(self) -> str:
+    def _body(self) -> str:
         """Defaults are left out, so that a field added later does not change an old body's hash."""
-        body = self.model_dump_json(exclude={"replace"}, exclude_defaults=True)
-        return hashlib.sha256(body.encode()).hexdigest()
+        return self.model_dump_json(exclude={"replace"}, exclude_defaults=True)
 
 
 class BulkEpisodesInput(Input):

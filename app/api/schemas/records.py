@@ -120,6 +120,7 @@ class Episode(Reply):
     session_id: str | None
     external_id: str | None
     metadata: StoredMetadata
+    expires_at: datetime | None
     fact_uuids: list[str]
 
 

@@ -8,8 +8,10 @@ from app.domain.model.authority import Source
 from app.domain.model.proposal import ModelUsage, Proposal, Rejection
 from app.domain.model.records import Entity, Episode, ExternalRef, Fact, Metadata
 from app.domain.model.scope import Actor
+from app.domain.model.selection import Selection
 
 EPISODE_JOB = "episode"
+FORGET_JOB = "forget"
 
 
 class JobStatus(StrEnum):
@@ -53,6 +55,7 @@ class JobInput:
     actor: Actor
     external_facts: tuple[ExternalFact, ...] = ()
     replaces: bool = False
+    forgets: Selection | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from app.domain.model.errors import QuotaExceeded
 
+MAX_FACTS = 10**12
 MAX_RETENTION_DAYS = 36_500
 
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-# A longer id, or the digits after a decimal point, is no card.
-_DIGIT_GROUPS = re.compile(r"(?<![\dA-Za-z])(?<!\d\.)\d++(?:(?:[ .\u00a0\u202f\u2010-\u2013-]|  | - )\d++)*+")
+# Digits that touch a letter are part of an id.
+_DIGIT_GROUPS = re.compile(r"(?<![\dA-Za-z])\d++(?:(?:[ .\u00a0\u202f\u2010-\u2013-]|  | - )\d++)*+")
 _DIGITS = re.compile(r"\d+")
+_DECIMAL = re.compile(r"\d{1,6}\.\d+")
 _LETTER = re.compile(r"[A-Za-z]")
 _MOST_GROUPS = 5
 # The issuers' ranges, each with the lengths that it uses.
@@ -24,7 +25,7 @@ _SECURITY_CODE = re.compile(r"""\b(?:cv[vc]2?|csc)\b(?: is|[ :=#"']){1,5}(\d{3,4
 def find_cards(text: str) -> Iterator[tuple[int, int]]:
     """Yield the start and end of each card number, and of each security code that is labelled as one."""
     for run in _DIGIT_GROUPS.finditer(text):
-        if len(run[0]) >= 13:
+        if len(run[0]) >= 13 and not _DECIMAL.fullmatch(run[0]):
             groups = list(_DIGITS.finditer(text, *run.span()))
             yield from _cards_among(groups[:-1] if _LETTER.match(text, run.end()) else groups)
     yield from (code.span(1) for code in _SECURITY_CODE.finditer(text))

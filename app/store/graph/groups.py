@@ -3,24 +3,34 @@
 import asyncio
 import secrets
 import time
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import asdict, fields
-from functools import partial
+from functools import lru_cache, partial
 
 from app.domain.model.errors import BackendUnavailable, Conflict
+from app.domain.model.policy import Policy
 from app.domain.model.scope import Scope
 from app.domain.model.vectors import EmbedderIdentity
 from app.store.graph import schema
 from app.store.graph.client import GraphClient, GroupGraph, GroupState, new_commit_id
+from app.store.graph.codec import Json
 from app.store.graph.wire import rows_of
 from app.store.redis.connection import CommandRefused, Connection
 from app.store.redis.leases import lease
 
 # Group ids by the time they last had work. `list_graphs` fails on a cluster.
 _REGISTRY = "memory:groups"
+# The groups that may hold episodes which expire, by the time that was last noted.
+_EXPIRING = "memory:expiring"
+_REGISTERED = """
+local found = {}
+for _, id in ipairs(ARGV) do if redis.call('ZSCORE', KEYS[1], id) then found[#found + 1] = id end end
+return found
+"""
+_POLICY = Json(Policy)
 STATE_COLUMNS = ", ".join(f"g.{field.name}" for field in fields(GroupState))
-_READ_STATE = f"MATCH (g:MemoryGroup) RETURN {STATE_COLUMNS}"
+_READ_STATE = f"MATCH (g:MemoryGroup) RETURN g.policy, {STATE_COLUMNS}"
 _IF_VACANT = (
     "MATCH (g:MemoryGroup) WHERE g.entity_count = 0 AND g.ontology = ''"
     " CALL { MATCH (p:Episodic) RETURN count(p) AS episodes } WITH episodes WHERE episodes = 0"
@@ -48,6 +58,21 @@ def new_state(embedder: EmbedderIdentity) -> GroupState:
     )
 
 
+def policy_update(policy: Policy) -> dict[str, object]:
+    """Return the property of the group's node that holds its own policy."""
+    return {"policy": _POLICY.dump(policy)}
+
+
+async def save_policy(graph: GroupGraph, policy: Policy) -> None:
+    """Give a staged graph its policy. A group in use gets one through a commit."""
+    await graph.write("SET g += $update RETURN 1", {"update": policy_update(policy)})
+
+
+@lru_cache(maxsize=1_000)
+def _policy_of(stored: str | None, default: Policy) -> Policy:
+    return default if stored is None else _POLICY.load(stored).over(default)
+
+
 async def create_state(client: GraphClient, name: str, state: GroupState) -> None:
     await client.write(name, "MERGE (g:MemoryGroup) ON CREATE SET g = $state", {"state": asdict(state)})
 
@@ -65,6 +90,7 @@ class Groups:
     ) -> None:
         self.connection = connection
         self.client = GraphClient(connection)
+        self.default_policy = Policy()
         self._migrate = migrate
         self._all_indexed_in_generation = -1
 
@@ -96,7 +122,16 @@ class Groups:
         rows = rows_of(await self.client.read_unchecked(scope.group_id, _READ_STATE, {}))
         if not rows:
             return None
-        return GroupGraph(scope, GroupState(*rows[0]), self.client, partial(self._drop_if_stray, scope))
+        policy, state = _policy_of(rows[0][0], self.default_policy), GroupState(*rows[0][1:])
+        return GroupGraph(scope, state, self.client, partial(self._drop_if_stray, scope), policy=policy)
+
+    async def policy_in_force(self, scope: Scope) -> Policy:
+        return (await self.own_policy(scope)).over(self.default_policy)
+
+    async def own_policy(self, scope: Scope) -> Policy:
+        """Return what the group has set itself, without the deployment's defaults."""
+        rows = rows_of(await self.client.read_unchecked(scope.group_id, _READ_STATE, {}))
+        return _policy_of(rows[0][0] if rows else None, Policy())
 
     async def reopen(self, scope: Scope) -> GroupGraph:
         """Open a group that is being rewritten, and raise if it has been deleted."""
@@ -135,6 +170,7 @@ class Groups:
         """Makes a finished graph the group's, in one step. False if the group holds anything."""
         async with self._lifecycle(scope):
             await self.note_activity(scope)
+            await self.note_expiry(scope)
             # A late write to the vacated group can bring its key back, empty.
             while not await self.connection.call_durably("RENAMENX", staged_name, scope.group_id):
                 if graph := await self.open(scope):
@@ -151,15 +187,30 @@ class Groups:
     async def delete(self, scope: Scope) -> None:
         async with self._lifecycle(scope):
             await self._delete_graph(scope)
-            await self.connection.call("ZREM", _REGISTRY, scope.group_id)
+            for registry in (_REGISTRY, _EXPIRING):
+                await self.connection.call("ZREM", registry, scope.group_id)
 
     async def note_activity(self, scope: Scope) -> None:
         """Register the group as busy before a job is stored, so that the sweep finds a lost wake-up."""
         await self.connection.call_durably("ZADD", _REGISTRY, time.time(), scope.group_id)
 
     async def group_ids(self, *, active_within_seconds: float | None = None) -> list[str]:
-        since = "-inf" if active_within_seconds is None else time.time() - active_within_seconds
-        return list(await self.connection.call("ZRANGEBYSCORE", _REGISTRY, since, "+inf"))
+        return await self._noted_in(_REGISTRY, active_within_seconds)
+
+    async def registered(self, group_ids: Sequence[str]) -> set[str]:
+        """Return those of the groups that exist."""
+        return set(await self.connection.call("EVAL", _REGISTERED, 1, _REGISTRY, *group_ids))
+
+    async def note_expiry(self, scope: Scope) -> None:
+        """Register the group before it gets a retention or an episode that expires, for the sweep to find."""
+        await self.connection.call_durably("ZADD", _EXPIRING, time.time(), scope.group_id)
+
+    async def expiring_ids(self, *, noted_within_seconds: float | None = None) -> list[str]:
+        return await self._noted_in(_EXPIRING, noted_within_seconds)
+
+    async def _noted_in(self, registry: str, within_seconds: float | None) -> list[str]:
+        since = "-inf" if within_seconds is None else time.time() - within_seconds
+        return list(await self.connection.call("ZRANGEBYSCORE", registry, since, "+inf"))
 
     async def require_ready(self) -> None:
         """Raises `BackendUnavailable` unless every group can be served."""

@@ -4,7 +4,7 @@ KEYS[1] is the group's prefix, whose hash tag puts all of these keys in one clus
 
     sessions           sorted set: `<owner>:<session>` of every session, by expiry
     <owner>            the same, for one agent and user
-    <owner>:<session>  hash: id, epoch, generation, count, updated
+    <owner>:<session>  hash: id, user (a digest), epoch, generation, count, updated
       ...:turns        list: `<number> <1 if generated> <JSON>`
       ...:sources      sorted set: fact and episode uuids, by the number of the first turn that drew on each
     erased             sorted set: uuids and epochs that no new turn may draw on, by expiry
@@ -74,7 +74,7 @@ if not is_current(o.name, o.epoch) then
   drop(o.name)
 end
 redis.call('HSETNX', key, 'generation', o.new_generation)
-redis.call('HSET', key, 'id', o.id, 'epoch', o.epoch, 'updated', now)
+redis.call('HSET', key, 'id', o.id, 'user', o.user, 'epoch', o.epoch, 'updated', now)
 local number = redis.call('HINCRBY', key, 'count', 1)
 redis.call('RPUSH', key .. ':turns', number .. ' ' .. o.generated .. ' ' .. ARGV[2])
 redis.call('LTRIM', key .. ':turns', -o.max_turns, -1)
@@ -122,4 +122,14 @@ DROP = f"""{ALLOW_OOM}{_SHARED}
 local dropped = 0
 for _, name in ipairs(ARGV) do dropped = dropped + drop(name) end
 return dropped
+"""
+
+# ARGV: a user's digest or '', that user's owners as a JSON object, a time in ms or '', then names.
+DROP_MATCHING = f"""{ALLOW_OOM}{_SHARED}
+local user, owners, idle_since = ARGV[1], cjson.decode(ARGV[2]), tonumber(ARGV[3])
+for i = 4, #ARGV do
+  local fields = redis.call('HMGET', prefix .. ARGV[i], 'user', 'updated')
+  local is_theirs = user == '' or fields[1] == user or owners[string.match(ARGV[i], '^%x+')]
+  if is_theirs and (not idle_since or tonumber(fields[2] or 0) < idle_since) then drop(ARGV[i]) end
+end
 """

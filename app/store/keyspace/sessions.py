@@ -3,13 +3,14 @@
 import secrets
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
 from hashlib import blake2b
 from itertools import batched
 from typing import Any
 
 import orjson
 
-from app.domain.model.clock import from_micros
+from app.domain.model.clock import from_micros, to_micros
 from app.domain.model.scope import Scope
 from app.domain.model.sessions import History, SessionSummary, Turn
 from app.store.graph.client import GroupGraph
@@ -71,6 +72,7 @@ class TurnStore:
         """Store a turn, or return False if something that it drew on was deleted since `seen` was read."""
         options = {
             "id": session_id,
+            "user": _digest(owner.user_id),
             "name": owner.session_key(session_id),
             "owner": owner.key,
             "epoch": owner.epoch,
@@ -107,6 +109,33 @@ class TurnStore:
 
     async def _run(self, script: str, scope: Scope, *arguments: str | int) -> Any:
         return await self.connection.call("EVAL", script, 1, _prefix(scope), *arguments)
+
+
+async def drop_sessions(
+    connection: Connection,
+    scope: Scope,
+    *,
+    session_ids: Collection[str] | None,
+    user_id: str | None,
+    agent_ids: Collection[str],
+    idle_since: datetime | None,
+) -> None:
+    """Erase every agent's sessions that meet the conditions which are not None.
+
+    A session from an earlier release does not record its user. It is found if its agent is in `agent_ids`.
+    """
+    names = await connection.call("ZRANGE", f"{_prefix(scope)}sessions", 0, -1)
+    if session_ids is not None:
+        wanted = set(map(_digest, session_ids))
+        names = [name for name in names if name.partition(":")[2] in wanted]
+    conditions = (
+        "" if user_id is None else _digest(user_id),
+        _json({_digest([agent_id, user_id]): True for agent_id in agent_ids}),
+        "" if idle_since is None else to_micros(idle_since) // 1000,
+    )
+    async with aof_rewrite.noted(connection, when=bool(names)):
+        for batch in batched(names, _SESSIONS_PER_SCRIPT):
+            await connection.call("EVAL", scripts.DROP_MATCHING, 1, _prefix(scope), *conditions, *batch)
 
 
 def _prefix(scope: Scope) -> str:

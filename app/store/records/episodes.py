@@ -1,15 +1,24 @@
 """These functions read episodes, and the positions at which their sessions go on."""
 
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
+from datetime import datetime
 
+from pydantic_core import to_json
+
+from app.domain.model.clock import from_micros, to_micros
 from app.domain.model.filters import ListFilter
 from app.domain.model.records import Episode, EpisodeKind
+from app.domain.model.selection import Selection
 from app.store.graph import lookup, lookup_tokens
 from app.store.graph.client import GroupGraph
 from app.store.graph.codec import EPISODE_COLUMNS, episode_of
 from app.store.graph.lookup import EPISODES, FACTS
 from app.store.graph.statement import Step
+from app.store.graph.wire import Params
 from app.store.records import facts
+
+_WITHOUT_CONTENT = "n.record, '', n.entity_edges, n.seq"
+_SCAN_PAGE = 1_000
 
 
 async def by_uuid(graph: GroupGraph, uuids: Iterable[str]) -> list[Episode]:
@@ -74,6 +83,60 @@ async def next_places(graph: GroupGraph, session_ids: Iterable[str]) -> dict[str
 def next_place_step(next_places: Iterable[tuple[str, int]]) -> Step:
     """Return the step that notes on each episode where its session goes on."""
     return Step("MATCH (p:Episodic) WHERE p.uuid = row[0] SET p.next_place = row[1]", list(next_places))
+
+
+async def selected(graph: GroupGraph, selection: Selection) -> AsyncIterator[list[Episode]]:
+    """Yield the episodes that a selection admits, oldest first and without their content."""
+    session_id = selection.session_id
+    query = "" if session_id is None else lookup_tokens.has(lookup_tokens.session(session_id))
+    async for found in _scan(graph, query, *_prefilter(selection)):
+        yield list(filter(selection.admits, found))
+
+
+def expired(graph: GroupGraph, now: datetime) -> AsyncIterator[list[Episode]]:
+    """Yield the episodes whose `expires_at` has come, without their content."""
+    query = lookup_tokens.has(lookup_tokens.EXPIRES)
+    return _scan(graph, query, "n.expires_us <= $now", {"now": to_micros(now)})
+
+
+async def next_expiries(graph: GroupGraph, now: datetime) -> tuple[datetime | None, datetime | None]:
+    """Return the earliest `expires_at` of all, and the earliest that is still to come."""
+    query = (
+        f"WITH $marked AS q {EPISODES.search}"
+        " RETURN min(n.expires_us), min(CASE WHEN n.expires_us > $now THEN n.expires_us END)"
+    )
+    rows = await graph.read(query, marked=lookup_tokens.has(lookup_tokens.EXPIRES), now=to_micros(now))
+    first, following = (None if us is None else from_micros(us) for us in (rows[0] if rows else (None, None)))
+    return first, following
+
+
+async def _scan(graph: GroupGraph, query: str, where: str, params: Params) -> AsyncIterator[list[Episode]]:
+    after = -1
+    while seqs := await lookup.page_seqs(
+        graph, EPISODES, query, after, _SCAN_PAGE, newest_first=False, where=where, **params
+    ):
+        yield await _without_content(graph, seqs)
+        after = seqs[-1]
+
+
+async def _without_content(graph: GroupGraph, seqs: Iterable[int]) -> list[Episode]:
+    return list(map(episode_of, await lookup.by_key(graph, EPISODES, "seq", seqs, _WITHOUT_CONTENT)))
+
+
+def _prefilter(selection: Selection) -> tuple[str, Params]:
+    """Return a Cypher condition that passes every episode which the selection admits, and few others.
+
+    It searches the stored JSON, so it needs no index and also finds the episodes of earlier releases.
+    """
+    texts = [selection.user_id, "speaker" if selection.speaker else None]
+    for key, value in selection.metadata:
+        texts += [key, None if value.lstrip("-")[:1].isdigit() else value]  # A number has many spellings.
+    days = {"valid_at": selection.before, "created_at": selection.created_before}
+    conditions = [f"left(n.{name}, 10) <= '{day.date().isoformat()}'" for name, day in days.items() if day]
+    parts = [to_json(text).decode()[1:-1] for text in texts if text]
+    if parts:
+        conditions.append("all(part IN $parts WHERE n.record CONTAINS part)")
+    return " AND ".join(conditions) or "true", {"parts": parts}
 
 
 async def page(graph: GroupGraph, wanted: ListFilter, after: int, limit: int) -> list[int]:
