@@ -170,13 +170,18 @@ async def test_the_tools_change_memory_and_report_refusals_to_the_model(framewor
     assert framework.results[-1].startswith("Refused:")
 
 
-async def test_a_group_for_each_user_keeps_them_apart(framework, memory):
-    key = memory.service.new_key([f"{memory.group_id}_{user}" for user in "ab"], ["read", "write"])
-    options = AgentMemory(Memory(memory.service.url, key), group=memory.group_id + "_{user_id}")
+async def test_a_group_for_each_user_keeps_them_apart_and_shares_the_rules(framework, memory):
+    memory.add("Never promise a refund.", source="approved_rule", pinned=True)
+    company = memory.group_id
+    key = memory.service.new_key([f"{company}_*"], ["read", "write"], read_groups=[company])
+    options = AgentMemory(
+        Memory(memory.service.url, key), group=company + "_{user_id}", shared_groups=[company]
+    )
     await framework.talk(options, "I live in Bergen.", user_id="a")
     for user in "ba":
         await framework.talk(options, "Do I live in Norway or in Bergen?", user_id=user)
     assert ["Bergen" in prompt for prompt in framework.prompts] == [False, False, True]
+    assert all("Never promise a refund." in prompt for prompt in framework.prompts)
     with pytest.raises(ValueError, match="needs a user_id"):
         await framework.talk(options, "Hello", user_id=None)
 

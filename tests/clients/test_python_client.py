@@ -61,6 +61,15 @@ def test_it_stores_filters_and_pages(client):
     assert [len(page.edges) for page in pages] == [2, 1]
 
 
+def test_paging_the_change_feed_ends_with_a_cursor_for_later(client, memory):
+    memory.add("Dana manages Acme.")
+    memory.add("Omar manages Globex.")
+    pages = list(client.pages(client.list_changes, limit=1))
+    assert sum(len(page.items) for page in pages) == 2
+    memory.add("Priya manages Initech.")
+    assert len(list(client.items(client.list_changes, cursor=pages[-1].next_cursor))) == 1
+
+
 async def test_the_async_client_does_the_same(memory, new_memory):
     async with AsyncMemory(memory.service.url, ADMIN_KEY, group=memory.group_id) as client:
         await client.wait_for(await client.create_episode(content="Offices", external_facts=OFFICES))

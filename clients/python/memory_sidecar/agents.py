@@ -35,6 +35,8 @@ class AgentMemory:
     """The user, where a run names none."""
     group: str | None = None
     """Overrides the client's group. With `{user_id}` in it, each user has a group."""
+    shared_groups: Sequence[str] = ()
+    """Read beside `group` and never changed, such as one with the company's rules."""
     context: Mapping[str, Any] = field(default_factory=dict)
     """Further fields of `POST /v1/context`, such as `token_budget`."""
     tags: Sequence[str] = ()
@@ -49,13 +51,18 @@ class AgentMemory:
     """How long to wait for a stored turn to become facts, so that the next turn sees them."""
     _unreachable_until: float = field(default=0.0, init=False, repr=False)
 
+    def __post_init__(self) -> None:
+        if self.shared_groups and not self.group:
+            raise ValueError("shared_groups needs a group to be read beside.")
+
     def conversation(self, user_id: str | None = None, session_id: str | None = None) -> "Conversation":
         user_id = user_id or self.user_id
         if user_id is None and "{user_id}" in (self.group or ""):
             raise ValueError(f"The group {self.group} needs a user_id, and this run has none.")
         group = self.group and self.group.replace("{user_id}", user_id or "")
         client = self.client.with_options(group=group, timeout=self.timeout, retries=1)
-        return Conversation(self, client, user_id, session_id)
+        read_groups = [group, *self.shared_groups] if group and self.shared_groups else None
+        return Conversation(self, client, user_id, session_id, read_groups)
 
     @contextmanager
     def _tolerating(self, consequence: str) -> Iterator[None]:
@@ -77,6 +84,7 @@ class Conversation:
     _client: Memory
     _user_id: str | None
     _session_id: str | None
+    _read_groups: list[str] | None
 
     def context(self, query: str) -> str:
         """Return text for the system prompt, which is empty if memory has nothing or fails."""
@@ -84,7 +92,10 @@ class Conversation:
         if query.strip() and monotonic() >= self._options._unreachable_until:
             with self._options._tolerating("the model gets no context"):
                 found = self._client.with_options(retries=0).build_context(
-                    query=query.strip()[-_MAX_QUERY_CHARS:], user_id=self._user_id, **self._options.context
+                    query=query.strip()[-_MAX_QUERY_CHARS:],
+                    user_id=self._user_id,
+                    group_ids=self._read_groups,
+                    **self._options.context,
                 )
                 return f"{self._introduction}\n\n{found.system_prompt}" if found.sections else ""
         return ""
@@ -139,7 +150,7 @@ class Conversation:
         Args:
             query: A question or keywords, with full names.
         """
-        return _as_json(self._client.search_facts(query=query).facts)
+        return _as_json(self._client.search_facts(query=query, group_ids=self._read_groups).facts)
 
     def add_memory(self, content: str) -> str:
         """Remember something that you found out. What the user says is remembered without this tool.

@@ -57,6 +57,10 @@ class Conflict(ApiError):
     """The request contradicts what is stored (409)."""
 
 
+class Gone(ApiError):
+    """The events that follow a change feed's cursor are no longer kept (410)."""
+
+
 class PreconditionFailed(ApiError):
     """The fact has changed since its `etag` was read (412)."""
 
@@ -87,6 +91,7 @@ _BY_STATUS: dict[int, type[ApiError]] = {
     403: Forbidden,
     404: NotFound,
     409: Conflict,
+    410: Gone,
     412: PreconditionFailed,
     413: TooLarge,
     422: InvalidRequest,

@@ -26,6 +26,8 @@ class BatchSearchInput(TypedDict):
     limit_per_query: NotRequired[int]
     include_profiles: NotRequired[bool]
     """Adds the structural profile of each matched entity."""
+    max_rules: NotRequired[int | None]
+    """The most rules that are chosen by relevance. Pinned and bound ones do not count. Left out, they take at most three places while relevant unapproved facts wait."""
     group_ids: NotRequired[list[str] | None]
 
 
@@ -302,6 +304,10 @@ Recipe: TypeAlias = Literal["hybrid", "rrf", "mmr", "cross_encoder"]
 """`hybrid` sums scores, `rrf` fuses ranks, `mmr` favours variety, `cross_encoder` reranks."""
 
 
+Redaction: TypeAlias = Literal["secrets", "cards"]
+"""A redaction names a kind of value that is replaced before a text is stored."""
+
+
 class ResolutionInput(TypedDict):
     reason: NotRequired[str | None]
     """Kept in the history of the facts that change."""
@@ -505,6 +511,31 @@ class FileUpload(TypedDict):
     """Reads only this sheet of a workbook."""
 
 
+class ForgetInput(TypedDict):
+    """An episode is erased if it meets all the conditions that are given."""
+
+    session_id: NotRequired[str | None]
+    user_id: NotRequired[str | None]
+    """A credential that is bound to a user forgets only that user's episodes."""
+    metadata: NotRequired[Metadata | None]
+    """The episode has each of these values, alone or in a list."""
+    before: NotRequired[datetime | str | None]
+    """The episode's `reference_time` is earlier than this."""
+    dry_run: NotRequired[bool]
+    """Counts and checks authority, and erases nothing."""
+
+
+class GroupPolicyInput(TypedDict):
+    """A field that is left out or null takes the deployment's default."""
+
+    max_facts: NotRequired[int | None]
+    """Past this, a write is a 409 `quota_exceeded`. Reads and deletions go on."""
+    retention_days: NotRequired[float | None]
+    """Episodes are erased this long after they were stored, unless they support an approved fact."""
+    redact: NotRequired[list[Redaction] | None]
+    """These kinds of values are replaced with `[redacted]` in what is written from now on."""
+
+
 class InvalidateFactArguments(InvalidationInput):
     if_match: NotRequired[str | None]
     """The fact's `ETag`. If the fact has changed since, the reply is 412."""
@@ -668,6 +699,8 @@ class EpisodeInput(TypedDict):
     """Puts a rule in every search, recall, context and answer of its group. At most 50 in a group."""
     applies_to: NotRequired[list[str] | None]
     """Returns a rule whenever the query names one of these entities, and leaves it out otherwise."""
+    expires_at: NotRequired[datetime | str | None]
+    """The episode is then erased, with the facts that only it supported."""
 
 
 class FactFilter(TypedDict):
@@ -699,6 +732,11 @@ class FactSearchInput(TypedDict):
     """Answers as memory would have at this time."""
     exact: NotRequired[bool]
     """Has no effect: every search compares the query with every fact."""
+
+
+class ForgetArguments(ForgetInput):
+    wait: NotRequired[bool]
+    """Waits up to 60 s for the work to finish, and then answers 200."""
 
 
 class GraphSearchInput(TypedDict):

@@ -173,6 +173,12 @@ class Group(Reply):
     episode_count: int
     pending_jobs: int
     failed_jobs: int
+    size_bytes: int
+    """An estimate for its records and vectors, without indexes. A large group's may be a minute old."""
+    read_requests: int
+    """Earlier requests that needed only `read`, since the group was created. Other replicas lag by 10 s."""
+    write_requests: int
+    """The same for all other requests."""
 
 
 class GroupName(Reply):
@@ -319,6 +325,10 @@ class RankingCoverage(Reply):
     group_id: str
     name: str
     metrics: list[Metric]
+
+
+Redaction = TypeAliasType("Redaction", Literal["secrets", "cards"] | str)
+"""A redaction names a kind of value that is replaced before a text is stored."""
 
 
 class Rejection(Reply):
@@ -514,6 +524,7 @@ class Episode(Reply):
     session_id: str | None
     external_id: str | None
     metadata: StoredMetadata
+    expires_at: AwareDatetime | None
     fact_uuids: list[str]
 
 
@@ -630,6 +641,11 @@ class FactEvidence(Reply):
     approved: bool
     valid_at: AwareDatetime
     invalid_at: AwareDatetime | None
+    status: FactStatus
+    statement_uuid: str
+    superseded_by: str | None
+    outdated_by: str | None
+    conflicting_fact_uuids: list[str]
     episode_count: int
     episodes: list[EpisodeExcerpt]
     """By authority, then newest first."""
@@ -714,6 +730,14 @@ class GraphSearchResult(Reply):
     """Empty under tags or a filter."""
     rules_omitted: int
     """How many pinned or bound rules the limit or the budget cut."""
+
+
+class GroupPolicy(Reply):
+    """The policy in force, with the deployment's defaults. Null is no limit."""
+
+    max_facts: int | None
+    retention_days: float | None
+    redact: list[Redaction]
 
 
 class Health(Reply):
@@ -1018,6 +1042,15 @@ class Expansion(Reply):
     missing_seed_uuids: list[str]
 
 
+class ForgetResult(Reply):
+    episode_count: int
+    """The episodes that matched when the request was accepted."""
+    fact_count: int
+    """The facts that only those episodes supported."""
+    job: Job | None
+    """They are erased once it is done. Null for a dry run, and when no episode matched."""
+
+
 class QueryMatches(Reply):
     query: str
     """With its spacing collapsed, and cut to 200 characters."""
@@ -1061,3 +1094,5 @@ class BatchSearchResult(Reply):
     """One for each query, in order."""
     cross_query_entities: list[CrossQueryEntity]
     """The entities that occur in two or more results."""
+    rules_omitted: int | None = 0
+    """How many pinned or bound rules the limit cut from the result that lost the most. Left out if none."""

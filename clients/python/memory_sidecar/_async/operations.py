@@ -375,7 +375,7 @@ class AsyncOperations(AsyncTransport):
         return parse(await self._send(call), models.CommunityPage)
 
     async def get_group(self) -> models.Group:
-        """Counts what the group holds."""
+        """Counts what the group holds, and the requests that it has had."""
         call = Call("GET", "/v1/group", {}, repeatable=True)
         return parse(await self._send(call), models.Group)
 
@@ -383,6 +383,22 @@ class AsyncOperations(AsyncTransport):
         """Erases everything in the group, its pending jobs too."""
         call = Call("DELETE", "/v1/group", {})
         await self._send(call)
+
+    async def get_group_policy(self) -> models.GroupPolicy:
+        """Reads the group's quota, retention and redaction."""
+        call = Call("GET", "/v1/group/policy", {}, repeatable=True)
+        return parse(await self._send(call), models.GroupPolicy)
+
+    async def put_group_policy(self, **arguments: Unpack[inputs.GroupPolicyInput]) -> models.GroupPolicy:
+        """Replaces the group's whole policy. A retention also applies to what is stored already."""
+        call = Call("PUT", "/v1/group/policy", arguments, body="application/json", repeatable=True)
+        return parse(await self._send(call), models.GroupPolicy)
+
+    async def forget(self, **arguments: Unpack[inputs.ForgetArguments]) -> models.ForgetResult:
+        """Erases the matching episodes and answer sessions, and the facts that only those episodes
+        supported."""
+        call = Call("POST", "/v1/forget", arguments, query=("wait",), body="application/json")
+        return parse(await self._send(call), models.ForgetResult)
 
     async def list_groups(self, **arguments: Unpack[inputs.ListGroupsArguments]) -> models.GroupPage:
         """Lists the groups that the credential names, and those under its prefixes that hold something."""

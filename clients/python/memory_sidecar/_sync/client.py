@@ -22,7 +22,8 @@ class Memory(Operations):
         while True:
             page = operation(*args, **arguments)
             yield page
-            if page.next_cursor in (None, arguments.get("cursor")):
+            # The change feed always has a cursor, for later, and says whether there is more now.
+            if page.next_cursor is None or not getattr(page, "has_more", True):
                 return
             arguments["cursor"] = page.next_cursor
 

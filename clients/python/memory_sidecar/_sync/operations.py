@@ -367,7 +367,7 @@ class Operations(Transport):
         return parse(self._send(call), models.CommunityPage)
 
     def get_group(self) -> models.Group:
-        """Counts what the group holds."""
+        """Counts what the group holds, and the requests that it has had."""
         call = Call("GET", "/v1/group", {}, repeatable=True)
         return parse(self._send(call), models.Group)
 
@@ -375,6 +375,22 @@ class Operations(Transport):
         """Erases everything in the group, its pending jobs too."""
         call = Call("DELETE", "/v1/group", {})
         self._send(call)
+
+    def get_group_policy(self) -> models.GroupPolicy:
+        """Reads the group's quota, retention and redaction."""
+        call = Call("GET", "/v1/group/policy", {}, repeatable=True)
+        return parse(self._send(call), models.GroupPolicy)
+
+    def put_group_policy(self, **arguments: Unpack[inputs.GroupPolicyInput]) -> models.GroupPolicy:
+        """Replaces the group's whole policy. A retention also applies to what is stored already."""
+        call = Call("PUT", "/v1/group/policy", arguments, body="application/json", repeatable=True)
+        return parse(self._send(call), models.GroupPolicy)
+
+    def forget(self, **arguments: Unpack[inputs.ForgetArguments]) -> models.ForgetResult:
+        """Erases the matching episodes and answer sessions, and the facts that only those episodes
+        supported."""
+        call = Call("POST", "/v1/forget", arguments, query=("wait",), body="application/json")
+        return parse(self._send(call), models.ForgetResult)
 
     def list_groups(self, **arguments: Unpack[inputs.ListGroupsArguments]) -> models.GroupPage:
         """Lists the groups that the credential names, and those under its prefixes that hold something."""
