@@ -10,6 +10,8 @@ from memory_sidecar import Memory, errors
 from memory_sidecar.agents import AgentMemory
 from tests.support.memory import texts
 
+pytestmark = pytest.mark.slow  # The frameworks take seconds to import.
+
 PAGE = (Path(__file__).parents[2] / "docs/agent-frameworks.md").read_text()
 
 
