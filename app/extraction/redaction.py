@@ -78,7 +78,10 @@ class Redactor:
     def _literal(self, literal: str, label: str = "") -> str:
         value = json.loads(literal) if literal.startswith('"') else literal
         text = self.text(value, label)
-        return literal if text == value else json.dumps(text, ensure_ascii=literal.isascii())
+        if text == value:
+            return literal
+        # A lone surrogate, which cannot be stored, becomes its escape again.
+        return json.dumps(text, ensure_ascii=False).encode(errors="backslashreplace").decode()
 
     def _is_labelled(self, text: str, label: str) -> bool:
         """Return whether a field's name makes its whole value a secret, as `password` does."""

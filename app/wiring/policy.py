@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from app.access.audit import GroupAudit
-from app.access.policies import FactQuota, Policies
+from app.access.policies import Policies
 from app.curation.eraser import Eraser
 from app.domain.model.errors import BackendUnavailable
 from app.domain.model.jobs import FORGET_JOB
@@ -24,7 +24,6 @@ def install(core: Core) -> None:
     groups.default_policy = Policy(
         max_facts=settings.max_facts, retention_days=settings.retention_days, redact=settings.redact
     )
-    committer.observers.append(FactQuota())
     core.job_handlers[FORGET_JOB] = forget_jobs = ForgetJobs(groups, committer, core.services[Intake])
     core.services.add(Policies(groups, committer, core.services[GroupAudit], core.embedder), forget_jobs)
     background.repeat(core, ExpirySweep(groups, committer).sweep, settings.expiry_interval_seconds)

@@ -100,6 +100,13 @@ def test_a_users_answer_sessions_go_whichever_agent_kept_them(memory):
     assert [len(agent.all("/v1/sessions", user_id=user_id)) for user_id in ("dana", "omar")] == [0, 1]
 
 
+def test_the_turns_of_a_conversation_take_its_expiry(memory):
+    memory.post(
+        "/v1/messages?wait=true", messages=[{"role": "user", "content": "Hi."}], expires_at="2999-01-01"
+    )
+    assert [episode["expires_at"] for episode in memory.all("/v1/episodes")] == ["2999-01-01T00:00:00Z"]
+
+
 def test_an_expiry_in_the_past_is_refused(memory):
     past = memory.http.post("/v1/episodes", json={"content": "Hi.", "expires_at": "2020-01-01"})
     assert "expires_at" in refused(past, 422, "invalid_request")

@@ -62,3 +62,7 @@ def test_json_stays_json_and_its_keys_are_labels():
 def test_metadata_keeps_its_other_values_and_types():
     metadata = {"card": 4111111111111111, "password": "opensesame", "seats": 3, "paid": True, "to": ["a"]}
     assert Redactor(BOTH).metadata(metadata) == metadata | {"card": "[redacted]", "password": "[redacted]"}
+
+
+def test_a_lone_surrogate_in_json_stays_escaped():
+    assert Redactor(BOTH).json('["é \\ud83d 4111111111111111"]') == '["é \\ud83d [redacted]"]'

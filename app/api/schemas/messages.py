@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from app.api.schemas.common import Identifier, Input, LocalMoment, Metadata, Name, Tags
+from app.api.schemas.common import Identifier, Input, LocalMoment, Metadata, Moment, Name, Tags
 from app.api.schemas.episodes import EpisodeInput
 from app.domain.model.clock import TICK
 from app.domain.model.records import EpisodeKind, Role, new_uuid
@@ -105,6 +105,8 @@ class MessagesInput(Input):
     reference_time: LocalMoment | None = None
     """When the conversation took place. Defaults to now."""
     tags: Tags | None = None
+    expires_at: Moment | None = None
+    """The turns are then erased. A conversation that is sent again must give the same time."""
     metadata: Metadata | None = None
     external_id: Identifier | None = None
     """Names the conversation. If it is sent again with more turns at its end, only those are added."""
@@ -151,7 +153,7 @@ class MessagesInput(Input):
         }
         try:
             return EpisodeInput.model_validate(
-                fields | self.model_dump(include={"user_id", "tags", "metadata"})
+                fields | self.model_dump(mode="json", include={"user_id", "tags", "metadata", "expires_at"})
             )
         except ValidationError as error:
             problem = error.errors()[0]
