@@ -72,14 +72,19 @@ class Dispatcher:
         """Start delivery to the group's webhooks that are behind and due. It waits for no receiver."""
         self._behind.add(group_id)  # So the sweep comes back if the store fails here.
         scope = service_scope(group_id)
-        with suppress(ServiceError, CommandRefused):
+        try:
             end = await changes.end_of(await self._groups.open(scope))
             behind = [w for w in await self._store.of_group(scope) if not w.disabled and w.position != end]
-            if not behind:
-                self._behind.discard(group_id)
-            for webhook in behind:
-                if _is_due(webhook) and webhook.uuid not in self._running:
-                    self._running[webhook.uuid] = asyncio.create_task(self._catch_up(scope, webhook.uuid))
+        except (ServiceError, CommandRefused):
+            return
+        except Exception as error:  # One group's trouble must not end the sweep.
+            log.error("webhook_crashed", group_id=group_id, **describe(error))
+            return
+        if not behind:
+            self._behind.discard(group_id)
+        for webhook in behind:
+            if _is_due(webhook) and webhook.uuid not in self._running:
+                self._running[webhook.uuid] = asyncio.create_task(self._catch_up(scope, webhook.uuid))
 
     async def sweep_forever(self) -> None:
         """Find the events whose wake-up was lost, whose worker died, or whose retry has come due."""

@@ -22,8 +22,11 @@ _RECENT = "coalesce(g.recent_changes, [])"
 _READ = f"""
 MATCH (g:MemoryGroup) OPTIONAL MATCH (page:MemoryChanges) WHERE page.last > $after
 WITH g, page ORDER BY page.last LIMIT $pages
-WITH g, collect(CASE WHEN page IS NOT NULL THEN [page.last, page.entries] END) AS pages
-RETURN g.epoch, {_COUNT}, {_RECENT}, pages"""
+WITH g, page, page.last - size(page.entries) AS before
+WITH g, page, before, CASE WHEN $after > before THEN $after - before ELSE 0 END AS seen
+WITH g,
+  collect(CASE WHEN page IS NOT NULL THEN [before + seen, page.entries[seen..seen + $limit]] END) AS found
+RETURN g.epoch, {_COUNT}, {_RECENT}, found"""
 
 
 class Stretch(NamedTuple):
@@ -41,19 +44,20 @@ def entries_of(happenings: Iterable[Happening], at: datetime) -> list[str]:
 
 
 def appending(group: str, entries: str) -> str:
-    """Return the clause that adds the list `entries` to the feed. `group` is bound to the group's node."""
+    """Return the clauses that add the list `entries` to the feed. `group` is bound to the group's node."""
+    count, recent = f"{group}.change_count", f"{group}.recent_changes"
     return (
-        f"SET {group}.change_count = coalesce({group}.change_count, 0) + size({entries}),"
-        f" {group}.recent_changes = coalesce({group}.recent_changes, []) + {entries}"
+        f"SET {count} = coalesce({count}, 0) + size({entries}), {recent} = coalesce({recent}, []) + {entries}"
+        f" FOREACH (full IN CASE WHEN size({recent}) >= {_LEAST_PAGE_SIZE} THEN [1] ELSE [] END |"
+        f" CREATE (:MemoryChanges {{last: {count}, entries: {recent}}}) SET {recent} = [])"
     )
 
 
 def append_step(entries: Sequence[str], max_events: int) -> Step:
+    """Return the step that appends entries. If that makes a page, it drops the pages that are too old."""
     cypher = (
         f"MATCH (m:MemoryGroup) {appending('m', 'row.entries')}"
-        f" WITH row, m WHERE size(m.recent_changes) >= {_LEAST_PAGE_SIZE}"
-        " CREATE (:MemoryChanges {last: m.change_count, entries: m.recent_changes})"
-        " SET m.recent_changes = [] WITH m.change_count - row.kept AS dropped"
+        " WITH m, m.change_count - row.kept AS dropped WHERE size(m.recent_changes) = 0"
         " MATCH (old:MemoryChanges) WHERE old.last <= dropped DELETE old"
     )
     return Step(cypher, [{"entries": entries, "kept": max_events}], exact=False)
@@ -70,14 +74,14 @@ async def read(graph: GroupGraph | None, after: FeedPosition, limit: int) -> Str
     if graph is None:
         return Stretch([], FeedPosition(), has_more=False, missed=0)
     start = after.sequence if after.epoch == graph.state.epoch else 0
-    rows = await graph.read(_READ, after=start, pages=limit // _LEAST_PAGE_SIZE + 2)
+    rows = await graph.read(_READ, after=start, limit=limit, pages=limit // _LEAST_PAGE_SIZE + 2)
     if not rows or rows[0][0] != graph.state.epoch:  # The group has just been deleted.
         return await read(None, after, limit)
     epoch, count, recent, pages = rows[0]
     numbered = [
         (sequence, entry)
-        for last, entries in [*sorted(pages), (count, recent)]
-        for sequence, entry in enumerate(entries, last - len(entries) + 1)
+        for before, entries in [*sorted(pages), (count - len(recent), recent)]
+        for sequence, entry in enumerate(entries, before + 1)
         if sequence > start
     ][:limit]
     events = [_event(graph, sequence, entry) for sequence, entry in numbered]
