@@ -46,7 +46,7 @@ def _outcomes(client: httpx.Client, pairs: Sequence[Json]) -> Iterator[tuple[str
     later = _store(client, pairs, "later", "2026-06-10")
     for pair, old, new in zip(pairs, earlier, later, strict=True):
         old_facts = [get(client, f"facts/{fact['uuid']}") for fact in old["edges"]]
-        has_ended = any(fact["invalid_at"] for fact in old_facts)
+        has_ended = any(fact["superseded_by"] for fact in old_facts)
         if pair["kind"] == "both_hold":
             yield "kept", not has_ended
             yield "unmarked", not has_ended and not any(fact["outdated_by"] for fact in old_facts)
