@@ -22,6 +22,7 @@ from app.search.index import Probe, SearchIndex
 from app.store.records import facts
 from app.store.write.commit import Plan
 from app.text.languages import ENGLISH
+from app.text.terms import name_terms
 
 # How many of the nearest statements are compared: those that stand, and those that have a successor.
 _STANDING, _REPLACED = 5, 2
@@ -52,7 +53,7 @@ class Rivals:
         )
         await _load_records(plan, records)
         await _load_successors(plan, statements)
-        rivals = await self._rivals(plan, probed)
+        rivals = await self._rivals(plan, probed, _findable(records, vectors or {}))
         await asyncio.to_thread(_settle, draft, stated, records, rivals)
 
     async def _probes(self, statements: Sequence[TrackedFact], vectors: Mapping[str, Vector]) -> _Probed:
@@ -64,14 +65,14 @@ class Rivals:
             vectors = {**vectors, **dict(zip(texts, await self._embedder.embed(texts), strict=True))}
         return [(fact, Probe(terms, vectors[fact.text])) for fact, terms in wanted]
 
-    async def _rivals(self, plan: Plan, probed: _Probed) -> dict[str, list[Rival]]:
+    async def _rivals(self, plan: Plan, probed: _Probed, records: _Probed) -> dict[str, list[Rival]]:
         """Load the stored rivals, and return them with those of the batch, by the stated fact's uuid."""
         scale = await self._calibration.scale_of(ENGLISH)
         nearest = await self._index.rivals(plan.graph, [probe for _, probe in probed], _STANDING, _REPLACED)
         seqs = {seq for found in nearest for seq, cosine in found if scale.closeness(cosine) >= RELATED}
         loaded = await facts.tracked_by_seq(plan.graph, seqs)
         stored = {fact.seq: plan.draft.facts.current.get(fact.uuid, fact) for fact in loaded}
-        in_batch = await asyncio.to_thread(_nearest_in_batch, probed)
+        in_batch = await asyncio.to_thread(_nearest_in_batch, probed, records)
         candidates = [
             (fact, rival, scale.closeness(cosine))
             for (fact, _), found, others in zip(probed, nearest, in_batch, strict=True)
@@ -98,15 +99,23 @@ def _is_stored(draft: Draft, fact: TrackedFact) -> bool:
     return fact.uuid in draft.facts.stored or not draft.facts.knows(fact.uuid)
 
 
-def _nearest_in_batch(probed: _Probed) -> list[list[tuple[TrackedFact, float]]]:
+def _findable(records: Sequence[TrackedFact], vectors: Mapping[str, Vector]) -> _Probed:
+    """Let a sentence find the batch's records by their subject, as it finds stored ones."""
+    embedded = (fact for fact in records if fact.text in vectors)
+    return [(fact, Probe(name_terms(fact.subject.name), vectors[fact.text])) for fact in embedded]
+
+
+def _nearest_in_batch(probed: _Probed, records: _Probed) -> list[list[tuple[TrackedFact, float]]]:
     """Return for each statement the nearest of those before it, which the index does not hold yet."""
-    matrix = np.array([probe.vector for _, probe in probed])
+    batch = [*records, *probed]
+    matrix = np.array([probe.vector for _, probe in batch])
     rows_by_word: defaultdict[str, list[int]] = defaultdict(list)
     nearest = []
-    for row, (_, probe) in enumerate(probed):
-        rows = sorted({other for word in probe.words for other in rows_by_word[word][-_LATEST_PER_WORD:]})
-        scored = sorted(zip((matrix[rows] @ probe.vector).tolist(), rows, strict=True), reverse=True)
-        nearest.append([(probed[other][0], cosine) for cosine, other in scored[:_STANDING]])
+    for row, (_, probe) in enumerate(batch):
+        if row >= len(records):
+            rows = sorted({other for word in probe.words for other in rows_by_word[word][-_LATEST_PER_WORD:]})
+            scored = sorted(zip((matrix[rows] @ probe.vector).tolist(), rows, strict=True), reverse=True)
+            nearest.append([(batch[other][0], cosine) for cosine, other in scored[:_STANDING]])
         for word in probe.words:
             rows_by_word[word].append(row)
     return nearest

@@ -185,6 +185,19 @@ def test_a_record_read_many_times_in_one_batch_forms_a_timeline(memory):
     assert spans == {("1", "2"), ("2", "3"), ("3", "4"), ("4", None)}
 
 
+def test_a_sentence_outdates_a_field_of_a_record_in_its_batch(memory):
+    record = {"account_id": "AC-7", "name": "Tarn Hotels", "type": "trade", "account_manager": "Fenna Droz"}
+    later = "Zoran Pell is now the account manager for Tarn Hotels."
+    old, _ = memory.add_all(
+        [
+            {"content": json.dumps(record), "kind": "json", "reference_time": JANUARY},
+            {"content": later, "reference_time": JUNE},
+        ]
+    )
+    stale = [fact for fact in old["edges"] if "Fenna" in fact["fact"]]
+    assert successor_text(memory, stale, "outdated_by") == later
+
+
 def test_a_rule_that_differs_only_in_a_value_opens_a_conflict(memory):
     rules = [f"Invoices over ${amount} need the CFO's approval." for amount in ("10,000", "15,000")]
     for rule in (*rules, "Refunds over $500 need the CFO's approval."):
