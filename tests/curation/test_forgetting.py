@@ -6,6 +6,7 @@ from benchmarks.service import wait_until
 from tests.access.test_policy import set_policy
 from tests.curation.test_erasure import SECRET, everything_in, files_with_the_secret
 from tests.support.memory import Memory, ok, refused, texts
+from tests.support.ontologies import put
 
 
 def forget(memory, **conditions):
@@ -98,6 +99,14 @@ def test_a_users_answer_sessions_go_whichever_agent_kept_them(memory):
         agent.post("/v1/answer", query="Who am I?", session_id="s", user_id=user_id)
     forget(memory, user_id="dana")
     assert [len(agent.all("/v1/sessions", user_id=user_id)) for user_id in ("dana", "omar")] == [0, 1]
+
+
+def test_the_ontology_is_not_forgotten_by_age(memory):
+    put(memory)
+    own = contents(memory)
+    memory.add("Dana visited Nordwagen.")
+    assert forget(memory, before="2999-01-01")["episode_count"] == 1
+    assert own and contents(memory) == own
 
 
 def test_the_turns_of_a_conversation_take_its_expiry(memory):

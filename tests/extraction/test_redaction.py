@@ -20,6 +20,7 @@ BOTH = Policy(redact=tuple(Redaction))
         ("The key is AKIAIOSFODNN7EXAMPLE.", "The key is [redacted]."),
         ("Use postgres://app:s3cretpw@db.internal/x", "Use postgres://app:[redacted]@db.internal/x"),
         ("Try (hunter22)! My password is hunter22.", "Try ([redacted])! My password is [redacted]."),
+        ("Key:\n-----BEGIN PRIVATE KEY-----\nMIIE\n-----END PRIVATE KEY-----\nBye", "Key:\n[redacted]\nBye"),
         ("The PIN is 2024, set in 2024.", "The PIN is [redacted], set in 2024."),
     ],
 )

@@ -9,7 +9,10 @@ from app.text.lexicon import FIXED_TAGS, listed_tag
 
 _MAX_KEY_CHARS = 600
 _LONG_WORD = re.compile(r"[!#-&(-;=?-_a-~]{16,}")  # ASCII, without spaces, quotes and angle brackets.
-_PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:[^-]|-(?!----))*+")
+_PRIVATE_KEY = re.compile(
+    r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:[^-]|-(?!----))*+"
+    r"(?:-----END [A-Z0-9 ]{0,50}-----)?"
+)
 # detect-secrets does not know these formats.
 _NEWER_KEYS = re.compile(
     r"(?<![\w-])(?:(?:sk|xox[a-z]|xapp)-|[sr]k_(?:live|test)_|(?:github_pat|gh[pousr]|whsec|hf|npm)_|AIza)"
