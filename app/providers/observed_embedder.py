@@ -1,4 +1,4 @@
-"""Counts, times and traces an embedder's work."""
+"""This wrapper counts, times and traces an embedder's work."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

@@ -1,12 +1,11 @@
-"""A sentence-transformer model on ONNX Runtime."""
+"""This embedder runs a sentence-transformer model on ONNX Runtime."""
 
 import asyncio
 import os
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import batched
 
 import numpy as np
 
@@ -17,7 +16,8 @@ from app.providers.onnx_model import OnnxModel
 
 _MAX_TOKENS = 256
 _MAX_CHARS = _MAX_TOKENS * 16  # Spares the tokenizer text that would be cut anyway.
-_BATCH_SIZE = 16
+# A batch holds up every other caller of its thread, so long texts go in small ones.
+_BATCH_SIZE, _BATCH_CHARS = 16, 1_200
 _BULK_NICENESS = 5
 _MAX_THREADS = 8
 
@@ -29,6 +29,7 @@ class OnnxEmbedder:
         threads = min(_MAX_THREADS, usable_cores())
         self._query_threads = ThreadPoolExecutor(threads, "embed-query")
         self._bulk_threads = ThreadPoolExecutor(threads, "embed-bulk", _yield_to_queries)
+        self._batches_at_once = threads + 1  # The spare one keeps the threads busy while the event loop is.
         self.name = name
         self.dimension = int(self._encode(["dimension"]).shape[1])
 
@@ -41,14 +42,15 @@ class OnnxEmbedder:
     async def embed(self, texts: Sequence[str]) -> Vector:
         loop = asyncio.get_running_loop()
         matrix = np.empty((len(texts), self.dimension), dtype=np.float32)
+        batches = _batches(texts)
 
-        async def fill(rows: tuple[int, ...]) -> None:
-            batch = [texts[row] for row in rows]
-            matrix[list(rows)] = await loop.run_in_executor(self._bulk_threads, self._encode, batch)
+        async def fill() -> None:
+            for rows in batches:
+                batch = [texts[row] for row in rows]
+                matrix[rows] = await loop.run_in_executor(self._bulk_threads, self._encode, batch)
 
-        # Texts of like length waste the least on padding.
-        by_length = sorted(range(len(texts)), key=lambda row: len(texts[row]))
-        await asyncio.gather(*map(fill, batched(by_length, _BATCH_SIZE)))
+        # A call queues only a few batches at a time, so concurrent calls take turns.
+        await asyncio.gather(*(fill() for _ in range(self._batches_at_once)))
         return matrix
 
     async def close(self) -> None:
@@ -60,6 +62,18 @@ class OnnxEmbedder:
         if states.ndim == 2:  # The export pools by itself.
             return unit_rows(states)
         return unit_rows(np.einsum("btd,bt->bd", states, mask.astype(np.float32)))
+
+
+def _batches(texts: Sequence[str]) -> Iterator[list[int]]:
+    """Yield the rows of each batch. Texts of like length go together, which wastes the least on padding."""
+    rows: list[int] = []
+    for row in sorted(range(len(texts)), key=lambda row: len(texts[row])):
+        if rows and (len(rows) == _BATCH_SIZE or (len(rows) + 1) * len(texts[row]) > _BATCH_CHARS):
+            yield rows
+            rows = []
+        rows.append(row)
+    if rows:
+        yield rows
 
 
 def _yield_to_queries() -> None:
