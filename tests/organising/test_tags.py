@@ -106,3 +106,21 @@ def test_tags_in_any_script_are_paged_in_order(memory, new_memory):
     assert other.get("/v1/tags") == {"items": [], "next_cursor": None}
     cursor = memory.get("/v1/tags", limit=1)["next_cursor"]
     refused(other.http.get("/v1/tags", params={"cursor": cursor}), 400, "invalid_cursor")
+
+
+def test_entities_with_different_tags_gain_and_lose_their_own_links(memory):
+    def links():
+        query = "MATCH (n:Entity)-[:belongs_to_set]->(s) RETURN n.name, s.name"
+        return sorted(map(tuple, memory.cypher(query)))
+
+    tagged_facts = [(DEAL, ["a", "b"]), (TICKET, ["b", "c"])]
+    first, _ = memory.add_all(
+        {"content": fact["content"], "external_facts": [fact], "tags": tags} for fact, tags in tagged_facts
+    )
+    memory.add_facts(DEAL)
+    expected = {
+        (fact[end], tag) for fact, tags in tagged_facts for end in ("subject", "object") for tag in tags
+    }
+    assert links() == sorted(expected)
+    memory.delete(f"/v1/episodes/{first['episode_uuid']}")
+    assert links() == sorted((TICKET[end], tag) for end in ("subject", "object") for tag in "bc")

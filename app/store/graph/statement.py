@@ -20,6 +20,8 @@ class Step:
     cypher: str
     rows: Sequence[object]
     exact: bool = True
+    # The rows that an exact step must end with, if it makes several of each.
+    expected_rows: int | None = None
 
 
 class StepMissed(Exception):
@@ -44,7 +46,7 @@ async def run_steps(
         params[rows] = step.rows
         parts.append(f"WITH g CALL {{ UNWIND ${rows} AS row {step.cypher} RETURN count(*) AS done{number} }}")
         if step.exact:
-            params[f"count{number}"] = len(step.rows)
+            params[f"count{number}"] = len(step.rows) if step.expected_rows is None else step.expected_rows
             parts.append(f"WITH g WHERE 1 / (CASE done{number} WHEN $count{number} THEN 1 ELSE 0 END) = 1")
     try:
         return bool(await graph.write(" ".join([*parts, "RETURN 1"]), params, guard="g.revision = $revision"))

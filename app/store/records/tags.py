@@ -1,5 +1,7 @@
 """Tags are stored as NodeSet nodes, with `belongs_to_set` edges from episodes and entities."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from datetime import datetime
 
 from app.domain.model.records import new_uuid
@@ -32,33 +34,41 @@ def properties(uuid: str, name: str, group_id: str, created_at: datetime) -> Pro
 
 
 def link_steps(draft: Draft) -> list[Step]:
-    episode_links = [(episode.uuid, tag) for episode in draft.absorbed_episodes for tag in episode.tags]
-    entity_links, unlinked = [], []
+    of_episodes = {episode.uuid: frozenset(episode.tags) for episode in draft.absorbed_episodes}
+    gained, lost = {}, {}
     for edit in draft.entities.edits():
         if edit.after is not None:
-            gained, lost = edit.gained_and_lost(lambda entity: entity.tags)
-            entity_links += [(edit.after.uuid, tag) for tag in sorted(gained)]
-            unlinked += [{"uuid": edit.after.uuid, "key": lookup_tokens.tag(tag)} for tag in sorted(lost)]
-    names = sorted({tag for _, tag in (*episode_links, *entity_links)})
+            changes = edit.gained_and_lost(lambda entity: entity.tags)
+            gained[edit.after.uuid], lost[edit.after.uuid] = map(frozenset, changes)
+    names = sorted(set[str]().union(*of_episodes.values(), *gained.values()))
+    link = "WITH n, s CREATE (n)-[:belongs_to_set]->(s)"
     return [
         Step(
             "MERGE (s:NodeSet {key: row.key}) ON CREATE SET s += row",
             [properties(new_uuid(), name, draft.group_id, draft.now) for name in names],
         ),
-        *(
-            Step(
-                f"MATCH (n:{label}) WHERE n.uuid = row.uuid WITH row, n"
-                " MATCH (s:NodeSet) WHERE s.key = row.key CREATE (n)-[:belongs_to_set]->(s)",
-                [{"uuid": uuid, "key": lookup_tokens.tag(tag)} for uuid, tag in links],
-            )
-            for label, links in (("Episodic", episode_links), ("Entity", entity_links))
-        ),
-        Step(
-            "MATCH (n:Entity) WHERE n.uuid = row.uuid WITH row, n"
-            " MATCH (n)-[b:belongs_to_set]->(s) WHERE s.key = row.key DELETE b",
-            unlinked,
-        ),
+        _step_per_link("Episodic", of_episodes, f"UNWIND sets AS s {link}"),
+        _step_per_link("Entity", gained, f"UNWIND sets AS s {link}"),
+        _step_per_link("Entity", lost, "MATCH (n)-[b:belongs_to_set]->(s) WHERE s IN sets DELETE b"),
     ]
+
+
+def _step_per_link(label: str, tags_by_uuid: Mapping[str, frozenset[str]], cypher: str) -> Step:
+    """Bind each node `n` to its tags' nodes, `sets`. Nodes with the same tags share one look-up of them."""
+    uuids_by_tags = defaultdict(list)
+    for uuid, names in tags_by_uuid.items():
+        if names:
+            uuids_by_tags[names].append(uuid)
+    return Step(
+        "UNWIND row.keys AS key MATCH (t:NodeSet) WHERE t.key = key WITH row, collect(t) AS sets"
+        f" UNWIND row.uuids AS uuid WITH uuid, sets MATCH (n:{label}) WHERE n.uuid = uuid"
+        f" WITH n, sets {cypher}",
+        [
+            {"keys": sorted(map(lookup_tokens.tag, names)), "uuids": uuids}
+            for names, uuids in uuids_by_tags.items()
+        ],
+        expected_rows=sum(map(len, tags_by_uuid.values())),
+    )
 
 
 def unused_steps(draft: Draft) -> list[Step]:

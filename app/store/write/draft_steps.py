@@ -95,26 +95,33 @@ def _new_row(properties: Properties, vector: Vector) -> Properties:
 
 
 def _create_edge(carried: str) -> str:
+    # Reading `row.properties` copies it, which a filter would do for each entity of a group without indexes.
     return (
-        f"MATCH (a:Entity) WHERE a.uuid = row.properties.source_node_uuid WITH {carried}, a"
-        " MATCH (b:Entity) WHERE b.uuid = row.properties.target_node_uuid CREATE (a)-[e:RELATES_TO]->(b)"
+        f"WITH {carried}, row.properties.source_node_uuid AS source,"
+        " row.properties.target_node_uuid AS target"
+        f" MATCH (a:Entity) WHERE a.uuid = source WITH {carried}, a, target"
+        " MATCH (b:Entity) WHERE b.uuid = target CREATE (a)-[e:RELATES_TO]->(b)"
     )
 
 
 def episode_link_steps(draft: Draft, mentions: Mapping[Pair, int]) -> list[Step]:
-    """Keeps each episode's `entity_edges` and MENTIONS in line with the facts' evidence."""
+    """Return the steps that keep each episode's `entity_edges` and MENTIONS in line with the evidence."""
     lists: defaultdict[str, dict[str, list[str]]] = defaultdict(lambda: {"gained": [], "lost": []})
     for edit in draft.facts.edits():
         gained, lost = edit.gained_and_lost(lambda fact: fact.episode_uuids)
         for episode_uuid in (gained | lost) - draft.removed_episodes.keys():
             lists[episode_uuid]["gained" if episode_uuid in gained else "lost"].append(edit.latest.uuid)
     links = {pair: sign for pair, sign in mentions.items() if pair[0] not in draft.removed_episodes}
+    unmentioned = defaultdict(list)
+    for (episode_uuid, entity_uuid), sign in links.items():
+        if sign < 0 and entity_uuid in draft.entities.current:
+            unmentioned[episode_uuid].append(entity_uuid)
     stamped = stamp(draft.group_id, draft.now)
     episode = "MATCH (p:Episodic) WHERE p.uuid = row.episode"
     return [
         Step(
-            f"{episode} SET p.entity_edges ="
-            " [uuid IN p.entity_edges WHERE NOT uuid IN row.lost] + row.gained",
+            f"{episode} WITH row, p, row.lost AS lost"
+            " SET p.entity_edges = [uuid IN p.entity_edges WHERE NOT uuid IN lost] + row.gained",
             [{"episode": uuid, **changes} for uuid, changes in lists.items()],
         ),
         Step(
@@ -127,12 +134,10 @@ def episode_link_steps(draft: Draft, mentions: Mapping[Pair, int]) -> list[Step]
             ],
         ),
         Step(
-            f"{episode} WITH row, p MATCH (p)-[m:MENTIONS]->(n) WHERE n.uuid = row.entity DELETE m",
-            [
-                {"episode": pair[0], "entity": pair[1]}
-                for pair, sign in links.items()
-                if sign < 0 and pair[1] in draft.entities.current
-            ],
+            f"{episode} WITH p, row.entities AS uuids MATCH (p)-[m:MENTIONS]->(n)"
+            " WHERE n.uuid IN uuids DELETE m",
+            [{"episode": uuid, "entities": entities} for uuid, entities in unmentioned.items()],
+            expected_rows=sum(map(len, unmentioned.values())),
         ),
     ]
 
