@@ -31,6 +31,16 @@ def identity_of(subject_uuid: str, relation: str, object_uuid: str, text: str) -
     return subject_uuid, relation, object_uuid, name_key(text)
 
 
+def _rank(item: Evidence) -> int:
+    return item.source.rank
+
+
+class _RankedEvidence(tuple[Evidence, ...]):
+    """This evidence knows its main item, so that a run of restatements need not search it each time."""
+
+    main: Evidence
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class TrackedFact:
     uuid: str
@@ -79,7 +89,14 @@ class TrackedFact:
     @property
     def main_evidence(self) -> Evidence:
         """Return the earliest evidence of the highest authority."""
-        return max(self.evidence, key=lambda item: item.source.rank)
+        if isinstance(self.evidence, _RankedEvidence):
+            return self.evidence.main
+        return self.evidence[0] if len(self.evidence) == 1 else max(self.evidence, key=_rank)
+
+    def with_evidence(self, item: Evidence) -> "TrackedFact":
+        evidence = _RankedEvidence((*self.evidence, item))
+        evidence.main = max(self.main_evidence, item, key=_rank)
+        return replace(self, evidence=evidence)
 
     @property
     def source(self) -> Source:
@@ -141,7 +158,7 @@ class TrackedFact:
     @property
     def metadata(self) -> Metadata:
         """Merge the metadata of the evidence. Higher authority wins a key, and then later evidence."""
-        ranked = sorted(self.evidence, key=lambda item: item.source.rank)
+        ranked = sorted(self.evidence, key=_rank)
         return {key: value for item in ranked for key, value in item.metadata.items()}
 
     @property
@@ -192,14 +209,14 @@ class TrackedFact:
         return is_claimed and self.statement_uuid not in earlier.holds_despite
 
     def outlasts(self, moment: datetime) -> bool:
-        return all(ending.at > moment for ending in self.endings)
+        return not self.endings or all(ending.at > moment for ending in self.endings)
 
     def view(self) -> Fact:
         episode_uuids, main = self.episode_uuids, self.main_evidence
         shown = episode_uuids[:SHOWN_EPISODES]
         if main.episode_uuid not in shown:
             shown = (*shown[:-1], main.episode_uuid)
-        author = max(self.vouched_evidence, key=lambda item: item.source.rank)
+        author = max(self.vouched_evidence, key=_rank)
         dated_by = main if main.source is Source.APPROVED_RULE else self.evidence[0]
         return Fact(
             uuid=self.uuid,

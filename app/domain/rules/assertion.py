@@ -104,7 +104,7 @@ def _repeated_fact(draft: Draft, statement: Statement, replaced: frozenset[str])
         if _repeats(statement, fact)
         and _is_same_kind(statement, fact)
         and (statement.source.rank <= fact.authority or _may_take_over(draft, statement, fact))
-        and (not replaced.issuperset(fact.episode_uuids) or _is_unrevised(statement, fact))
+        and (not (replaced and replaced.issuperset(fact.episode_uuids)) or _is_unrevised(statement, fact))
     )
     return max(repeated, key=lambda fact: (fact.valid_at, fact.seq), default=None)
 
@@ -257,4 +257,4 @@ def _with_evidence(draft: Draft, fact: TrackedFact, evidence: Evidence) -> Track
     repeated_in_episode = (last.episode_uuid, last.source) == (evidence.episode_uuid, evidence.source)
     if repeated_in_episode and fact == draft.fact(fact.uuid):
         return fact
-    return draft.record(replace(fact, evidence=(*fact.evidence, evidence)), Action.RESTATED)
+    return draft.record(fact.with_evidence(evidence), Action.RESTATED)

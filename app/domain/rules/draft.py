@@ -71,7 +71,9 @@ class Draft:
     # New entities that are kept although they have no facts.
     declared_entity_uuids: set[str] = field(default_factory=set)
     _by_identity: _Lookup[Identity] = field(default_factory=lambda: defaultdict(dict))
-    _by_timeline: _Lookup[TimelineKey] = field(default_factory=lambda: defaultdict(dict))
+    _by_timeline: defaultdict[TimelineKey, dict[str, TrackedFact]] = field(
+        default_factory=lambda: defaultdict(dict)
+    )
     _by_statement: _Lookup[str] = field(default_factory=lambda: defaultdict(dict))
     _by_name: dict[str, str] = field(default_factory=dict)
     _by_spelling: _Lookup[str] = field(default_factory=lambda: defaultdict(dict))
@@ -100,11 +102,14 @@ class Draft:
 
     def put_fact(self, fact: TrackedFact) -> None:
         """Keep the fact without an entry in its history. `record` writes one, and checks authority."""
-        if self.facts.current.get(fact.uuid, fact).outdated_by != fact.outdated_by:
+        before = self.facts.current.get(fact.uuid, fact)
+        if before.timeline != fact.timeline:
+            del self._by_timeline[before.timeline][fact.uuid]
+        if before.outdated_by != fact.outdated_by:
             fact = replace(fact, outdated_at=self.now if fact.outdated_by else None)
         self.facts.current[fact.uuid] = fact
         self._by_identity[fact.identity][fact.uuid] = None
-        self._by_timeline[fact.timeline][fact.uuid] = None
+        self._by_timeline[fact.timeline][fact.uuid] = fact
         self._by_statement[fact.statement_uuid][fact.uuid] = None
 
     def record(self, fact: TrackedFact, action: Action) -> TrackedFact:
@@ -133,12 +138,13 @@ class Draft:
         if before and action is Action.APPROVED:
             former_source = before.source if before.proposed else None
             version = replace(version, former_source=former_source, former_outdated_by=before.outdated_by)
-        self.put_fact(replace(fact, history=(*fact.history, version)))
+        earlier = fact.history[:-1] if _continues(fact.history, version) else fact.history
+        self.put_fact(replace(fact, history=(*earlier, version)))
         return self.fact(fact.uuid)
 
     def remove_fact(self, uuid: str) -> None:
         self.actor.require_authority(self.fact(uuid).authority, f"Removing fact {uuid}")
-        del self.facts.current[uuid]
+        del self._by_timeline[self.facts.current.pop(uuid).timeline][uuid]
 
     def fact(self, uuid: str) -> TrackedFact:
         return self.facts.current[uuid]
@@ -147,7 +153,7 @@ class Draft:
         return [fact for fact in self._present(self._by_identity[identity]) if fact.identity == identity]
 
     def facts_on_timeline(self, timeline: TimelineKey) -> list[TrackedFact]:
-        return [fact for fact in self._present(self._by_timeline[timeline]) if fact.timeline == timeline]
+        return list(self._by_timeline[timeline].values())
 
     def statement_of(self, fact: TrackedFact) -> list[TrackedFact]:
         """Return the loaded facts of this fact's statement as they now are, itself included."""
@@ -191,6 +197,16 @@ def _substance(fact: TrackedFact) -> tuple[object, ...]:
     """Return what only enough authority may change. Anyone may add evidence or raise a conflict."""
     standing = fact.approved, fact.authority, fact.pinned, fact.applies_to
     return fact.subject, fact.object, fact.valid_at, fact.invalid_at, *standing
+
+
+def _continues(history: tuple[Version, ...], version: Version) -> bool:
+    """Return whether the last version is an earlier dispute of the same change, which this one includes.
+
+    Each version lists all rivals, so one for each rival would make the history grow with their square.
+    """
+    if version.action is not Action.DISPUTED or not history:
+        return False
+    return replace(history[-1], rival_uuids=version.rival_uuids) == version
 
 
 def _edited_fields(before: TrackedFact, after: TrackedFact) -> tuple[str, ...]:

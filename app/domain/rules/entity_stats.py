@@ -52,9 +52,10 @@ def _count(shift: Shift, fact: TrackedFact, sign: int) -> None:
     endpoints = sorted(fact.end_uuids)
     if len(endpoints) == 2:
         shift.neighbours[endpoints[0], endpoints[1]] += sign
+    tags = fact.tags
     for endpoint in endpoints:
         shift.relations[endpoint][fact.relation] += sign
-        for tag in fact.tags:
+        for tag in tags:
             shift.tags[endpoint][tag] += sign
         for episode_uuid in fact.episode_uuids:
             shift.mentions[episode_uuid, endpoint] += sign

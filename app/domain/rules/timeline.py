@@ -6,6 +6,8 @@ The draft must hold the timeline that a rule works on, and the twins and rivals 
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
+from itertools import islice
+from operator import attrgetter
 
 from app.domain.model.records import Action, Change, Dispute, Ending
 from app.domain.model.tracked_fact import TrackedFact
@@ -20,23 +22,46 @@ def settle(draft: Draft, uuid: str) -> None:
     fact = draft.fact(uuid)
     if not fact.is_state:
         return
-    settle_end(draft, uuid)
-    for other in draft.facts_on_timeline(fact.timeline):
-        if other.uuid != uuid and other.valid_at <= fact.valid_at and _displaces(fact, other):
+    others = _contenders(draft, fact)
+    _settle_end(draft, fact, others)
+    start = fact.valid_at
+    for other in others:
+        if other.valid_at <= start and other.outlasts(start) and _displaces(fact, other):
             contest(draft, other.uuid, uuid)
 
 
 def settle_end(draft: Draft, uuid: str) -> None:
     """End a fact where the next one on its timeline begins."""
     fact = draft.fact(uuid)
-    later = [
-        other
-        for other in draft.facts_on_timeline(fact.timeline)
-        if other.uuid != uuid and other.valid_at >= fact.valid_at and _displaces(other, fact)
-    ]
-    for other in sorted(later, key=lambda other: other.valid_at):
-        if other.valid_at > fact.valid_at or _wins_tie(other, fact):
-            contest(draft, uuid, other.uuid)
+    _settle_end(draft, fact, _contenders(draft, fact))
+
+
+def _settle_end(draft: Draft, fact: TrackedFact, others: Iterable[TrackedFact]) -> None:
+    later = (other for other in others if other.valid_at >= fact.valid_at)
+    for other in sorted(later, key=attrgetter("valid_at")):
+        if not draft.fact(fact.uuid).outlasts(other.valid_at):
+            return
+        if _displaces(other, fact) and (other.valid_at > fact.valid_at or _wins_tie(other, fact)):
+            contest(draft, fact.uuid, other.uuid)
+
+
+def _contenders(draft: Draft, fact: TrackedFact) -> list[TrackedFact]:
+    """Return the other facts of a timeline. Of a crowd that can only dispute this one, the latest will do."""
+    others = [other for other in draft.facts_on_timeline(fact.timeline) if other.uuid != fact.uuid]
+    if fact.change is not Change.EXCLUSIVE or len(others) <= _MAX_RIVALS:
+        return others
+    claim = fact.valid_at, fact.change, fact.authority
+    peers, rest = list[TrackedFact](), list[TrackedFact]()
+    for other in others:
+        is_peer = other.valid_at == fact.valid_at and (other.valid_at, other.change, other.authority) == claim
+        (peers if is_peer else rest).append(other)
+    disputing = (
+        peer
+        for peer in reversed(peers)
+        if not _agree(peer, fact) and fact.may_displace(peer) and _overlap_matters(peer, fact, draft.now)
+    )
+    crowd = list(islice(disputing, _MAX_RIVALS + 1))
+    return [*rest, crowd[0]] if len(crowd) > _MAX_RIVALS else others
 
 
 def contest(draft: Draft, earlier_uuid: str, later_uuid: str) -> None:
