@@ -15,6 +15,7 @@ from app.extraction.names.vetting import with_tidy_names, without_secret_names
 from app.extraction.verbatim import propose_verbatim
 from app.ingest.commit_planner import Extracted, absorb
 from app.ingest.known_memory import StoredMemory
+from app.ingest.lookahead import Lookahead
 from app.providers.embedder import Embedder
 from app.retrieval.retriever import Retriever
 from app.store.graph.client import GroupGraph
@@ -34,11 +35,20 @@ class EpisodeJobs:
         self._extractor = extractor
         self._embedder = embedder
         self._retriever = retriever
+        self._lookahead = Lookahead(embedder)
+        self._running_batches = 0
         self._rivals = Rivals(retriever.index, embedder, retriever.calibration)
         self.vocabulary_of: Callable[[GroupGraph], Awaitable[Vocabulary]] = _no_vocabulary
         self.runs_alone = extractor.uses_model
 
     async def run(self, graph: GroupGraph, tasks: Sequence[Task]) -> None:
+        self._running_batches += 1
+        try:
+            await self._run(graph, tasks)
+        finally:
+            self._running_batches -= 1
+
+    async def _run(self, graph: GroupGraph, tasks: Sequence[Task]) -> None:
         graph.require_embedder(self._embedder)
         context = ExtractionContext(StoredMemory(graph, self._retriever), await self.vocabulary_of(graph))
         stated = await asyncio.to_thread(_verbatim_proposals, tasks)
@@ -49,8 +59,10 @@ class EpisodeJobs:
                 batch.append(Extracted(task.job, task.order, episode, proposal, task.is_verbatim))
         batch = await asyncio.to_thread(lambda: [_vetted(item, context.vocabulary) for item in batch])
         # Embedding first keeps the time short in which another change can make the plan stale.
-        texts = list({fact.text: None for item in batch for fact in item.proposal.facts})
-        vectors = dict(zip(texts, await self._embedder.embed(texts), strict=True))
+        texts = {fact.text: None for item in batch for fact in item.proposal.facts}
+        vectors = await self._lookahead.embed(graph, texts)
+        if stated and self._running_batches == 1:  # Other groups would keep the embedder busy anyway.
+            self._lookahead.start(graph, tasks)
         planner = partial(absorb, batch=batch, rivals=self._rivals, vectors=vectors)
         await self._committer.change(graph.scope, planner, vectors=vectors)
 

@@ -1,4 +1,4 @@
-"""Runs a group's next jobs, and records how each one ends."""
+"""The runner runs a group's next jobs, and records how each one ends."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -21,7 +21,7 @@ from app.telemetry.tracing import span
 log = structlog.get_logger()
 
 # About this many facts share a commit, which holds the group's reads while it runs.
-_BATCH_WEIGHT = 250
+BATCH_WEIGHT = 250
 # A job that was interrupted this often may be what kills the process. It runs alone, and then fails.
 _SUSPECT_ATTEMPTS, _MAX_ATTEMPTS = 4, 10
 
@@ -41,9 +41,9 @@ class JobRunner:
         self._postponed: dict[str, list[Job]] = {}
 
     async def run_next(self, graph: GroupGraph) -> bool:
-        """False if no job was due."""
+        """Run one batch. Return False if no job was due."""
         # The batch's size may be why the store gave up, so the next job goes alone.
-        limit = 1 if graph.group_id in self._postponed else _BATCH_WEIGHT
+        limit = 1 if graph.group_id in self._postponed else BATCH_WEIGHT
         await self._take_back_attempts(graph)
         due = await jobs.next_due(graph, limit)
         if not due:
@@ -70,7 +70,7 @@ class JobRunner:
         batch, weight = [due[0].job], due[0].weight
         for following in due[1:] if self._shares_commits(due[0]) else ():
             weight += following.weight
-            if weight > _BATCH_WEIGHT or not self._shares_commits(following):
+            if weight > BATCH_WEIGHT or not self._shares_commits(following):
                 break
             batch.append(following.job)
         return batch

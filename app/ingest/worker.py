@@ -1,4 +1,4 @@
-"""Runs one batch of jobs for each group at a time, so that no group starves another."""
+"""The worker runs one batch of jobs for each group at a time, so that no group starves another."""
 
 import asyncio
 from contextlib import suppress
@@ -117,8 +117,13 @@ class Worker:
                 await self._runner.run_next(graph)
             # Only now, with the lease free: wake-ups that came while it was held did nothing.
             if await jobs.next_due(graph, 1):
-                await self._delivery.wake(group_id)
+                await self._go_on_with(group_id)
         except ServiceError as error:
             log.warning("jobs_postponed", code=error.code)
         except Exception as error:
             log.error("batch_crashed", **describe(error))
+
+    async def _go_on_with(self, group_id: str) -> None:
+        """Keep a lone group here, where its next batch is being embedded. Offer others to every worker."""
+        if len(self._batches) > 1 or not self._enqueue(group_id):
+            await self._delivery.wake(group_id)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from app.domain.model.changes import EventType, Happening
 from app.domain.model.clock import from_micros, to_micros, utc_now
-from app.domain.model.jobs import Backlog, Job, JobStatus, Task
+from app.domain.model.jobs import Backlog, Job, JobInput, JobStatus, Task
 from app.domain.model.proposal import Proposal
 from app.domain.rules import erasure
 from app.domain.rules.draft import Draft
@@ -178,6 +178,12 @@ async def next_due(graph: GroupGraph, limit: int) -> list[DueJob]:
         DueJob(job_of(row[3:]), *row[:3])
         for row in await graph.read(query, now=to_micros(utc_now()), limit=limit)
     ]
+
+
+async def orders(graph: GroupGraph, uuids: Iterable[str]) -> list[JobInput]:
+    """Return the inputs of the jobs that are not done."""
+    query = "UNWIND $keys AS uuid MATCH (j:MemoryJob) WHERE j.uuid = uuid RETURN j.order"
+    return [JOB_INPUT.load(order) for (order,) in await graph.read_each(query, uuids) if order]
 
 
 async def claim(graph: GroupGraph, uuids: Sequence[str]) -> list[Task]:
