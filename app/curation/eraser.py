@@ -1,5 +1,6 @@
 """The eraser deletes facts, entities, episodes and whole groups."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 
@@ -88,10 +89,10 @@ async def remove_episode(plan: Plan, uuid: str, *, reopen: bool) -> None:
         rank = max(found[0].source.rank, await jobs.highest_waiting_rank(plan.graph, uuid))
         plan.draft.actor.require_authority(rank, "Removing this episode")
     await load_for_removal(plan, found[0], reopen=reopen)
-    erasure.remove_episode(plan.draft, found[0], reopen=reopen)
+    await asyncio.to_thread(erasure.remove_episode, plan.draft, found[0], reopen=reopen)
 
 
 async def _remove_statements(plan: Plan, uuids: list[str], reason: str | None, reopen: bool) -> list[str]:
     give_reason(plan, reason)
     await load_effects(plan, statement_members(plan, uuids), reopen=reopen)
-    return erasure.remove_statements(plan.draft, uuids, reopen=reopen)
+    return await asyncio.to_thread(erasure.remove_statements, plan.draft, uuids, reopen=reopen)

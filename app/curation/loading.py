@@ -1,5 +1,6 @@
 """These functions load into a draft what the rules need around the facts that they change."""
 
+import asyncio
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
@@ -9,12 +10,17 @@ from app.domain.model.tracked_fact import TimelineKey, TrackedFact
 from app.store.records import entities, facts
 from app.store.write.commit import Plan
 
+_FEW = 200  # Indexing more facts than this would hold up the event loop.
+
 
 async def load_facts(plan: Plan, found: Sequence[TrackedFact]) -> list[str]:
     """Load the facts with their rivals, whose conflicts close when a fact ends. Return the facts' uuids."""
     uuids = [fact.uuid for fact in found]
     draft = plan.draft
-    draft.load_facts(found)
+    if len(found) > _FEW:
+        await asyncio.to_thread(draft.load_facts, found)
+    else:
+        draft.load_facts(found)
     while rivals := {r for fact in found for r in fact.rival_uuids if not draft.facts.knows(r)}:
         found = await facts.tracked_by_uuid(plan.graph, rivals)
         draft.load_facts(found)
@@ -23,8 +29,7 @@ async def load_facts(plan: Plan, found: Sequence[TrackedFact]) -> list[str]:
 
 async def load_statements(plan: Plan, found: Sequence[TrackedFact]) -> list[str]:
     """Load the facts with their twins, for `Draft.twins`. Return the uuids of the given facts."""
-    members = await facts.tracked_in_statements(plan.graph, {fact.statement_uuid for fact in found})
-    await load_facts(plan, [*found, *members])
+    await load_facts(plan, [*found, *await facts.tracked_twins(plan.graph, found)])
     return [fact.uuid for fact in found]
 
 

@@ -1,6 +1,7 @@
 """This module plans the commit of proposals. It loads what they touch, and lets the rules decide."""
 
-from collections.abc import Mapping, Sequence
+import asyncio
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from app.curation.loading import load_facts, load_for_removal, load_statements, load_timelines
@@ -13,6 +14,7 @@ from app.domain.model.scope import Actor
 from app.domain.model.vectors import Vector
 from app.domain.rules import erasure
 from app.domain.rules.assertion import Statement, assert_statements
+from app.domain.rules.draft import Draft
 from app.domain.rules.identity import resolve_entity
 from app.extraction.changes.utterances import read
 from app.ingest.named_entities import load_named_entities
@@ -37,18 +39,12 @@ async def absorb(
     unfinished = {job.uuid for job in stored if job.status is not JobStatus.DONE}
     batch = [item for item in batch if item.job.uuid in unfinished]
     await load_named_entities(plan, [fact for item in batch for fact in item.proposal.facts])
-    statements = await _statements(plan, batch)
+    sessions = {item.episode.session_id for item in batch if item.episode.session_id and not item.verbatim}
+    next_places = await episodes.next_places(plan.graph, sessions)
+    statements = await asyncio.to_thread(_statements, plan, batch, next_places)
     await _load_related_facts(plan, [statement for stated in statements for statement in stated])
-    draft = plan.draft
-    authors: dict[str, Actor] = {}
-    for item, stated in zip(batch, statements, strict=True):
-        draft.actor = item.order.actor
-        replaced = await _load_replaced(plan, item.episode) if item.order.replaces else []
-        uuids = assert_statements(draft, stated, frozenset(episode.uuid for episode in replaced))
-        authors |= dict.fromkeys(uuids, item.order.actor)
-        for episode in replaced:
-            erasure.remove_episode(draft, episode, reopen=True)
-        draft.absorbed_episodes.append(item.episode)
+    replaced = [await _load_replaced(plan, item.episode) if item.order.replaces else [] for item in batch]
+    authors = await asyncio.to_thread(_assert, plan.draft, zip(batch, statements, replaced, strict=True))
     await rivals.settle(plan, authors, vectors)
     finished = (
         replace(item.job, rejected=item.proposal.rejected, usage=item.job.usage + item.proposal.usage)
@@ -57,9 +53,22 @@ async def absorb(
     plan.steps.append(jobs.finish_step(finished))
 
 
-async def _statements(plan: Plan, batch: Sequence[Extracted]) -> list[list[Statement]]:
-    sessions = {item.episode.session_id for item in batch if item.episode.session_id and not item.verbatim}
-    next_places = await episodes.next_places(plan.graph, sessions)
+def _assert(
+    draft: Draft, batch: Iterable[tuple[Extracted, list[Statement], list[Episode]]]
+) -> dict[str, Actor]:
+    """Assert each job's statements in place of the episodes that it replaces. Return each fact's author."""
+    authors: dict[str, Actor] = {}
+    for item, stated, replaced in batch:
+        draft.actor = item.order.actor
+        uuids = assert_statements(draft, stated, frozenset(episode.uuid for episode in replaced))
+        authors |= dict.fromkeys(uuids, item.order.actor)
+        for episode in replaced:
+            erasure.remove_episode(draft, episode, reopen=True)
+        draft.absorbed_episodes.append(item.episode)
+    return authors
+
+
+def _statements(plan: Plan, batch: Sequence[Extracted], next_places: dict[str, int]) -> list[list[Statement]]:
     statements, placed = [], []
     for item in batch:
         episode, first = item.episode, None

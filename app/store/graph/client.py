@@ -83,7 +83,8 @@ class GraphClient:
     async def write(self, name: str, query: str, params: Params) -> list[Row]:
         """Run a query that writes. If the graph is deleted meanwhile, it writes and returns nothing."""
         try:
-            command = ("GRAPH.QUERY", name, with_params(query, params))
+            # The vectors of a large commit take long enough to encode to hold up other requests.
+            command = ("GRAPH.QUERY", name, await asyncio.to_thread(with_params, query, params))
             return rows_of(
                 await self._run(self.connection.call_durably, command, self.connection.write_timeout_seconds)
             )

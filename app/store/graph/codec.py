@@ -5,6 +5,8 @@ the indexes. A fact has two records: `record` with all that is behind it, and `c
 readers see.
 """
 
+import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -22,6 +24,8 @@ from app.text.terms import name_terms, text_terms
 
 type Properties = dict[str, object]
 
+_QUICK_CHARS = 100_000
+
 
 class Json[T]:
     def __init__(self, record_type: type[T]) -> None:
@@ -32,6 +36,12 @@ class Json[T]:
 
     def load(self, text: str) -> T:
         return self._adapter.validate_json(text)
+
+    async def load_all(self, texts: Sequence[str]) -> list[T]:
+        """Decode the records, in a thread if they would hold up the event loop."""
+        if sum(map(len, texts)) < _QUICK_CHARS:
+            return list(map(self.load, texts))
+        return await asyncio.to_thread(lambda: [self.load(text) for text in texts])
 
 
 CARD, TRACKED_FACT = Json(Fact), Json(TrackedFact)

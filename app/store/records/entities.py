@@ -14,17 +14,17 @@ from app.store.records import facts
 
 
 async def by_uuid(graph: GroupGraph, uuids: Iterable[str]) -> list[Entity]:
-    return _entities(await lookup.by_key(graph, ENTITIES, "uuid", uuids, "n.record"))
+    return await _entities(await lookup.by_key(graph, ENTITIES, "uuid", uuids, "n.record"))
 
 
 async def by_seq(graph: GroupGraph, seqs: Iterable[int]) -> list[Entity]:
-    return _entities(await lookup.by_key(graph, ENTITIES, "seq", seqs, "n.record"))
+    return await _entities(await lookup.by_key(graph, ENTITIES, "seq", seqs, "n.record"))
 
 
 async def named(graph: GroupGraph, names: Iterable[str], short_forms: Iterable[str] = ()) -> list[Entity]:
     """Return the entities whose name or alias is spelled like one of `names`, or with a given short form."""
     tokens = [*map(lookup_tokens.entity_name, names), *map(lookup_tokens.short_form, short_forms)]
-    return _entities(await lookup.matching(graph, ENTITIES, map(lookup_tokens.has, tokens), "n.record"))
+    return await _entities(await lookup.matching(graph, ENTITIES, map(lookup_tokens.has, tokens), "n.record"))
 
 
 async def completing(graph: GroupGraph, prefix: str, limit: int) -> list[Entity]:
@@ -37,7 +37,7 @@ async def completing(graph: GroupGraph, prefix: str, limit: int) -> list[Entity]
         " indegree(n, 'RELATES_TO') + outdegree(n, 'RELATES_TO') AS degree"
         " ORDER BY whole DESC, leads DESC, degree DESC, n.seq LIMIT $limit RETURN n.record"
     )
-    return _entities(await graph.read(query, prefix=prefix, limit=limit))
+    return await _entities(await graph.read(query, prefix=prefix, limit=limit))
 
 
 async def every(graph: GroupGraph) -> AsyncIterator[Iterator[Entity]]:
@@ -56,5 +56,5 @@ async def page(graph: GroupGraph, wanted: ListFilter, after: int, limit: int) ->
     return await lookup.page_reached(graph, ENTITIES, reached, through_facts, tagged, after, limit)
 
 
-def _entities(rows: list[Row]) -> list[Entity]:
-    return [ENTITY.load(record) for (record,) in rows]
+async def _entities(rows: list[Row]) -> list[Entity]:
+    return await ENTITY.load_all([record for (record,) in rows])

@@ -1,7 +1,8 @@
 """Entity stats are kept on side nodes, because a SET on an entity would rewrite its index entry."""
 
+import asyncio
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Set
 from dataclasses import dataclass
 
 import orjson
@@ -9,7 +10,7 @@ import orjson
 from app.domain.model.exploration import Histogram, Metric
 from app.domain.rules import entity_stats as stat_rules
 from app.domain.rules.draft import Draft, Edit
-from app.domain.rules.entity_stats import EntityStats, Pair
+from app.domain.rules.entity_stats import EntityStats, Pair, Shift
 from app.store.graph import lookup, lookup_tokens
 from app.store.graph.client import GroupGraph
 from app.store.graph.lookup import FACTS
@@ -42,22 +43,33 @@ async def _by_uuid(graph: GroupGraph, entity_uuids: Iterable[str]) -> dict[str, 
 
 async def recount(graph: GroupGraph, draft: Draft, fresh_episode_uuids: frozenset[str]) -> Recount:
     """Work out a draft's new stats. `fresh_episode_uuids` support no stored fact, so they need no look-up."""
-    shift = stat_rules.shift_of(draft.facts.edits())
+    shift = await asyncio.to_thread(lambda: stat_rules.shift_of(draft.facts.edits()))
     stored_uuids = draft.entities.stored.keys()
     stored = await _by_uuid(graph, shift.relations.keys() & stored_uuids)
-    neighbour_queries = {
+    neighbour_queries, mention_queries = await asyncio.to_thread(
+        _pair_queries, shift, stored_uuids, fresh_episode_uuids
+    )
+    neighbours = await _crossings(graph, shift.neighbours, neighbour_queries)
+    mentions = await _crossings(graph, shift.mentions, mention_queries)
+    tallies = await asyncio.to_thread(stat_rules.shifted, stored, shift, neighbours, mentions)
+    return Recount(tallies, stored, mentions)
+
+
+def _pair_queries(
+    shift: Shift, stored_uuids: Set[str], fresh_episode_uuids: Set[str]
+) -> tuple[dict[Pair, str], dict[Pair, str]]:
+    """Return the queries for the stored facts of each pair of neighbours, and of each mention."""
+    neighbours = {
         pair: lookup_tokens.all_of(map(lookup_tokens.end, pair))
         for pair in shift.neighbours
         if stored_uuids >= set(pair)
     }
-    mention_queries = {
+    mentions = {
         (episode, entity): lookup_tokens.all_of([lookup_tokens.episode(episode), lookup_tokens.end(entity)])
         for episode, entity in shift.mentions
         if episode not in fresh_episode_uuids and entity in stored_uuids
     }
-    neighbours = await _crossings(graph, shift.neighbours, neighbour_queries)
-    mentions = await _crossings(graph, shift.mentions, mention_queries)
-    return Recount(stat_rules.shifted(stored, shift, neighbours, mentions), stored, mentions)
+    return neighbours, mentions
 
 
 async def _crossings(graph: GroupGraph, moves: Counter[Pair], queries: Mapping[Pair, str]) -> dict[Pair, int]:

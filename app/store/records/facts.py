@@ -1,6 +1,6 @@
 """These functions read facts, as readers see them or tracked with all that is behind them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 
 import numpy as np
@@ -42,11 +42,11 @@ async def vectors(graph: GroupGraph, uuids: Iterable[str]) -> dict[str, Vector]:
 
 
 async def tracked_by_uuid(graph: GroupGraph, uuids: Iterable[str]) -> list[TrackedFact]:
-    return _tracked(await lookup.by_key(graph, FACTS, "uuid", uuids, "n.record"))
+    return await _tracked(await lookup.by_key(graph, FACTS, "uuid", uuids, "n.record"))
 
 
 async def tracked_by_seq(graph: GroupGraph, seqs: Iterable[int]) -> list[TrackedFact]:
-    return _tracked(await lookup.facts_at(graph, seqs, "n.record"))
+    return await _tracked(await lookup.facts_at(graph, seqs, "n.record"))
 
 
 async def tracked_with_identity(graph: GroupGraph, identities: Iterable[Identity]) -> list[TrackedFact]:
@@ -68,14 +68,18 @@ async def any_rule_applies_to(graph: GroupGraph, names: Iterable[str]) -> bool:
     return bool(await lookup.matching_seqs(graph, FACTS, queries))
 
 
-async def tracked_in_statements(graph: GroupGraph, statement_uuids: Iterable[str]) -> list[TrackedFact]:
-    return await _tracked_marked(graph, map(lookup_tokens.statement, statement_uuids))
+async def tracked_twins(graph: GroupGraph, of_facts: Collection[TrackedFact]) -> list[TrackedFact]:
+    """Return the other facts of these facts' statements."""
+    queries = (lookup_tokens.has(lookup_tokens.statement(fact.statement_uuid)) for fact in of_facts)
+    known = {fact.seq for fact in of_facts}
+    seqs = await lookup.matching_seqs(graph, FACTS, queries)
+    return await tracked_by_seq(graph, (seq for seq in seqs if seq not in known))
 
 
 async def tracked_pinned(graph: GroupGraph) -> list[TrackedFact]:
     """Return the approved facts that are pinned, ended ones included."""
     query = lookup_tokens.all_of([lookup_tokens.PINNED, lookup_tokens.APPROVED])
-    return _tracked(await lookup.matching(graph, FACTS, [query], "n.record"))
+    return await _tracked(await lookup.matching(graph, FACTS, [query], "n.record"))
 
 
 async def tracked_in_conflict(graph: GroupGraph, conflict_uuid: str) -> list[TrackedFact]:
@@ -216,8 +220,8 @@ async def highest_authority(graph: GroupGraph, *, above: int, among: str = "") -
 
 
 async def _tracked_marked(graph: GroupGraph, tokens: Iterable[str]) -> list[TrackedFact]:
-    return _tracked(await lookup.matching(graph, FACTS, map(lookup_tokens.has, tokens), "n.record"))
+    return await _tracked(await lookup.matching(graph, FACTS, map(lookup_tokens.has, tokens), "n.record"))
 
 
-def _tracked(rows: list[Row]) -> list[TrackedFact]:
-    return [TRACKED_FACT.load(record) for (record,) in rows]
+async def _tracked(rows: list[Row]) -> list[TrackedFact]:
+    return await TRACKED_FACT.load_all([record for (record,) in rows])

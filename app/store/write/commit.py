@@ -121,8 +121,8 @@ class Committer:
         ends = {uuid for edit in draft.facts.edits() for fact in edit.sides for uuid in fact.end_uuids}
         draft.load_entities(await entities.by_uuid(graph, (u for u in ends if not draft.entities.knows(u))))
         counts = await entity_stats.recount(graph, draft, frozenset(e.uuid for e in draft.absorbed_episodes))
-        erasure.settle_entities(draft, counts.tallies)
-        tally_edits = entity_stats.edits(draft, counts)
+        await asyncio.to_thread(erasure.settle_entities, draft, counts.tallies)
+        tally_edits = await asyncio.to_thread(entity_stats.edits, draft, counts)
         new_vectors = await self._new_vectors(plan, vectors)
         # Encoding a large commit takes long enough to hold up other requests.
         steps = await asyncio.to_thread(_steps, plan, counts.mentions, tally_edits, *new_vectors)
