@@ -1,6 +1,7 @@
 """The runner runs a group's next jobs, and records how each one ends."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Protocol
 
@@ -8,12 +9,13 @@ import structlog
 
 from app.domain.model.clock import utc_now
 from app.domain.model.errors import BackendUnavailable, EmbedderMismatch, ProviderUnavailable, ServiceError
-from app.domain.model.jobs import EPISODE_JOB, Job, Task
+from app.domain.model.jobs import EPISODE_JOB, FORGET_JOB, Job, Task
 from app.domain.model.proposal import ModelUsage
 from app.extraction.llm.errors import ExtractionFailed
 from app.ingest.retry_policy import next_try
 from app.store.graph.client import GroupGraph
 from app.store.records import jobs
+from app.store.redis.capacity import using_reserve
 from app.telemetry.logs import describe
 from app.telemetry.metrics import Metrics
 from app.telemetry.tracing import span
@@ -50,8 +52,9 @@ class JobRunner:
             return False
         batch = self._batch(due)
         try:
-            if tasks := await jobs.claim(graph, [job.uuid for job in batch]):
-                await self._run(graph, tasks)
+            with using_reserve() if batch[0].kind == FORGET_JOB else nullcontext():
+                if tasks := await jobs.claim(graph, [job.uuid for job in batch]):
+                    await self._run(graph, tasks)
         except BackendUnavailable:
             self._postponed[graph.group_id] = batch
             raise
@@ -63,7 +66,8 @@ class JobRunner:
         The claim or the commit may have gone through unseen. A job that is finished stays so.
         """
         if postponed := self._postponed.get(graph.group_id):
-            await jobs.requeue(graph, postponed)
+            with using_reserve():  # Or a full store would keep a job that forgets from its turn.
+                await jobs.requeue(graph, postponed)
             self._postponed.pop(graph.group_id, None)
 
     def _batch(self, due: Sequence[jobs.DueJob]) -> list[Job]:

@@ -89,6 +89,7 @@ def job_properties(task: Task) -> dict[str, object]:
         "created_us": to_micros(job.created_at),
         "due_us": 0,
         "verbatim": task.is_verbatim,
+        "forgets": task.order.forgets is not None or None,
         "replaces": task.order.replaces,
         "weight": len(task.order.external_facts) or 1 + len(episode.content if episode else "") // 100,
     }
@@ -169,10 +170,11 @@ async def backlog(graph: GroupGraph) -> Backlog:
 
 
 async def next_due(graph: GroupGraph, limit: int) -> list[DueJob]:
-    """Return the oldest jobs that may run now. A `running` one was interrupted."""
+    """Return the oldest jobs that may run now, forgetting first. A `running` one was interrupted."""
     query = (
         f"MATCH (j:MemoryJob) WHERE {_PENDING} WITH j WHERE j.due_us <= $now"
-        f" WITH j ORDER BY j.seq LIMIT $limit RETURN j.weight, j.verbatim, j.replaces, {COLUMNS}"
+        f" WITH j ORDER BY j.forgets IS NULL, j.seq LIMIT $limit"
+        f" RETURN j.weight, j.verbatim, j.replaces, {COLUMNS}"
     )
     return [
         DueJob(job_of(row[3:]), *row[:3])
