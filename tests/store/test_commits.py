@@ -4,6 +4,7 @@ import pytest
 
 from app.access.scopes import service_scope
 from app.store.graph import lookup, lookup_tokens
+from app.store.graph.schema import FORMAT_VERSION
 from app.store.graph.statement import Step, StepMissed, run_steps
 from app.store.graph.wire import with_params
 from benchmarks.inside import inside
@@ -73,9 +74,9 @@ async def test_matches_that_a_limit_left_unread_do_not_reach_the_next_query(grap
 
 def test_a_newer_storage_format_is_refused(memory):
     memory.add_fact("Dana knows Omar.")
-    assert memory.cypher("MATCH (g:MemoryGroup) RETURN g.format") == [[1]]
+    assert memory.cypher("MATCH (g:MemoryGroup) RETURN g.format") == [[FORMAT_VERSION]]
     store_client(memory.service).execute_command(
-        "GRAPH.QUERY", memory.group_id, "MATCH (g:MemoryGroup) SET g.format = 2"
+        "GRAPH.QUERY", memory.group_id, "MATCH (g:MemoryGroup) SET g.format = g.format + 1"
     )
     assert "Upgrade" in memory.http.get("/v1/facts").json()["detail"]
 
