@@ -54,7 +54,7 @@ clients: .venv/.installed-dev
 	scripts/generate-clients.sh
 
 bench: .venv/.installed-dev
-	$(BIN)/python -m benchmarks --data $(DATA)
+	$(BIN)/python -m benchmarks --data $(DATA) --also recall
 
 lock: install
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.12 --extra dev --no-header --no-annotate \

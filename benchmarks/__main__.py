@@ -1,8 +1,10 @@
-"""`make bench`: memory-sidecar beside stock Graphiti. It takes about 40 minutes on two cores."""
+"""`make bench` measures memory-sidecar beside stock Graphiti, and beside an earlier commit if asked."""
 
 import asyncio
+import subprocess
 from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from benchmarks import (
     communities,
@@ -12,19 +14,22 @@ from benchmarks import (
     ontologies,
     portability,
     questions,
+    recall,
     signals,
 )
 from benchmarks.command import LARGE, options, running_service
-from benchmarks.comparison import Scale, compare, progress
+from benchmarks.comparison import Comparison, Results, Scale, progress
 from benchmarks.plot import plot
 from benchmarks.scorecard import scorecard
 from benchmarks.service import Service
 
-_QUICK = Scale(sizes=(200, 1_000, 3_000), small_groups=20, load_seconds=3)
+_QUICK = Scale(sizes=(200, 1_000, 3_000), load_seconds=3)
 _OTHERS: dict[str, Callable[[Service, Path], list[str]]] = {
+    "recall": recall.run,
     "graph_tools": lambda service, _: graph_tools.run(service, LARGE),
     "communities": lambda service, _: communities.run(service, LARGE),
     "portability": lambda service, _: portability.run(service, LARGE),
+    "small_groups": lambda service, _: ingestion.small_groups(service),
     "links": links.run,
     "questions": questions.run,
     "signals": signals.run,
@@ -34,25 +39,28 @@ _OTHERS: dict[str, Callable[[Service, Path], list[str]]] = {
 
 def main() -> None:
     parser = options(__doc__)
+    parser.add_argument("--baseline", metavar="COMMIT", help="also run this commit of the project")
     parser.add_argument("--plot", type=Path, default=Path("docs/images/latency.png"))
     parser.add_argument("--quick", action="store_true", help="small sizes, only to see that it runs")
     parser.add_argument(
         "--also", nargs="*", choices=_OTHERS, default=[], help="run these on the same service"
     )
     arguments = parser.parse_args()
-    scale = _QUICK if arguments.quick else Scale()
-    progress(f"{scale.small_groups:,} small groups")
-    with running_service(None) as service:
-        ours = ingestion.megabytes_per_small_group(service, scale.small_groups)
-        stock = asyncio.run(ingestion.megabytes_per_empty_stock_group(service))
-    with running_service(arguments.keep) as service:
-        results = asyncio.run(compare(service, arguments.data, scale))
-        results.megabytes_per_group, results.stock_megabytes_per_group = ours, stock
-        print("\n".join(scorecard(results)))
+    results = Results(_QUICK if arguments.quick else Scale())
+    with TemporaryDirectory() as scratch, running_service(arguments.keep) as service:
+        baseline = None
+        if arguments.baseline is not None:
+            source = subprocess.check_output(["git", "archive", arguments.baseline])
+            subprocess.run(["tar", "-x", "-C", scratch], input=source, check=True)
+            baseline = Service(service.data_dir.parent / "baseline", project=Path(scratch))
+        with running_service(service.data_dir.parent / "stock") as stock:
+            asyncio.run(Comparison(service, stock, baseline, results).run())
+        print("\n".join(scorecard(results)), flush=True)
         if not arguments.quick:
-            plot(results.timings, arguments.plot)
+            plot(results.searches, arguments.plot)
         for name in arguments.also:
-            print(f"\n## {name}\n", *_OTHERS[name](service, arguments.data), sep="\n")
+            progress(name)
+            print(f"\n## {name}\n", *_OTHERS[name](service, arguments.data), sep="\n", flush=True)
 
 
 main()

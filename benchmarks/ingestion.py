@@ -1,5 +1,6 @@
 """Bulk ingest against the embedder's own rate, and the database's memory per small group."""
 
+import asyncio
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -48,7 +49,17 @@ async def timed_load(client: httpx.Client, corpus: Corpus, embedder: Embedder) -
     return IngestRates(max(alone), size / sum(seconds), size / 10 / seconds[0], size / 10 / seconds[-1])
 
 
-def megabytes_per_small_group(service: Service, count: int) -> float:
+def small_groups(service: Service, count: int = 200) -> list[str]:
+    ours, stock = (
+        _megabytes_per_small_group(service, count),
+        asyncio.run(_megabytes_per_empty_stock_group(service)),
+    )
+    return [
+        f"A group of {SMALL_GROUP_FACTS} facts takes {ours:.2f} MB, and an empty stock graph {stock:.2f} MB."
+    ]
+
+
+def _megabytes_per_small_group(service: Service, count: int) -> float:
     """The growth of the server's `used_memory`. Each group gets its own 20 facts, and is searched once."""
     before = _used_megabytes(service)
     with service.client() as client:
@@ -59,7 +70,7 @@ def megabytes_per_small_group(service: Service, count: int) -> float:
     return (_used_megabytes(service) - before) / count
 
 
-async def megabytes_per_empty_stock_group(service: Service, count: int = 20) -> float:
+async def _megabytes_per_empty_stock_group(service: Service, count: int = 20) -> float:
     async with inside(service) as (_, embedder):
         before = _used_megabytes(service)
         for number in range(count):

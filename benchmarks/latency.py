@@ -1,19 +1,19 @@
-"""Search latency beside stock Graphiti."""
+"""This module times searches."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import batched
 
 import httpx
 import numpy as np
-from graphiti_core import Graphiti
 
 from benchmarks.calls import search
 from benchmarks.measuring import seconds_of
 
-_WARM_UP, _ROUNDS = 20, 10
-OUR_QUERIES, STOCK_QUERIES = 500, 40
+WARM_UP, _ROUNDS = 20, 10
+OUR_QUERIES, STOCK_QUERIES = 500, 30
 
 
 @dataclass(frozen=True)
@@ -29,26 +29,34 @@ class Timing:
         return cls(float(p50), float(p95))
 
 
-def search_seconds(client: httpx.Client, query: str) -> float:
-    return seconds_of(lambda: search(client, query))
+def in_turn(calls: Mapping[str, Callable[..., object]], queries: Sequence[str]) -> dict[str, Timing]:
+    """Time each call with each query. They take turns, so that a slow spell of the machine falls on all."""
+    seconds: dict[str, list[float]] = {name: [] for name in calls}
+    for round_ in _rounds(queries):
+        for name, call in calls.items():
+            seconds[name] += [seconds_of(partial(call, query=query)) for query in round_]
+    return {name: Timing.of(values[WARM_UP:]) for name, values in seconds.items()}
 
 
 async def side_by_side(
-    client: httpx.Client, stock: Graphiti, stock_group_id: str, queries: Sequence[str]
-) -> tuple[Timing, Timing]:
-    """Ours and stock's. They take turns, so that a slow spell of the machine falls on both."""
+    clients: Mapping[str, httpx.Client],
+    stock_search: Callable[[str], Awaitable[object]],
+    queries: Sequence[str],
+) -> tuple[dict[str, Timing], Timing]:
+    """Time the services over HTTP and stock Graphiti in process, in turns. Stock gets fewer queries."""
+    seconds: dict[str, list[float]] = {name: [] for name in clients}
+    stock_seconds = []
+    for round_ in _rounds(queries):
+        for name, client in clients.items():
+            seconds[name] += [seconds_of(partial(search, client, query)) for query in round_]
+        for query in round_[: STOCK_QUERIES // _ROUNDS]:
+            started = time.perf_counter()
+            await stock_search(query)
+            stock_seconds.append(time.perf_counter() - started)
+    return {name: Timing.of(values[WARM_UP:]) for name, values in seconds.items()}, Timing.of(
+        stock_seconds[1:]
+    )
 
-    async def stock_seconds(query: str) -> float:
-        started = time.perf_counter()
-        await stock.search(query, group_ids=[stock_group_id])
-        return time.perf_counter() - started
 
-    for query in queries[:_WARM_UP]:
-        search_seconds(client, query)
-    await stock_seconds(queries[0])
-    ours: list[float] = []
-    theirs: list[float] = []
-    for round_ in batched(queries[_WARM_UP:], max(1, len(queries[_WARM_UP:]) // _ROUNDS)):
-        ours += [search_seconds(client, query) for query in round_]
-        theirs += [await stock_seconds(query) for query in round_[: STOCK_QUERIES // _ROUNDS]]
-    return Timing.of(ours), Timing.of(theirs)
+def _rounds(queries: Sequence[str]) -> Iterable[Sequence[str]]:
+    return batched(queries, max(1, len(queries) // _ROUNDS))

@@ -2,10 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
@@ -20,8 +18,7 @@ from benchmarks.service import Service
 
 _QUERIES = 200
 _LONGEST_SECONDS = 7200
-_TRANSFERS = ("Facts", "File", "Export, peak memory", "Import, peak memory", "Same facts")
-_SEARCHES = ("Facts", "Search", "Same top 10, in order", "Same first hit", "Hits in common", "Median")
+_TRANSFERS = ("Facts", "File", "Export, peak memory", "Import, peak memory", "Same facts", "Same top 10")
 
 
 class _Cost(NamedTuple):
@@ -34,7 +31,6 @@ class _Cost(NamedTuple):
 
 class _RoundTrip(NamedTuple):
     transfer: list[str]
-    searches: list[list[str]]
     peak_megabytes: float
 
 
@@ -45,8 +41,6 @@ def run(service: Service, size: int) -> list[str]:
         *table(_TRANSFERS, [small.transfer, large.transfer]),
         "",
         f"The service's peak memory with {size:,} facts is {ratio}.",
-        "",
-        *table(_SEARCHES, small.searches + large.searches),
     ]
 
 
@@ -64,13 +58,20 @@ def _round_trip(service: Service, size: int) -> _RoundTrip:
             importing = _cost(service, partial(_import, copy, path))
             (count, digest), copied = _facts(source), _facts(copy)
             queries = corpus.queries(_QUERIES)
-            searches = [[f"{count:,}", *_compared(source, copy, queries, exact)] for exact in (False, True)]
+            same_lists = sum(_top(source, query) == _top(copy, query) for query in queries)
         finally:
             copy.delete("/v1/group", timeout=_LONGEST_SECONDS)
         file_size = f"{path.stat().st_size / 1e6:.0f} MB"
     same = "yes" if copied == (count, digest) else "NO"
-    transfer = [f"{count:,}", file_size, str(exporting), str(importing), same]
-    return _RoundTrip(transfer, searches, max(exporting.megabytes, importing.megabytes))
+    transfer = [
+        f"{count:,}",
+        file_size,
+        str(exporting),
+        str(importing),
+        same,
+        f"{same_lists} of {len(queries)}",
+    ]
+    return _RoundTrip(transfer, max(exporting.megabytes, importing.megabytes))
 
 
 def _cost(service: Service, action: Action) -> _Cost:
@@ -97,24 +98,8 @@ def _facts(client: httpx.Client) -> tuple[int, str]:
     return count, digest.hexdigest()
 
 
-def _compared(source: httpx.Client, copy: httpx.Client, queries: Sequence[str], exact: bool) -> list[str]:
-    seconds = []
-
-    def found(client: httpx.Client, query: str) -> list[str]:
-        uuids: list[str] = []
-        seconds.append(
-            seconds_of(lambda: uuids.extend(f["uuid"] for f in search(client, query, exact=exact)))
-        )
-        return uuids
-
-    pairs = [(found(source, query), found(copy, query)) for query in queries]
-    return [
-        "`exact`" if exact else "Default",
-        f"{sum(own == other for own, other in pairs)} of {len(pairs)}",
-        f"{sum(own[:1] == other[:1] for own, other in pairs)} of {len(pairs)}",
-        f"{sum(len({*own} & {*other}) for own, other in pairs) / sum(len(own) for own, _ in pairs):.1%}",
-        f"{median(seconds) * 1000:.0f} ms",
-    ]
+def _top(client: httpx.Client, query: str) -> list[str]:
+    return [fact["uuid"] for fact in search(client, query)]
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """LoCoMo evidence recall@10 over HTTP: `python -m benchmarks.recall --data FOLDER`."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -8,9 +9,11 @@ from statistics import mean
 
 from benchmarks.calls import Json, post, search, wait_for_jobs
 from benchmarks.command import standalone
+from benchmarks.inside import inside
 from benchmarks.locomo import CATEGORIES, CUTOFF, Conversation, Outcome, load_conversations, mean_recall
 from benchmarks.report import table
 from benchmarks.service import Service
+from benchmarks.stock import StockFact, fill, stock_graphiti
 
 FORMS = ("turns", "observations")
 
@@ -52,6 +55,30 @@ def measure(service: Service, groups: Sequence[Stored]) -> tuple[list[Outcome], 
     return outcomes, mean(lengths)
 
 
+async def _of_stock(service: Service, groups: Sequence[Stored]) -> list[Outcome]:
+    """Return stock Graphiti's outcomes. It gets one fact for each turn, or for each observation."""
+    outcomes = []
+    async with inside(service) as (_, embedder):
+        for group in groups:
+            facts = [fact for item in group.episodes.items() for fact in _stock_facts(*item)]
+            group_id = "stock" + group.group_id.replace("-", "")  # Its keyword search fails on a hyphen.
+            async with stock_graphiti(service.socket, group_id, embedder) as stock:
+                await fill(stock, group_id, facts, embedder)
+                for question in group.conversation.questions:
+                    edges = await stock.search(question.text, group_ids=[group_id])
+                    found = question.recall(turn_id for edge in edges for turn_id in edge.episodes)
+                    outcomes.append(Outcome(group.conversation.name, question.category, found))
+    return outcomes
+
+
+def _stock_facts(turn_id: str, episode: Json) -> list[StockFact]:
+    speaker = episode["speaker"]
+    texts = [fact["content"] for fact in episode.get("external_facts", [])] or [
+        f"{speaker}: {episode['content']}"
+    ]
+    return [StockFact(text, speaker, "SAID", speaker, turn_id) for text in texts]
+
+
 def breakdown(columns: dict[str, list[Outcome]]) -> list[str]:
     names = dict.fromkeys(outcome.conversation for outcomes in columns.values() for outcome in outcomes)
     parts: dict[str, Callable[[Outcome], bool]] = {"All questions": lambda _: True}
@@ -75,15 +102,13 @@ def _is(field: str, value: object, outcome: Outcome) -> bool:
 
 def run(service: Service, data: Path) -> list[str]:
     conversations = load_conversations(data)
-    results = {
-        form: measure(service, [store(service, each, form) for each in conversations]) for form in FORMS
-    }
-    lengths = ", ".join(f"{length:.0f} characters for {form}" for form, (_, length) in results.items())
-    return [
-        *breakdown({form.capitalize(): found for form, (found, _) in results.items()}),
-        "",
-        f"Mean fact length: {lengths}.",
-    ]
+    columns, lengths = {}, []
+    for form in FORMS:
+        groups = [store(service, conversation, form) for conversation in conversations]
+        columns[form.capitalize()], length = measure(service, groups)
+        columns[f"{form.capitalize()}, stock"] = asyncio.run(_of_stock(service, groups))
+        lengths.append(f"{length:.0f} characters for {form}")
+    return [*breakdown(columns), "", f"Mean fact length: {', '.join(lengths)}."]
 
 
 if __name__ == "__main__":

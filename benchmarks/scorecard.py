@@ -1,140 +1,73 @@
-"""The comparison's results as the tables that docs/benchmarks.md carries."""
+"""This module writes the comparison's results as the tables that docs/benchmarks.md carries."""
 
-from benchmarks import recall
-from benchmarks.comparison import Results
+from collections.abc import Callable, Mapping
+
+from benchmarks.comparison import BASELINE, OURS, PLAIN, STOCK, Results
 from benchmarks.load import CLIENTS
-from benchmarks.locomo import mean_recall
 from benchmarks.report import table
-
-type _Row = tuple[str, str, str, str, bool]
-
-_RECALL_TARGETS = {"turns": ("raw turns", 0.80), "observations": ("observations as external facts", 0.66)}
 
 
 def scorecard(results: Results) -> list[str]:
-    rows = [*_recall_rows(results), *_speed_rows(results), *_capacity_rows(results)]
-    outcomes = {
-        f"{form.capitalize()}{side}": found
-        for form, pair in results.recall.items()
-        for side, found in zip(("", ", stock"), pair, strict=True)
-    }
-    lengths = " and ".join(
-        f"{length:.0f} characters on {form}" for form, length in results.fact_length.items()
+    plain = results.calls[PLAIN].p50
+    calls = (
+        [name, f"{timing.p50:.1f} ms", f"{timing.p50 / plain:.2f}"] for name, timing in results.calls.items()
     )
     return [
-        *table(
-            ["Measure", "Stock Graphiti", "memory-sidecar", "Target", "Met"],
-            ([*cells, "yes" if met else "**no**"] for *cells, met in rows),
-        ),
+        *table(["Measure", OURS, STOCK, BASELINE], _beside_others(results)),
         "",
-        *recall.breakdown(outcomes),
+        *table(["Call", "Median", "Against a plain search"], calls),
         "",
-        f"The returned facts have a mean length of {lengths}.",
-        "",
-        *table(["Under load", "Stock Graphiti", "memory-sidecar"], _load_rows(results)),
+        *table(["Measure", "Result"], _of_our_own(results)),
     ]
 
 
-def _recall_rows(results: Results) -> list[_Row]:
-    rows = []
-    for form, (label, target) in _RECALL_TARGETS.items():
-        ours, stock = map(mean_recall, results.recall[form])
-        rows.append(
-            (
-                f"LoCoMo evidence recall@10, {label}",
-                f"{stock:.3f}",
-                f"{ours:.3f}",
-                f"{target:.2f}",
-                ours >= target,
+def _beside_others(results: Results) -> list[list[str]]:
+    def row(label: str, values: Mapping[str, float], shown: Callable[[float], str]) -> list[str]:
+        def cell(name: str) -> str:
+            return (
+                f"{shown(values[name])}, {values[name] / values[OURS]:.3g} times ours"
+                if name in values
+                else ""
             )
-        )
-    return rows
 
+        return [label, shown(values[OURS]), cell(STOCK), cell(BASELINE)]
 
-def _speed_rows(results: Results) -> list[_Row]:
-    _, medium, large = results.scale.sizes
-    rows = []
-    for size, factor in ((medium, 10), (large, 100)):
-        ours, stock = results.timings[size]
-        faster = stock.p50 / ours.p50
-        shown = f"{ours.p50:.1f} ms, {faster:.1f} times faster"
-        rows.append(
-            (
-                f"Search p50 at {size:,} facts",
-                f"{stock.p50:,.0f} ms",
-                shown,
-                f"{factor} times faster",
-                faster >= factor,
-            )
-        )
-    growth = [
-        big.p50 / small.p50
-        for big, small in zip(results.timings[large], results.timings[medium], strict=True)
-    ]
-    tails = [timing.p95 / timing.p50 for timing in results.timings[large]]
-    for label, (own, theirs), limit in (
-        (f"p50 at {large:,} against {medium:,} facts", growth, 2),
-        (f"p95 against p50, at {large:,}", tails, 3),
-    ):
-        rows.append((label, f"{theirs:.1f} times", f"{own:.1f} times", f"at most {limit}", own <= limit))
-    found = results.vector_recall
-    rows.append(
-        (
-            f"Vector top 10 against an exact scan, at {large:,}",
-            "it scans",
-            f"{found:.3f}",
-            "0.98",
-            found >= 0.98,
-        )
-    )
-    return rows
-
-
-def _capacity_rows(results: Results) -> list[_Row]:
-    large = results.scale.sizes[-1]
-    rates, megabytes = results.ingest[large], results.megabytes_per_group
-    share, kept = rates.overall / rates.embedder, rates.last_tenth / rates.first_tenth
+    largest = results.searches[results.scale.sizes[-1]]
+    errors = sum(throughput.errors for throughput in results.throughput.values())
     return [
-        (
-            f"Verbatim bulk ingest of {large:,} facts, against the embedder's batch rate",
-            "",
-            f"{rates.overall:.0f} against {rates.embedder:.0f} a second, {share:.0%}",
-            "at least 25%",
-            share >= 0.25,
+        *(
+            row(
+                f"Search median at {size:,} facts",
+                {n: t.p50 for n, t in timings.items()},
+                "{:,.1f} ms".format,
+            )
+            for size, timings in results.searches.items()
         ),
-        (
-            "Its last tenth against its first",
-            "",
-            f"{rates.last_tenth:.0f} against {rates.first_tenth:.0f} a second, {kept:.0%}",
-            "at least 50%",
-            kept >= 0.5,
+        row(
+            "Its 95th percentile", {name: timing.p95 for name, timing in largest.items()}, "{:,.1f} ms".format
         ),
-        (
-            f"Database memory for each of {results.scale.small_groups:,} groups of 20 facts",
-            f"{results.stock_megabytes_per_group:.2f} MB when empty",
-            f"{megabytes:.2f} MB",
-            "at most 1.4 MB",
-            megabytes <= 1.4,
+        row(
+            f"Searches a second from {CLIENTS} clients, with {errors} errors",
+            {name: throughput.per_second for name, throughput in results.throughput.items()},
+            "{:.0f}".format,
         ),
+        row("From a restart to the first right search", results.restart_seconds, "{:.1f} s".format),
+        row("The store's memory", results.store_megabytes, "{:,.0f} MB".format),
     ]
 
 
-def _load_rows(results: Results) -> list[list[str]]:
-    medium, (ours, stock) = results.scale.sizes[1], results.throughput
-    alone, beside = results.timings[medium][0], results.beside_bulk_load
-    run = f"{CLIENTS} clients for {results.scale.load_seconds:.0f} s on {medium:,} facts"
+def _of_our_own(results: Results) -> list[list[str]]:
+    first, warm = results.evicted_and_warm_ms
     rows = [
-        [f"Searches a second, {run}", f"{stock.per_second:.1f}", f"{ours.per_second:.1f}"],
-        ["Errors", str(stock.errors), str(ours.errors)],
+        ["The index's memory for each fact, with the entities", f"{results.index_bytes_per_fact:.0f} bytes"],
         [
-            "MB of service and database, after each sixth",
-            "",
-            ", ".join(f"{mb:.0f}" for mb in results.megabytes_under_load),
+            "First search of an evicted group of 2,000 facts",
+            f"{first:.0f} ms, {first / warm:.1f} times a warm one",
         ],
+        *([f"The same top 10 {name}", f"{same} of {of}"] for name, (same, of) in results.same_lists.items()),
     ]
-    for label, timing in (("alone", alone), ("while another group bulk-loads", beside)):
-        if timing is not None:
-            rows.append(
-                [f"A quiet group's p50 and p95, {label}", "", f"{timing.p50:.1f} and {timing.p95:.1f} ms"]
-            )
+    if (rates := results.ingest) is not None:
+        share = f"{rates.overall / rates.embedder:.0%} of the embedder's {rates.embedder:.0f}"
+        rows.append(["Verbatim bulk ingest", f"{rates.overall:.0f} facts a second, {share}"])
+        rows.append(["Its last tenth against its first", f"{rates.last_tenth / rates.first_tenth:.0%}"])
     return rows

@@ -43,7 +43,11 @@ class Service:
     """`settings` are MEMORY_* variables without the prefix. None leaves one unset."""
 
     def __init__(
-        self, folder: Path, settings: Mapping[str, object] | None = None, command: Sequence[str] = ("serve",)
+        self,
+        folder: Path,
+        settings: Mapping[str, object] | None = None,
+        command: Sequence[str] = ("serve",),
+        project: Path = _PROJECT,
     ) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.data_dir = folder / "data"
@@ -56,7 +60,7 @@ class Service:
             "ADMIN_KEY": ADMIN_KEY,
             **(settings or {}),
         }
-        self._command = command
+        self._command, self._project = command, project
         self.process: subprocess.Popen[bytes]
 
     @property
@@ -70,7 +74,7 @@ class Service:
         arguments = [sys.executable, "-m", "app", *self._command, "--port", str(self.port)]
         with self.log_path.open("ab") as log:
             self.process = subprocess.Popen(
-                arguments, cwd=_PROJECT, env=self.environment, stdout=log, stderr=log
+                arguments, cwd=self._project, env=self.environment, stdout=log, stderr=log
             )
 
     def start(self, seconds: float = 180) -> Self:
@@ -130,7 +134,7 @@ class Service:
         return int(wait_until((self.data_dir / "falkordb.pid").read_text, what="the store's process id"))
 
     def __enter__(self) -> Self:
-        return self.start()
+        return self.start(seconds=600)
 
     def __exit__(self, *_: object) -> None:
         self.stop()

@@ -4,22 +4,25 @@
 """
 
 import asyncio
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
 import numpy as np
-from app.store.common_terms import CommonTerms
 
 from app.access.scopes import service_scope
 from app.domain.model.filters import SearchFilter
 from app.retrieval import signals
-from app.retrieval.gathering import gather, look_up_keywords
+from app.retrieval.gathering import gather
 from app.retrieval.pool import Pool
-from app.retrieval.ranking import EXACT_WEIGHTS, FITTED_WEIGHTS, REPETITION_PENALTY, WEIGHTS, Signal, rank
+from app.retrieval.ranking import FITTED_WEIGHTS, REPETITION_PENALTY, SET_WEIGHTS, WEIGHTS, Signal, rank
 from app.retrieval.retriever import Retriever
+from app.search.index import SearchIndex
+from app.search.tables import Tables
 from app.store.records import facts
+from app.telemetry.metrics import Metrics
 from benchmarks import recall
 from benchmarks.command import standalone
 from benchmarks.inside import inside
@@ -39,22 +42,23 @@ class Case:
     turns: Mapping[int, list[str]]  # By fact seq.
 
     def recall(self, weights: Mapping[Signal, float], penalty: float = REPETITION_PENALTY) -> float:
-        top = rank(self.pool, weights, penalty)[:CUTOFF]
-        return self.question.recall(turn for item in top for turn in self.turns[item.candidate.traits.seq])
+        top = rank(self.pool, CUTOFF, weights, penalty)
+        return self.question.recall(turn for item in top for turn in self.turns[item.seq])
 
 
 async def _cases(service: Service, groups: Mapping[str, Sequence[recall.Stored]]) -> list[Case]:
     cases = []
     async with inside(service) as (store, embedder):
-        retriever, common = Retriever(store, embedder), CommonTerms()
+        index = SearchIndex(Tables(2**30, math.inf, Metrics()))
+        retriever = Retriever(store, index, embedder)
         for form, group in ((form, group) for form, stored in groups.items() for group in stored):
             (graph,) = await store.open_all([service_scope(group.group_id)])
             stored = await facts.by_seq(graph, range(graph.state.next_fact_seq))
             turns = {fact.seq: [group.turn_ids[uuid] for uuid in fact.episode_uuids] for fact in stored}
+            view = await index.facts(graph, SearchFilter())
             for question in group.conversation.questions:
                 query = await retriever.analyse(question.text)
-                keywords = await look_up_keywords(graph, query.terms, CUTOFF, SearchFilter(), common)
-                pool = await gather(keywords, query, CUTOFF)
+                pool = gather(view, query, await view.scan(query.vector), CUTOFF)
                 cases.append(Case(form, group.conversation.name, question, pool, turns))
     return cases
 
@@ -66,12 +70,10 @@ def fit(cases: Sequence[Case]) -> dict[Signal, float]:
     for number, case in enumerate(cases):
         blocks.append(np.array([signal(case.pool) for signal in FITTED_WEIGHTS], dtype=np.float64).T)
         evidence = sorted(case.question.evidence)
-        for candidate in case.pool.candidates:
-            supported = [
-                evidence.index(turn) for turn in case.turns[candidate.traits.seq] if turn in evidence
-            ]
+        for seq in case.pool.view.table.seqs[case.pool.rows].tolist():
+            supported = [evidence.index(turn) for turn in case.turns[seq] if turn in evidence]
             turns.append(len(shares) + 1 + supported[0] if supported else 0)
-        questions += [number] * len(case.pool.candidates)
+        questions += [number] * len(case.pool)
         shares += [1 / len(evidence)] * len(evidence)
     values, question, turn = np.concatenate(blocks), np.array(questions), np.array(turns)
     spread = values.std(axis=0)
@@ -120,7 +122,7 @@ def run(service: Service, data: Path) -> list[str]:
         for signal, weight in WEIGHTS.items()
     ]
     rows.append(["Variety", f"{-REPETITION_PENALTY:.2f}", "set by hand", *gains(WEIGHTS, 0.0)])
-    held_out = by_form([case.recall(folds[case.conversation] | EXACT_WEIGHTS) for case in cases])
+    held_out = by_form([case.recall(folds[case.conversation] | SET_WEIGHTS) for case in cases])
     return [
         *table(["Signal", "Weight", "Mean of the folds", "Points on turns", "Points on observations"], rows),
         "",

@@ -8,6 +8,7 @@ from itertools import batched
 from pathlib import Path
 from typing import Any, NoReturn
 
+import numpy as np
 from falkordb.asyncio import FalkorDB
 from graphiti_core import Graphiti
 from graphiti_core.cross_encoder.client import CrossEncoderClient
@@ -15,8 +16,13 @@ from graphiti_core.driver.falkordb_driver import FalkorDriver
 from graphiti_core.embedder.client import EmbedderClient
 from graphiti_core.llm_client.client import LLMClient
 
+from app.access.scopes import service_scope
 from app.domain.model.records import new_uuid
+from app.domain.model.vectors import Vector
 from app.providers.embedder import Embedder
+from app.store.graph import lookup
+from app.store.graph.groups import Groups
+from app.store.graph.lookup import ENTITIES, FACTS
 
 _NODES = """UNWIND $rows AS row CREATE (n:Entity {uuid: row.uuid, name: row.name, summary: '',
 group_id: $group_id, created_at: $now, name_embedding: vecf32(row.vector)})"""
@@ -73,7 +79,30 @@ async def stock_graphiti(socket: Path, group_id: str, embedder: Embedder) -> Asy
         await driver.close()
 
 
-async def fill(graphiti: Graphiti, group_id: str, facts: Sequence[StockFact], embedder: Embedder) -> None:
+class StoredVectors:
+    """This stands in for the embedder with the vectors that one of our groups holds, which saves minutes."""
+
+    def __init__(self, groups: Groups, group_id: str, embedder: Embedder) -> None:
+        self._groups, self._scope, self._embedder = groups, service_scope(group_id), embedder
+        self._by_text: dict[str, Vector] = {}
+
+    async def embed(self, texts: Sequence[str]) -> Vector:
+        if not self._by_text:
+            (graph,) = await self._groups.open_all([self._scope])
+            for kind, columns in (
+                (ENTITIES, "n.name, n.name_embedding"),
+                (FACTS, "n.fact, n.fact_embedding"),
+            ):
+                async for rows in lookup.scan(graph, kind, columns, window=1_000):
+                    self._by_text |= {text: np.array(vector, np.float32) for text, vector in rows}
+        missing = [text for text in texts if text not in self._by_text]
+        self._by_text |= zip(missing, await self._embedder.embed(missing), strict=True)
+        return np.stack([self._by_text[text] for text in texts])
+
+
+async def fill(
+    graphiti: Graphiti, group_id: str, facts: Sequence[StockFact], embedder: Embedder | StoredVectors
+) -> None:
     """Writes Graphiti's schema in bulk, once. Its own calls would ask a model about each fact."""
     run = graphiti.driver.execute_query
     stored, _, _ = await run("MATCH ()-[e:RELATES_TO]->() RETURN count(e) AS facts")

@@ -10,7 +10,8 @@ from app.domain.model.records import Entity, Episode
 from app.domain.model.tracked_fact import TrackedFact
 
 FORMAT_NAME = "memory-sidecar-export"
-FORMAT_VERSION = 1
+# Version 2 adds fields to the records, such as pins, which an earlier release must not drop unnoticed.
+FORMAT_VERSION = 2
 
 type Scalar = str | bool | int | float
 # What an adopted graph held beyond our records.

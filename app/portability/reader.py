@@ -136,8 +136,8 @@ def _require_our_format(number: int, text: bytes) -> None:
             number,
             "this is not an export's header; send the file as GET /v1/export gave it, one record a line",
         )
-    if first.get("version") != export_format.FORMAT_VERSION:
+    if first.get("version") not in range(1, export_format.FORMAT_VERSION + 1):
         raise refusal(
             number,
-            f"this release reads exports of version {export_format.FORMAT_VERSION}; upgrade memory-sidecar",
+            f"this release reads exports up to version {export_format.FORMAT_VERSION}; upgrade memory-sidecar",
         )

@@ -49,7 +49,7 @@ def without_line(content, index):
         (lambda file: file.replace(b"$500", b"$900"), "checksum"),
         (lambda file: file.replace(b"Acme", b"Ac\xffe", 1), "Line 2: this is not a whole JSON object"),
         (lambda file: file + file, "after the closing record"),
-        (lambda file: file.replace(b'"version":1', b'"version":2'), "upgrade memory-sidecar"),
+        (lambda file: file.replace(b'"version":2', b'"version":3'), "upgrade memory-sidecar"),
         (gzip.compress, "gzip"),
         (lambda file: file.decode().encode("utf-16"), "UTF-16"),
         (lambda file: json.dumps(records(file), indent=2).encode(), "one record a line"),
