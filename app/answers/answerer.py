@@ -19,6 +19,7 @@ from app.domain.model.records import new_uuid
 from app.domain.model.scope import Scope
 from app.domain.model.sessions import QueryType, Turn
 from app.domain.rules.ordering import approved_first
+from app.extraction.redaction import redacted
 from app.retrieval.matches import Claim
 from app.retrieval.retriever import Retriever
 from app.store.graph.client import GroupGraph
@@ -58,6 +59,11 @@ class Answerer:
     async def answer(self, scopes: Sequence[Scope], request: AnswerRequest) -> Answer:
         """Answer from all the groups. The first one keeps the session."""
         graphs = await self.groups.open_all(scopes)
+        policies = {graph.policy for graph in graphs}
+        if len(graphs) < len(scopes):  # A group that holds nothing yet has the default.
+            policies.add(self.groups.default_policy)
+        for policy in policies:
+            request = replace(request, query=redacted(policy, request.query))
         if request.session_id is None:
             return await self._answer(graphs, request, [])
         owner = session_owner(scopes[0], request.user_id, graphs)

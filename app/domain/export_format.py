@@ -6,6 +6,7 @@ from typing import Literal
 
 from app.domain.model.jobs import Job, JobInput
 from app.domain.model.ontology import StoredOntology
+from app.domain.model.policy import Policy
 from app.domain.model.records import Entity, Episode
 from app.domain.model.tracked_fact import TrackedFact
 
@@ -30,6 +31,7 @@ class Header:
     next_job_seq: int
     next_entity_seq: int
     next_fact_seq: int
+    policy: Policy = field(default_factory=Policy)  # What the group had set itself.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -16,6 +16,7 @@ from app.domain.export_format import (
 from app.domain.model.authority import Source, authority_of
 from app.domain.model.jobs import EPISODE_JOB, JobStatus
 from app.domain.model.ontology import Ontology
+from app.domain.model.policy import MAX_FACTS, MAX_RETENTION_DAYS
 from app.domain.model.records import ExternalRef
 from app.store.graph.schema import FIRST_SEQ
 from app.text.names import tag_name
@@ -31,6 +32,11 @@ def header_faults(header: Header) -> Iterator[str]:
     for name in ("next_job_seq", "next_entity_seq", "next_fact_seq"):
         if not FIRST_SEQ <= getattr(header, name) <= _MAX_SEQ:
             yield f"`{name}` is not between {FIRST_SEQ} and {_MAX_SEQ}"
+    policy = header.policy
+    if not 0 <= (policy.max_facts or 0) <= MAX_FACTS:
+        yield "the policy's `max_facts` is out of range"
+    if policy.retention_days is not None and not 0 < policy.retention_days <= MAX_RETENTION_DAYS:
+        yield "the policy's `retention_days` is out of range"
 
 
 def faults(entry: Entry) -> Iterator[str]:

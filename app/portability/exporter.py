@@ -15,6 +15,7 @@ from app.domain import export_format
 from app.domain.export_format import Closing, Header
 from app.domain.model.clock import utc_now
 from app.domain.model.errors import BackendUnavailable
+from app.domain.model.policy import Policy
 from app.domain.model.scope import Scope
 from app.domain.model.vectors import EmbedderIdentity, Vector
 from app.portability import lines
@@ -40,6 +41,7 @@ class Exporter:
 
     async def export(self, scope: Scope) -> AsyncIterator[bytes]:
         """Copies the records to a nameless file first, so a slow reader holds up no writer."""
+        policy = await self._groups.own_policy(scope)
         try:
             with ExitStack() as on_failure:
                 spool = on_failure.enter_context(tempfile.TemporaryFile())
@@ -49,7 +51,7 @@ class Exporter:
             raise BackendUnavailable(
                 f"An export needs room in the service's temporary folder, TMPDIR ({error.strerror})."
             ) from None
-        header = _header(scope, graph.state if graph else new_state(self._embedder))
+        header = _header(scope, graph.state if graph else new_state(self._embedder), policy)
         return _stream(graph, header, spool)
 
     async def _snapshot(self, scope: Scope, spool: IO[bytes]) -> GroupGraph | None:
@@ -84,7 +86,7 @@ class Exporter:
             raise _GroupChanged
 
 
-def _header(scope: Scope, state: GroupState) -> Header:
+def _header(scope: Scope, state: GroupState, policy: Policy) -> Header:
     return Header(
         format=export_format.FORMAT_NAME,
         version=export_format.FORMAT_VERSION,
@@ -95,6 +97,7 @@ def _header(scope: Scope, state: GroupState) -> Header:
         next_job_seq=state.next_job_seq,
         next_entity_seq=state.next_entity_seq,
         next_fact_seq=state.next_fact_seq,
+        policy=policy,
     )
 
 

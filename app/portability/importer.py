@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from app.access.audit import GroupAudit
 from app.domain.export_format import Header
 from app.domain.model.errors import Conflict
+from app.domain.model.policy import Policy
 from app.domain.model.scope import Scope
 from app.portability import checks
 from app.portability.lines import refusal
@@ -14,7 +15,7 @@ from app.portability.reader import ExportReader
 from app.providers.embedder import Embedder
 from app.store.graph import schema
 from app.store.graph.client import GroupState
-from app.store.graph.groups import Groups, new_state
+from app.store.graph.groups import Groups, new_state, save_policy
 from app.store.keyspace.wakeups import Delivery
 from app.store.transfer import staging
 from app.store.transfer.bulk_writer import BulkWriter
@@ -68,7 +69,12 @@ class Importer:
             async for batch in reader.batches():
                 await loader.add(batch)
             await loader.finish()
-            if reader.counts.total():
+            policy = (await self._groups.own_policy(scope)).over(header.policy)
+            # The file's own limit is no bar: its group may have passed it, or had it lowered.
+            target = await self._groups.policy_in_force(scope)
+            target.require_room(0, reader.counts["fact"])
+            if reader.counts.total() or policy != Policy():
+                await save_policy(graph, policy)
                 async with self._audit.around_import(scope):
                     if not await self._groups.install(scope, graph.name):
                         raise Conflict(_OCCUPIED)

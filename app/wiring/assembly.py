@@ -3,6 +3,7 @@
 from contextlib import AsyncExitStack
 
 from app.access.audit import GroupAudit
+from app.access.policies import FactQuota
 from app.answers.turn_eraser import TurnEraser
 from app.api.services import Services
 from app.curation.entity_upkeep import EntityUpkeep
@@ -43,6 +44,7 @@ def _commit_observers(core: Core) -> list[Observer]:
         EntityUpkeep(),
         CommunityUpkeep(core.embedder),
         PinLimit(),
+        FactQuota(),
         services[TurnEraser],
         services[ExportLock],
         services[GroupAudit],  # It records the finished change.

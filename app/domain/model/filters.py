@@ -1,11 +1,12 @@
 """Filters narrow a search or a list."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
 from app.domain.model.authority import Source
 from app.domain.model.records import Fact, FactStatus
+from app.domain.model.selection import Selection
 
 TagMode = Literal["all", "any"]
 
@@ -84,6 +85,7 @@ class ListFilter:
     created_before: datetime | None = None
     one_per_statement: bool = False
     newest_first: bool = False
+    selection: Selection = field(default_factory=Selection)  # Its user, speaker and metadata.
 
     def admits_tier_and_times(self, fact: Fact) -> bool:
         return (

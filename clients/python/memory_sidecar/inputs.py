@@ -767,6 +767,8 @@ class MessagesInput(TypedDict):
     reference_time: NotRequired[datetime | str | None]
     """When the conversation took place. Defaults to now."""
     tags: NotRequired[list[str] | None]
+    expires_at: NotRequired[datetime | str | None]
+    """The turns are then erased. A conversation that is sent again must give the same time."""
     metadata: NotRequired[Metadata | None]
     external_id: NotRequired[str | None]
     """Names the conversation. If it is sent again with more turns at its end, only those are added."""
