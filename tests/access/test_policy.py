@@ -89,6 +89,7 @@ def test_a_redacted_value_reaches_no_store_by_any_way_in(memory):
     ok(memory.http.post("/graphiti/messages", json={"group_id": memory.group_id, "messages": [message]}), 202)
     node = {"group_id": memory.group_id, "uuid": "n-1", "name": "Ann", "summary": said}
     ok(memory.http.post("/graphiti/entity-node", json=node), 201)
+    memory.post("/v1/answer", query=said, session_id="s")
 
     stored = memory.get(f"/v1/episodes/{job['episode_uuid']}")
     assert stored["content"] == "Dana's password is [redacted], and her card is [redacted]."
@@ -97,3 +98,19 @@ def test_a_redacted_value_reaches_no_store_by_any_way_in(memory):
     assert b"i noted [redacted]" in everything.lower()
     assert password.encode() not in everything
     assert card.encode() not in everything
+
+
+def test_the_policy_travels_with_an_export_and_yields_to_the_targets_own(new_memory):
+    source, plain, strict, tiny = (new_memory() for _ in range(4))
+    policy = set_policy(source, max_facts=10, retention_days=30, redact=["cards"])
+    source.add_facts("Dana likes tea.", "Omar likes coffee.")
+    export = source.http.get("/v1/export").content
+    set_policy(strict, max_facts=5)
+    set_policy(tiny, max_facts=1)
+
+    for target in (plain, strict):
+        assert target.http.post("/v1/import", content=export).is_success
+    assert plain.get("/v1/group/policy") == policy
+    assert strict.get("/v1/group/policy") == policy | {"max_facts": 5}
+    refused(tiny.http.post("/v1/import", content=export), 409, "quota_exceeded")
+    assert tiny.all("/v1/facts") == []

@@ -151,3 +151,20 @@ def test_a_store_without_room_still_migrates_an_old_group_and_forgets_over_mcp(t
         call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
         ok(memory.http.post("/mcp", json=call, headers={"Accept": "application/json, text/event-stream"}))
         refused(memory.http.get(f"/v1/facts/{fact['uuid']}"), 404, "not_found")
+
+
+def test_forgetting_works_on_a_store_that_refuses_writes_and_passes_the_queue(own_service, tmp_path):
+    with Service(tmp_path / "roomy", {"DATA_DIR": tmp_path / "data"}) as service:
+        memory = Memory(service, "acme")
+        memory.add_fact(KEPT)
+        memory.add_fact("Dana likes tea.", user_id="dana")
+        # Each is long enough for a commit of its own, so the shutdown leaves most of them queued.
+        queued = [{"content": "Dana sails.".ljust(15_000), "user_id": "dana"}] * 150
+        ok(memory.http.post("/v1/episodes/bulk", json={"episodes": queued}), 202)
+    memory = Memory(own_service(DATA_DIR=tmp_path / "data", STORE_MIN_FREE_DISK_BYTES=2**60), "acme")
+    assert "disk is nearly full" in refusal_of_a_write(memory)
+    assert memory.get("/v1/group")["pending_jobs"] > 0
+
+    assert memory.post("/v1/forget?wait=true", user_id="dana")["job"]["status"] == "done"
+    assert texts(memory.all("/v1/facts")) == [KEPT]
+    assert memory.get("/v1/group")["pending_jobs"] == 0
