@@ -3,7 +3,7 @@
 import { on } from "./core/events.js";
 import { lifetimes } from "./core/lifetimes.js";
 import { route } from "./core/route.js";
-import { session } from "./core/session.js";
+import { covers, session } from "./core/session.js";
 import { createShell } from "./shell.js";
 import { focusStart } from "./ui/dom.js";
 import { listenForShortcuts } from "./ui/shortcuts.js";
@@ -16,7 +16,7 @@ const nextScreen = lifetimes();
 
 function screen(signal, problem) {
   if (!session.credential) return signInScreen(problem);
-  if (!route.group) return groupsScreen(signal);
+  if (!route.group || !covers(route.group)) return groupsScreen(signal);
   return createShell(signal);
 }
 

@@ -13,15 +13,17 @@ import { addView } from "./views/add.js";
 import { graphView } from "./views/graph.js";
 import { jobsView } from "./views/jobs.js";
 import { reviewView } from "./views/review.js";
+import { rulesView } from "./views/rules.js";
 import { searchView } from "./views/search.js";
 
 // Any one of a view's scopes will do.
 const VIEWS = [
   { name: "review", title: "Review", keys: "1", scopes: ["read"], draw: reviewView },
-  { name: "search", title: "Search", keys: "2 /", scopes: ["read"], draw: searchView },
-  { name: "graph", title: "Graph", keys: "3", scopes: ["read"], draw: graphView },
-  { name: "add", title: "Add", keys: "4", scopes: ["write"], draw: addView },
-  { name: "jobs", title: "Jobs", keys: "5", scopes: ["read", "write"], draw: jobsView },
+  { name: "rules", title: "Rules", keys: "2", scopes: ["read"], draw: rulesView },
+  { name: "search", title: "Search", keys: "3 /", scopes: ["read"], draw: searchView },
+  { name: "graph", title: "Graph", keys: "4", scopes: ["read"], draw: graphView },
+  { name: "add", title: "Add", keys: "5", scopes: ["write"], draw: addView },
+  { name: "jobs", title: "Jobs", keys: "6", scopes: ["read", "write"], draw: jobsView },
 ];
 
 function nothingToShow() {

@@ -3,10 +3,11 @@
 import { get } from "./core/api.js";
 import { on } from "./core/events.js";
 import { lifetimes } from "./core/lifetimes.js";
-import { poll } from "./core/polling.js";
+import { debounced, poll } from "./core/pacing.js";
 import { go, href, route } from "./core/route.js";
 import { can, endSession, session } from "./core/session.js";
-import { count } from "./core/words.js";
+import { count, totalOf } from "./core/words.js";
+import { countConflicts } from "./review/conflicts.js";
 import { brand } from "./ui/brand.js";
 import { badge, iconButton } from "./ui/controls.js";
 import { fill, h } from "./ui/dom.js";
@@ -15,13 +16,11 @@ import { showShortcuts } from "./ui/shortcut-guide.js";
 import { storedName } from "./ui/stored-text.js";
 import { swapTheme } from "./ui/theme.js";
 
-const COUNTED_CONFLICTS = 20;
 const REFRESH_MS = 10_000;
+const REFRESH_PAUSE_MS = 400;
+const WAITING_PROPOSALS = { proposed: true, reviewed: false, status: ["current", "future"] };
 
-function conflictsBadge({ items, next_cursor }) {
-  const label = next_cursor ? `${items.length}+ conflicts` : count(items.length, "conflict");
-  return items.length > 0 && badge("warning", label);
-}
+const conflictsBadge = (number) => number !== "0" && badge("warning", `${number} conflict${number === "1" ? "" : "s"}`);
 
 function jobsBadge({ failed_jobs, pending_jobs }) {
   if (failed_jobs) return badge("danger", `${failed_jobs} failed`);
@@ -32,15 +31,17 @@ function watchCounts(slots, signal) {
   const nextRead = lifetimes();
   async function read() {
     const turn = nextRead();
-    const [group, conflicts] = await Promise.all([get("group"), get("conflicts", { limit: COUNTED_CONFLICTS })]);
+    const reads = [get("group"), countConflicts(), get("facts/counts", WAITING_PROPOSALS)];
+    const [group, conflicts, proposals] = await Promise.all(reads);
     if (turn.aborted) return;
     fill(slots.size, `${count(group.fact_count, "fact")} · ${count(group.entity_count, "entity", "entities")}`);
     fill(slots.review, conflictsBadge(conflicts));
+    fill(slots.rules, proposals.total > 0 && badge("accent", `${totalOf(proposals)} proposed`));
     fill(slots.jobs, jobsBadge(group));
   }
   const refresh = () => read().catch(() => {}); // The view reports an outage.
   refresh();
-  on("written", refresh, signal);
+  on("written", debounced(refresh, REFRESH_PAUSE_MS, signal), signal);
   poll(read, REFRESH_MS, signal);
 }
 
@@ -79,7 +80,7 @@ function account() {
 }
 
 export function sidebar(views, signal) {
-  const slots = { size: h("small"), review: h("span.tally"), jobs: h("span.tally") };
+  const slots = { size: h("small"), review: h("span.tally"), rules: h("span.tally"), jobs: h("span.tally") };
   if (can("read")) watchCounts(slots, signal);
   const group = h("span", null, h("strong", null, route.group), slots.size);
   return h(

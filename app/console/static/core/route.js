@@ -26,8 +26,8 @@ function follow() {
   emit("route", changed);
 }
 
-export function go(address, { replace = false } = {}) {
-  history[replace ? "replaceState" : "pushState"](null, "", address);
+export function go(address, { replace = false, state = null } = {}) {
+  history[replace ? "replaceState" : "pushState"](state, "", address);
   follow();
 }
 
@@ -37,9 +37,14 @@ export function remember(params, view = route.view) {
   Object.assign(route, parse());
 }
 
-/** Opens a fact beside the view, or with "" closes it. */
+/**
+ * Opens a fact beside the view, or with "" closes it. Back closes it too, so the first fact adds an entry to the
+ * history. Later ones use that entry again, and Back never has to pass through every fact that was read.
+ */
 export function showFact(uuid) {
-  go(href(route.view, { ...route.params, fact: uuid }), { replace: true });
+  const replace = Boolean(route.fact || !uuid || history.state?.forFacts);
+  const state = replace ? history.state : { forFacts: true };
+  go(href(route.view, { ...route.params, fact: uuid }), { replace, state });
 }
 
 addEventListener("hashchange", follow);

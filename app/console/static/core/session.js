@@ -22,6 +22,8 @@ export function endSession(problem) {
 
 export const can = (scope) => session.credential?.scopes.includes(scope) ?? false;
 
+export const covers = (group) => ["*", group].some((name) => session.credential.groups.includes(name));
+
 export function canAssert(source) {
   if (!can("write")) return false;
   return can("approve") || SOURCES.indexOf(source) <= SOURCES.indexOf(session.credential.max_source);

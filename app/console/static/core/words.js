@@ -19,4 +19,11 @@ export function shorten(text, limit) {
   return characters.length > limit ? `${characters.slice(0, limit).join("")}…` : text;
 }
 
-export const splitTags = (text) => text.split(",").map((tag) => tag.trim()).filter(Boolean);
+export const quoted = (text) => `“${shorten(text, 80)}”`;
+
+/** Words the total of `GET /v1/facts/counts`. */
+export const totalOf = ({ total, truncated }) => `${total.toLocaleString("en")}${truncated ? "+" : ""}`;
+
+/** Tags are shown with a #, so people type them with one or without. */
+export const splitTags = (text = "") =>
+  text.split(/,|\s(?=#)/).map((tag) => tag.trim().replace(/^#/, "")).filter(Boolean);

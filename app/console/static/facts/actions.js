@@ -1,85 +1,48 @@
 // What a person can do to a fact. Only what the key allows is offered.
 
-import { change, get, path } from "../core/api.js";
-import { emit } from "../core/events.js";
+import { path } from "../core/api.js";
 import { can, canRemove } from "../core/session.js";
-import { hasEnded } from "../core/time.js";
-import { shorten } from "../core/words.js";
+import { formatDay, hasEnded, isoDay, momentOn, neverHeld } from "../core/time.js";
+import { quoted } from "../core/words.js";
 import { button, checkField, dayInput, field } from "../ui/controls.js";
 import { confirmThen } from "../ui/dialog.js";
-import { h } from "../ui/dom.js";
-import { storedText } from "../ui/stored-text.js";
-import { toast, toastProblem } from "../ui/toast.js";
-
-const QUOTED_CHARACTERS = 400;
-
-export const quote = (fact) => h("blockquote.stored", null, storedText(shorten(fact.fact, QUOTED_CHARACTERS)));
-
-/** Confirms a change with an optional reason, which `work` is given. */
-export function confirmWithReason({ content, work, ...dialog }) {
-  const reason = h("input", { maxlength: 2000, placeholder: "Optional; kept in the history" });
-  confirmThen({
-    ...dialog,
-    content: [content, field("Reason", reason)],
-    work: () => work(reason.value.trim() || null),
-  });
-}
-
-const revise = (fact, verb, body) => change("POST", path`facts/${fact.uuid}/${verb}`, { body });
-
-function announce(fact, message, undo) {
-  emit("fact-changed", fact);
-  toast(message, undo);
-}
-
-function announceApproval(fact) {
-  const undone = "Approval undone.";
-  announce(fact, "Approved.", async () => announce(await revise(fact, "revoke", { reason: undone }), undone));
-}
-
-/** Ending or deleting a fact can close its conflicts, which changes the facts on their other side. */
-function refreshRivals(fact) {
-  for (const uuid of fact.conflicting_fact_uuids) {
-    get(path`facts/${uuid}`).then((rival) => emit("fact-changed", rival), toastProblem);
-  }
-}
-
-const approve = (fact) => revise(fact, "approve", {}).then(announceApproval);
-
-function approveWithReason(fact) {
-  confirmWithReason({
-    title: "Approve this fact?",
-    content: [quote(fact), h("p.muted", null, "Agents will get it before every unapproved fact.")],
-    verb: "Approve",
-    work: (reason) => revise(fact, "approve", { reason }),
-    done: announceApproval,
-  });
-}
+import { fill, h } from "../ui/dom.js";
+import { approve, approveWithReason, confirmWithReason, dismiss, quote, reject } from "./decisions.js";
+import { act, announce, changeFacts } from "./requests.js";
+import { bind, revise, togglePin } from "./rule-actions.js";
 
 function revoke(fact) {
   confirmWithReason({
     title: "Revoke the approval?",
     content: [quote(fact), h("p.muted", null, "The fact stays in memory, but no longer comes first.")],
     verb: "Revoke",
-    work: (reason) => revise(fact, "revoke", { reason }),
-    done: (revoked) => announce(revoked, "Approval revoked."),
+    work: (reason) => act(fact, "revoke", { reason }),
+    done: (revoked) => announce([revoked], `Revoked the approval of ${quoted(fact.fact)}`),
   });
 }
 
 function end(fact) {
-  const day = dayInput();
+  const day = dayInput(isoDay(Date.now()), "invalid_at");
+  const warning = h("div");
+  day.addEventListener("input", () => {
+    const moment = momentOn(day.value, fact);
+    const isAhead = moment && new Date(moment) > Date.now();
+    fill(warning, isAhead && h("p.notice", null, `It will still hold until ${formatDay(moment)}.`));
+  });
   confirmWithReason({
     title: "End this fact?",
     content: [
       quote(fact),
       h("p.muted", null, "For a fact that was true and no longer is. It stays in memory as history."),
-      field("Ended on (leave empty for now)", day),
+      field("Ends on", day),
+      warning,
     ],
     verb: "End",
-    work: (reason) => revise(fact, "invalidate", { reason, invalid_at: day.value || null }),
+    work: (reason) => act(fact, "invalidate", { reason, invalid_at: momentOn(day.value, fact) }),
     done: (ended) => {
-      announce(ended, "Fact ended.");
-      refreshRivals(fact);
+      const name = quoted(fact.fact);
+      const holds = ended.status !== "ended";
+      announce([ended], holds ? `${name} still holds until ${formatDay(ended.invalid_at)}.` : `Ended ${name}`);
     },
   });
 }
@@ -95,26 +58,34 @@ function erase(fact) {
     ],
     verb: "Delete",
     dangerous: true,
-    work: () => change("DELETE", path`facts/${fact.uuid}`, { query: { reopen: reopen.checked } }),
-    done: () => {
-      emit("fact-deleted", fact);
-      toast("Fact deleted.");
-      refreshRivals(fact);
-    },
+    work: () => changeFacts([fact], "DELETE", path`facts/${fact.uuid}`, { query: { reopen: reopen.checked } }),
+    done: () => announce([fact], `Deleted ${quoted(fact.fact)}`, { event: "fact-deleted" }),
   });
 }
 
-/** `inFull` adds the actions that a row has no room for. */
-export function factActions(fact, { inFull = false } = {}) {
-  const approvable = can("approve") && !fact.approved;
+/** `place` is "row", "rule" for a row among the rules, or "panel", which has room for every action. */
+export function factActions(fact, place = "row") {
+  const [inPanel, ended] = [place === "panel", hasEnded(fact)];
+  const undecided = can("approve") && !fact.reviewed;
+  // Approving a rejected fact takes the rejection back.
+  const approvable = can("approve") && !fact.approved && (undecided || !ended || neverHeld(fact));
+  const editable = canRemove(fact) && !ended;
+  const asRule = editable && place !== "row" && (fact.approved || fact.proposed);
   const action = (label, run, options) => button(label, () => run(fact), { look: "quiet", ...options });
+  const decision = (label, run, options) => action(label, () => run([fact]), options);
+  // A hidden button still answers to its key.
+  const hidden = !inPanel && (undecided || asRule);
   return h(
     "div.actions",
     null,
-    approvable && action("Approve", approve, { look: "affirm", key: "a", symbol: "check" }),
-    approvable && inFull && action("With a reason…", approveWithReason),
-    can("approve") && fact.approved && action("Revoke", revoke, { key: "r" }),
-    canRemove(fact) && !hasEnded(fact) && action("End", end, { key: "e" }),
-    canRemove(fact) && action("Delete", erase, { key: "d" }),
+    approvable && decision("Approve", approve, { look: "affirm", key: "a", symbol: "check" }),
+    approvable && inPanel && decision("With a reason…", approveWithReason),
+    undecided && decision("Dismiss", dismiss, { key: "s" }),
+    (undecided || (approvable && inPanel)) && !neverHeld(fact) && decision("Reject", reject, { key: "n" }),
+    (asRule || (editable && inPanel)) && action("Revise", revise),
+    asRule && (inPanel || !undecided) && [action(fact.pinned ? "Unpin" : "Pin", togglePin), action("Bind", bind)],
+    can("approve") && fact.approved && action("Revoke", revoke, { key: "r", hidden }),
+    editable && action("End", end, { key: "e", hidden: hidden && undecided }),
+    canRemove(fact) && action("Delete", erase, { key: "d", hidden }),
   );
 }

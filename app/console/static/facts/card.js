@@ -11,7 +11,8 @@ import { ends, standing } from "./summary.js";
 
 const SHOWN_CHARACTERS = 600;
 
-export function factCard(fact, { actions = factActions(fact), detail, onEntity } = {}) {
+/** `cameIn` adds when memory learned the fact. */
+export function factCard(fact, { actions = factActions(fact), detail, checkbox, cameIn, onEntity } = {}) {
   const text = shorten(fact.fact, SHOWN_CHARACTERS);
   const opener = h(
     "button.statement.stored",
@@ -25,8 +26,8 @@ export function factCard(fact, { actions = factActions(fact), detail, onEntity }
     "data-fact": fact.uuid,
     "aria-current": fact.uuid === route.fact && "true",
   };
-  const body = h("div.fact-body", null, opener, standing(fact), ends(fact, onEntity));
-  const card = h("article.fact", attributes, body, detail, actions);
+  const body = h("div.fact-body", null, opener, standing(fact, cameIn), ends(fact, onEntity));
+  const card = h("article.fact", attributes, checkbox, body, detail, actions);
   card.classList.toggle("approved", fact.approved);
   card.classList.toggle("ended", hasEnded(fact));
   return card;

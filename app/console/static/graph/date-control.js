@@ -7,8 +7,8 @@ import { fill, h } from "../ui/dom.js";
 
 const dayNumber = (time) => Math.floor(new Date(time) / DAY_MS);
 
-export function dateControl(onChange) {
-  const day = dayInput();
+export function dateControl(firstDay, onChange) {
+  const day = dayInput(firstDay);
   const slider = h("input", { type: "range", "aria-label": "Move through time" });
   const summary = h("span.hint", { role: "status" });
   const moment = () => (day.value ? endOfDay(day.value) : null);
@@ -34,5 +34,5 @@ export function dateControl(onChange) {
   slider.addEventListener("input", () => choose(isoDay(slider.valueAsNumber * DAY_MS)));
   const allTime = button("All time", () => choose(""), { look: "quiet" });
   const element = h("div.date-control", null, h("label.check", null, "Held on", day), slider, summary, allTime);
-  return { element, moment, describe };
+  return { element, day: () => day.value, moment, describe };
 }

@@ -1,16 +1,18 @@
 // The picture with its controls, and the current entity's facts as a list that the keyboard can walk.
 
-import { ask } from "../core/api.js";
+import { ask, get, path } from "../core/api.js";
 import { on } from "../core/events.js";
 import { lifetimes } from "../core/lifetimes.js";
-import { remember } from "../core/route.js";
+import { remember, route } from "../core/route.js";
 import { heldAt } from "../core/time.js";
+import { factCard } from "../facts/card.js";
 import { listOfFacts } from "../facts/list.js";
 import { openFact } from "../facts/panel.js";
+import { rereadRelatives } from "../facts/requests.js";
 import { button, iconButton } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { storedName } from "../ui/stored-text.js";
-import { toastProblem } from "../ui/toast.js";
+import { toast, toastProblem } from "../ui/toast.js";
 import { dateControl } from "./date-control.js";
 import { Picture } from "./picture.js";
 import { waysIn } from "./ways-in.js";
@@ -24,14 +26,17 @@ export class Explorer {
   #nextList;
   #picture;
   #current;
+  #onEmptied;
   #cursors = new Map(); // By entity: where its facts go on, or null once all are drawn.
-  #date = dateControl(() => this.#showDay());
+  #date = dateControl(route.params.day, () => this.#showDay());
   #canvas = h("div.canvas", { role: "img", "aria-label": "The graph. Its facts are listed below." });
   #heading = h("h2", { tabindex: -1 });
   #more = h("div");
   #list = h("div");
 
-  constructor(region, signal) {
+  /** `onEmptied` is called when deletions have left nothing in the picture. */
+  constructor(region, onEmptied, signal) {
+    this.#onEmptied = onEmptied;
     this.#nextClick = lifetimes(signal);
     this.#nextList = lifetimes(signal);
     const viewport = h("div.viewport", null, this.#canvas, this.#tools(), legend());
@@ -40,7 +45,8 @@ export class Explorer {
     fill(region, h("div.explorer", null, waysIn((entity) => this.#follow(entity, true)), stage, facts));
     this.#picture = new Picture(this.#canvas, { onEntity: (entity) => this.#follow(entity), onFact: openFact }, signal);
     on("fact-changed", (fact) => this.#picture.update(fact), signal);
-    on("fact-deleted", (fact) => this.#picture.remove(fact), signal);
+    on("fact-deleted", (fact) => this.#forget(fact), signal);
+    on("decided", (decided) => rereadRelatives(this.#picture.facts, decided), signal);
     const recount = () => this.#date.describe(this.#picture.facts);
     for (const event of ["fact-changed", "fact-deleted"]) on(event, recount, signal);
   }
@@ -49,14 +55,15 @@ export class Explorer {
   async expand(entity, afresh = false) {
     const click = this.#nextClick();
     const cursor = afresh ? undefined : this.#cursors.get(entity.uuid);
-    const page = cursor === null
-      ? { edges: [], next_cursor: null }
-      : await ask("expand", { seed_uuids: [entity.uuid], limit: FACTS_PER_CLICK, cursor });
+    const page = await nextFacts(entity, cursor);
     if (click.aborted) return;
+    if (!page) {
+      toast(`“${entity.name}” has been deleted or merged.`);
+      return this.#forget(entity);
+    }
     if (afresh) {
       this.#picture.clear();
       this.#cursors.clear();
-      remember({ entity: entity.uuid });
     }
     this.#cursors.set(entity.uuid, page.next_cursor);
     this.#current = entity;
@@ -72,7 +79,17 @@ export class Explorer {
     this.expand(entity, afresh).catch(toastProblem);
   }
 
+  /** Takes a deleted fact or entity out of the picture, and moves on if the current entity went with it. */
+  #forget(record) {
+    this.#picture.remove(record);
+    if (this.#current && this.#picture.has(this.#current)) return record.name && this.#showDay();
+    const [remaining] = this.#picture.facts;
+    if (remaining) this.#follow(remaining.source_entity);
+    else this.#onEmptied();
+  }
+
   #showDay() {
+    remember({ entity: this.#current.uuid, day: this.#date.day() });
     const moment = this.#date.moment();
     const { facts } = this.#picture;
     this.#picture.showMoment(moment);
@@ -82,7 +99,7 @@ export class Explorer {
     fill(this.#list, listOfFacts(touching.sort((one, other) => other.approved - one.approved), {
       belongs: (fact) => !moment || heldAt(fact, moment),
       empty: h("p.muted", null, "None of its facts in the picture held on that day."),
-      onEntity: (entity) => this.#follow(entity),
+      row: (fact) => factCard(fact, { onEntity: (entity) => this.#follow(entity) }),
       signal: this.#nextList(),
     }));
   }
@@ -95,6 +112,19 @@ export class Explorer {
       iconButton("minus", "Zoom out", () => this.#picture.zoom(1 / ZOOM_STEP)),
       iconButton("fit", "Fit the picture", () => this.#picture.fit()),
     );
+  }
+}
+
+/** Resolves to null if the entity no longer exists. A null cursor means that all its facts are drawn. */
+async function nextFacts({ uuid }, cursor) {
+  try {
+    const request = { seed_uuids: [uuid], limit: FACTS_PER_CLICK, cursor };
+    const page = cursor === null ? { edges: [], next_cursor: null } : await ask("expand", request);
+    if (!page.edges.length) await get(path`entities/${uuid}`);
+    return page;
+  } catch (problem) {
+    if (problem.code === "not_found") return null;
+    throw problem;
   }
 }
 

@@ -26,6 +26,7 @@ const LAYOUT = {
 
 export class Picture {
   #cy;
+  #size;
   #moment = null;
 
   constructor(container, { onEntity, onFact }, signal) {
@@ -34,7 +35,8 @@ export class Picture {
     cy.on("tap", "node", ({ target }) => onEntity(target.data("entity")));
     cy.on("tap", "edge", ({ target }) => onFact(target.id()));
     cy.on("mouseover mouseout", "*", ({ type }) => container.classList.toggle("pointing", type === "mouseover"));
-    cy.on("resize", () => this.fit());
+    this.#size = { width: cy.width(), height: cy.height() };
+    cy.on("resize", () => this.#keepView());
     on("theme", () => cy.style(pictureStyle()), signal);
     on("route", () => this.#restyle(), signal);
     signal.addEventListener("abort", () => cy.destroy());
@@ -68,9 +70,14 @@ export class Picture {
     this.#restyle();
   }
 
-  remove(fact) {
-    this.#cy.$id(fact.uuid).remove();
+  /** Removes a fact or an entity, and the entities that are left without a line. */
+  remove({ uuid }) {
+    this.#cy.$id(uuid).remove();
     this.#cy.nodes("[[degree = 0]]").remove();
+  }
+
+  has(entity) {
+    return this.#cy.$id(entity.uuid).nonempty();
   }
 
   clear() {
@@ -93,6 +100,17 @@ export class Picture {
   zoom(factor) {
     const cy = this.#cy;
     cy.zoom({ level: cy.zoom() * factor, renderedPosition: { x: cy.width() / 2, y: cy.height() / 2 } });
+  }
+
+  /** Opening a fact narrows the canvas. The zoom and the middle stay, unless that would hide the fact's line. */
+  #keepView() {
+    const cy = this.#cy;
+    const [width, height] = [cy.width(), cy.height()];
+    cy.panBy({ x: (width - this.#size.width) / 2, y: (height - this.#size.height) / 2 });
+    this.#size = { width, height };
+    const open = cy.edges(".open:visible");
+    const x = open.nonempty() ? open.renderedMidpoint().x : width / 2;
+    if (x < MARGIN || x > width - MARGIN) cy.center(open);
   }
 
   /** Stretches the layout to the canvas's shape. A tall one on a wide canvas would shrink its labels. */

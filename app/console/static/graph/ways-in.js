@@ -1,9 +1,11 @@
 // Where to begin in the graph: the rankings, or an entity found by name.
 
 import { ask } from "../core/api.js";
+import { debounced } from "../core/pacing.js";
 import { withoutRepeats } from "../core/records.js";
 import { field, select } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
+import { completions } from "../ui/entity-names.js";
 import { load } from "../ui/states.js";
 import { storedName } from "../ui/stored-text.js";
 
@@ -14,14 +16,17 @@ const METRICS = {
   relation_type_count: "Most kinds of relation",
 };
 const LISTED = 15;
+const TYPING_PAUSE_MS = 150;
 
 export async function ranking(metric, top_k = LISTED) {
   const { rankings } = await ask("structure", { rankings: [{ metric, top_k }] });
   return rankings[0].entities;
 }
 
-/** The entities that match, then the ends of the facts that do. */
+/** Completes a name. If none begins so, the words are a topic, and find entities and the ends of facts. */
 async function matching(query) {
+  const named = await completions(query, LISTED);
+  if (named.length) return named;
   const { results } = await ask("search", { queries: [query], limit_per_query: LISTED });
   const { entity = [], fact = [] } = Object.groupBy(results[0].matches, (match) => match.kind);
   const found = [...entity, ...fact.flatMap((match) => [match.source_entity, match.target_entity])];
@@ -40,7 +45,7 @@ function entityButtons(entities, onEntity) {
 }
 
 export function waysIn(onEntity) {
-  const query = h("input", { type: "search", placeholder: "Name or topic" });
+  const query = h("input", { type: "search", maxlength: 200, placeholder: "Name or topic" });
   const metric = select(METRICS);
   const list = h("div.ranking");
 
@@ -57,7 +62,7 @@ export function waysIn(onEntity) {
     query.value = "";
     show();
   });
-  query.addEventListener("input", () => query.value || show());
+  query.addEventListener("input", debounced(show, TYPING_PAUSE_MS));
   show();
   const form = h("form.stack", { onsubmit: show }, field("Find an entity", query), field("Or rank by", metric));
   return h("section.ways-in", { "aria-label": "Entities" }, form, list);

@@ -6,7 +6,7 @@ import { focusHeading } from "./dom.js";
 const allItems = () => [...document.querySelectorAll("main [data-item]")];
 
 /** An open fact follows the focus. */
-function focusItem(item) {
+export function focusItem(item) {
   item.focus();
   if (route.fact && item.dataset.fact) showFact(item.dataset.fact);
 }
@@ -21,9 +21,9 @@ export function stepThroughItems(step) {
 /** Removes an item or a group of items, and hands its focus to the one that takes its place. */
 export function removeItem(element) {
   const wasCurrent = element.contains(document.activeElement) || element.ariaCurrent;
+  if (!wasCurrent) return element.remove();
   const place = allItems().findIndex((item) => element.contains(item));
   element.remove();
-  if (!wasCurrent) return;
   const items = allItems();
   const next = items[place] ?? items.at(-1);
   if (next) focusItem(next);

@@ -1,8 +1,11 @@
 // What a region shows while it loads, when it is empty and when it fails.
 
+import { inFormWords } from "../core/problems.js";
 import { button, oneAtATime } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { icon } from "./icons.js";
+import { storedText } from "./stored-text.js";
+import { toastProblem } from "./toast.js";
 
 const TITLES = {
   unreachable: "The service cannot be reached",
@@ -28,10 +31,16 @@ export function errorState(problem, retry) {
   return state;
 }
 
-export const problemNote = (problem) => h("p.problem", { role: "alert" }, problem.message);
+export const problemNote = (problem) => h("p.problem", { role: "alert" }, storedText(problem.message));
 
-/** A form's submit handler, which shows in `outcome` why `work` failed. */
-export const submitting = (work, outcome) => oneAtATime(work, (problem) => fill(outcome, problemNote(problem)));
+/** Returns a form's submit handler. It says why `work` failed in `outcome`, or in a toast if the form is gone. */
+export function submitting(work, outcome) {
+  return oneAtATime(work, (failure) => {
+    const problem = inFormWords(failure, outcome.closest("form"));
+    if (outcome.isConnected) fill(outcome, problemNote(problem));
+    else toastProblem(problem);
+  });
+}
 
 export const loadingState = () => h("p.loading", { role: "status" }, "Loading…");
 

@@ -1,6 +1,7 @@
 // A passing message. There is one at a time, so working through a queue never piles them up.
 
 import { fill, h } from "./dom.js";
+import { storedText } from "./stored-text.js";
 
 const SHOWN_MS = 12_000;
 const region = document.getElementById("toasts");
@@ -23,9 +24,9 @@ export function toast(message, undo) {
     undo().catch(toastProblem);
   };
   const undoButton = undo && h("button", { type: "button", onclick, "aria-keyshortcuts": "u" }, "Undo");
-  show(h("div.toast", null, message, undoButton));
+  show(h("div.toast", null, h("span", null, storedText(message)), undoButton));
 }
 
 export function toastProblem(problem) {
-  show(h("div.toast.failure", { role: "alert" }, problem.message));
+  show(h("div.toast.failure", { role: "alert" }, h("span", null, storedText(problem.message))));
 }

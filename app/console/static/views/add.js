@@ -1,15 +1,21 @@
-// Adding text to extract facts from, or a rule to keep word for word.
+// Adding text or files to extract facts from, or a rule to keep word for word.
 
+import { draftOf } from "../add/draft.js";
+import { fileTray } from "../add/files.js";
+import { fileReceipt, jobReceipt } from "../add/receipts.js";
 import { change } from "../core/api.js";
-import { href } from "../core/route.js";
+import { emit, on } from "../core/events.js";
+import { inFormWords, Problem } from "../core/problems.js";
+import { href, route } from "../core/route.js";
 import { can, canAssert } from "../core/session.js";
-import { SOURCE_NAMES, splitTags } from "../core/words.js";
-import { listOfFacts } from "../facts/list.js";
-import { dayInput, field, pageHeader, select, submitButton, tagsInput } from "../ui/controls.js";
+import { momentOn } from "../core/time.js";
+import { count, SOURCE_NAMES, splitTags } from "../core/words.js";
+import { checkField, dayInput, field, pageHeader, select, submitButton, tagsInput } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
+import { namesField } from "../ui/entity-names.js";
 import { submitting } from "../ui/states.js";
 import { openTab, tabBar } from "../ui/tabs.js";
-import { jobRow, watchJob } from "./job-row.js";
+import { toast } from "../ui/toast.js";
 
 const TABS = { text: "Text", rule: "Rule" };
 const KINDS = {
@@ -21,63 +27,118 @@ const KINDS = {
   rule: {
     dated: "In force from",
     example: "Invoices over 5,000 EUR need a second signature.",
-    effect: "A rule is stored word for word, and is approved from the start.",
+    effect: "A rule is stored word for word, and is approved from the start. So is each passage or row of a file.",
   },
 };
 
 function sourceSelect() {
   const allowed = Object.entries(SOURCE_NAMES).filter(([name]) => name !== "approved_rule" && canAssert(name));
-  const control = select(Object.fromEntries(allowed));
-  if (canAssert("user")) control.value = "user";
-  return control;
+  return select(Object.fromEntries(allowed));
 }
 
-function episodeForm(kind, onAccepted) {
-  const { dated, example, effect } = KINDS[kind];
-  const content = h("textarea", { required: true, rows: 6, placeholder: example, "data-start": true });
-  const [name, day, tags] = [h("input", { placeholder: "Optional" }), dayInput(), tagsInput()];
-  const source = kind === "text" && sourceSelect();
-  const outcome = h("div");
+/** Returns the form's fields, with a way to read and to set all their values. */
+function episodeFields(kind) {
+  const { dated, example } = KINDS[kind];
+  const isRule = kind === "rule";
+  const controls = {
+    content: h("textarea", { name: "content", rows: 6, placeholder: example, "data-start": true }),
+    name: h("input", { name: "name", placeholder: "Optional" }),
+    day: dayInput("", "reference_time"),
+    tags: tagsInput(),
+    ...(isRule ? { names: namesField("Applies only to", "applies_to") } : { source: sourceSelect() }),
+  };
+  const { content, name, day, tags, names, source } = controls;
+  const pinned = h("input", { type: "checkbox" });
 
-  async function submit() {
-    const body = {
-      content: content.value,
-      name: name.value.trim() || null,
-      source: source ? source.value : "approved_rule",
-      reference_time: day.value || null,
-      tags: splitTags(tags.value),
-    };
-    onAccepted(await change("POST", "episodes", { body }), body.content);
-    content.value = name.value = "";
+  function set(values) {
+    for (const [key, control] of Object.entries(controls)) control.value = values[key] ?? "";
+    // The draft may have been begun with a key that had more authority.
+    if (source && !source.value) source.value = canAssert("user") ? "user" : "observation";
+    pinned.checked = Boolean(values.pinned);
+  }
+
+  const read = () => ({
+    ...Object.fromEntries(Object.entries(controls).map(([key, { value }]) => [key, value])),
+    pinned: pinned.checked,
+  });
+  const details = [field("Title", name), source && field("Source", source), field(dated, day), field("Tags", tags)];
+  const reach = isRule && h("div.reach", null, names.element, checkField("Pin it, so that agents always get it", pinned));
+  return { content, text: field(TABS[kind], content), details: [h("div.columns", null, details), reach], read, set };
+}
+
+const sharedFields = ({ source = "approved_rule", day, tags }) => ({
+  source,
+  reference_time: momentOn(day),
+  tags: splitTags(tags),
+});
+
+function episodeBody(values, external_id) {
+  const { content, name, pinned, names } = values;
+  return { ...sharedFields(values), content, name: name.trim() || null, pinned, applies_to: names, external_id };
+}
+
+function episodeForm(kind, showReceipt, signal) {
+  const { group } = route;
+  const draft = draftOf(kind);
+  const fields = episodeFields(kind);
+  const submit = submitButton("");
+  const outcome = h("div");
+  const tray = fileTray(draft, describe, signal);
+
+  function describe() {
+    const files = draft.files().length;
+    const parts = [(!files || fields.content.value.trim()) && kind, files && count(files, "file")];
+    fields.content.required = !files;
+    fill(submit, `Add ${parts.filter(Boolean).join(" and ")}`);
+  }
+
+  function keep() {
+    draft.save(fields.read());
+    describe();
+  }
+
+  async function sendFile(file, values) {
+    try {
+      showReceipt(fileReceipt(file, await tray.send(file, sharedFields(values), group), signal));
+    } catch (problem) {
+      const { message } = inFormWords(problem, form);
+      throw new Problem("file", message.includes(file.name) ? message : `${file.name}: ${message}`);
+    }
+  }
+
+  // The files go first, so that a refused one leaves the text in the form, and unsent.
+  async function send() {
+    const [values, files] = [fields.read(), draft.files()];
+    const body = episodeBody(values, draft.idFor(values));
     fill(outcome);
+    for (const file of files) await sendFile(file, values);
+    if (values.content.trim() || !files.length) {
+      const job = await change("POST", "episodes", { body, group });
+      showReceipt(jobReceipt(job, { content: values.content }, signal));
+    }
+    if (draft.discard(values)) emit("draft-stored", draft.key);
+    if (signal.aborted) toast(`What you added to ${group} has been stored.`);
+  }
+
+  function restore() {
+    fields.set(draft.values());
+    tray.redraw();
   }
 
   const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && form.requestSubmit();
-  const details = [field("Title", name), source && field("Source", source), field(dated, day), field("Tags", tags)];
   const form = h(
     "form.card.stack",
-    { onkeydown, onsubmit: submitting(submit, outcome) },
-    field(TABS[kind], content),
-    h("div.columns", null, details),
+    { onkeydown, oninput: keep, onchange: keep, onsubmit: submitting(send, outcome) },
+    fields.text,
+    tray.element,
+    fields.details,
     outcome,
-    h("div.actions.spread", null, h("p.hint", null, effect), submitButton(`Add ${kind}`)),
+    h("div.actions.spread", null, h("p.hint", null, KINDS[kind].effect), submit),
   );
+  restore();
+  // A slow save can finish after the person has left and come back to a new form.
+  on("draft-stored", (key) => key === draft.key && restore(), signal);
   return form;
-}
-
-/** The job, and once it is done the facts that came of it. */
-function receipt(accepted, content, signal) {
-  const element = h("div.receipt");
-  function draw(job) {
-    const row = jobRow(job, { content, onChange: follow, onDelete: () => element.remove() });
-    fill(element, row, can("read") && job.edges.length > 0 && listOfFacts(job.edges, { signal }));
-  }
-  function follow(job) {
-    draw(job);
-    watchJob(job, draw, signal);
-  }
-  follow(accepted);
-  return element;
 }
 
 /** For the views that have nothing to show yet. */
@@ -92,7 +153,7 @@ export function addView(signal) {
     null,
     pageHeader("Add", "Tell memory something that your agents should know."),
     withRules && tabBar("Kinds", "kind", TABS),
-    episodeForm(kind, (job, content) => receipts.prepend(receipt(job, content, signal))),
+    episodeForm(kind, (receipt) => receipts.prepend(receipt), signal),
     receipts,
   );
 }

@@ -1,7 +1,7 @@
 // Picking a group.
 
 import { get } from "../core/api.js";
-import { go, href } from "../core/route.js";
+import { go, href, route } from "../core/route.js";
 import { endSession, session } from "../core/session.js";
 import { brand } from "../ui/brand.js";
 import { button, field, oneAtATime, submitButton } from "../ui/controls.js";
@@ -25,10 +25,13 @@ function choice({ group_id }) {
   return h("a.choice", { href: href("", {}, group_id), "data-item": true }, group_id, icon("next"));
 }
 
+const lacking = (group) =>
+  `This key has no access to the group “${group}”. Pick one of its own, or sign in with another key.`;
+
 export function groupsScreen(signal) {
   const advice = "Name one below. It begins with the first thing you add.";
   const list = pagedList({
-    fetchPage: (cursor) => get("groups", { cursor }),
+    fetchPage: (cursor) => get("groups", { cursor }, { group: "" }),
     row: choice,
     empty: emptyState("graph", "No group holds anything yet", advice),
     signal,
@@ -41,6 +44,7 @@ export function groupsScreen(signal) {
       "div.card.stack",
       null,
       h("h1", { tabindex: -1 }, "Pick a group"),
+      route.group && h("p.problem", { role: "alert" }, lacking(route.group)),
       h("p.muted", null, "Each group is a separate memory."),
       h("div.group-list", null, list.element),
       session.credential.groups.includes("*") && openById(),

@@ -2,9 +2,9 @@
 
 import { change, get, path } from "../core/api.js";
 import { emit } from "../core/events.js";
-import { poll } from "../core/polling.js";
-import { can } from "../core/session.js";
-import { formatMinute } from "../core/time.js";
+import { poll } from "../core/pacing.js";
+import { can, canAssert } from "../core/session.js";
+import { formatRecent } from "../core/time.js";
 import { count, shorten } from "../core/words.js";
 import { badge, button } from "../ui/controls.js";
 import { confirmThen } from "../ui/dialog.js";
@@ -33,7 +33,7 @@ export function watchJob(job, onChange, signal) {
 function progress(job) {
   const yielded = job.status === "done" && job.kind === "episode" && can("read");
   const parts = [
-    formatMinute(job.created_at),
+    formatRecent(job.created_at),
     yielded && (job.edges.length ? count(job.edges.length, "fact") : "no facts"),
     job.rejected.length > 0 && `${count(job.rejected.length, "proposal")} rejected`,
     job.attempts > 1 && count(job.attempts, "attempt"),
@@ -55,13 +55,28 @@ function failedActions(job, onChange, onDelete) {
         toast("Job deleted.");
       },
     });
-  const buttons = [button("Retry", retry, { key: "r" }), button("Delete", erase, { look: "quiet", key: "d" })];
-  return h("div.actions", null, buttons);
+  const deletable = job.kind !== "ontology" || can("admin");
+  const deletion = deletable && button("Delete", erase, { look: "quiet", key: "d" });
+  return h("div.actions", null, button("Retry", retry, { key: "r" }), deletion);
 }
 
-/** `content` is its episode's text, if the key may read it. */
-export function jobRow(job, { content, onChange, onDelete }) {
-  const subject = content ? storedText(shorten(content, SHOWN_CHARACTERS)) : `${job.kind} job ${job.uuid}`;
+/** A long text costs nothing until it is opened. */
+function disclosure(label, build, key) {
+  const ontoggle = ({ target }) => target.children.length === 1 && target.append(build());
+  return h("details", { ontoggle }, h("summary", { "aria-keyshortcuts": key }, label));
+}
+
+function rejections({ rejected }) {
+  const entry = ({ text, reason }) =>
+    h("li", null, h("q.stored", null, storedText(text)), h("small", null, storedText(reason)));
+  return disclosure("What was rejected", () => h("ul.rejections", null, rejected.map(entry)));
+}
+
+/** `content` is its episode's text, if the key may read it. Without that, it goes by `title`. */
+export function jobRow(job, { content, title, onChange, onDelete }) {
+  const subject = content ? shorten(content, SHOWN_CHARACTERS) : (title ?? `${job.kind} job ${job.uuid}`);
+  const wholeText = () => h("blockquote.stored", { tabindex: 0 }, storedText(content));
+  const isCut = content && (subject !== content || content.includes("\n"));
   return h(
     "article.job",
     { tabindex: -1, "data-item": true },
@@ -69,10 +84,13 @@ export function jobRow(job, { content, onChange, onDelete }) {
     h(
       "div",
       null,
-      h("p", { dir: "auto" }, subject),
+      h("p", { dir: "auto" }, storedText(subject)),
       h("small", null, progress(job)),
       job.error && h("p.problem", null, storedText(job.error)),
+      job.warnings.map((warning) => h("p.notice", null, storedText(warning))),
+      isCut && disclosure("The whole text", wholeText, "Enter"),
+      job.rejected.length > 0 && rejections(job),
     ),
-    job.status === "failed" && can("write") && failedActions(job, onChange, onDelete),
+    job.status === "failed" && canAssert(job.highest_source) && failedActions(job, onChange, onDelete),
   );
 }

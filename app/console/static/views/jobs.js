@@ -2,19 +2,16 @@
 
 import { get, path } from "../core/api.js";
 import { lifetimes } from "../core/lifetimes.js";
-import { poll } from "../core/polling.js";
-import { withoutRepeats } from "../core/records.js";
+import { poll } from "../core/pacing.js";
 import { can } from "../core/session.js";
 import { button, pageHeader } from "../ui/controls.js";
 import { fill, h } from "../ui/dom.js";
 import { removeItem, replaceItem } from "../ui/items.js";
 import { emptyState, errorState, loadingState } from "../ui/states.js";
-import { openTab, tabBar } from "../ui/tabs.js";
+import { countTabs, openTab, tabBar } from "../ui/tabs.js";
 import { jobRow, STATUS_NAMES } from "./job-row.js";
 
 const TABS = { all: "All", ...STATUS_NAMES };
-// The API lists oldest first, so "All" asks by status: a failure is never buried under finished jobs.
-const STATUSES = Object.keys(STATUS_NAMES);
 const PAGE_SIZE = 20;
 const MOST_SHOWN = 1000;
 const REFRESH_MS = 2500;
@@ -62,44 +59,57 @@ function jobRows(refresh) {
 }
 
 function jobList(tab, signal) {
-  const rows = jobRows(refresh);
+  const rows = jobRows(() => {
+    lastCounts = null; // A retry that fails again leaves the counts as they were.
+    return refresh();
+  });
   const footer = h("div.list-footer", null, loadingState());
   const empty = noJobs(tab);
   const more = button("Show more", () => {
     limit = Math.min(limit * 2, MOST_SHOWN);
     return refresh();
   });
-  const statuses = tab === "all" ? STATUSES : [tab];
+  const status = tab === "all" ? null : tab;
   const nextRefresh = lifetimes();
   let limit = PAGE_SIZE;
+  let lastCounts;
 
   async function refresh() {
     const turn = nextRefresh();
     try {
-      const pages = await Promise.all(statuses.map((status) => get("jobs", { status, limit })));
-      // A job that moved on between the requests is in two of the pages.
-      const jobs = withoutRepeats(pages.flatMap((page) => page.items));
+      const { items: jobs, next_cursor } = await get("jobs", { status, order: "newest", limit });
       const contents = await rows.contents(jobs);
       if (turn.aborted) return;
       rows.show(jobs, contents);
-      const hasMore = limit < MOST_SHOWN && pages.some((page) => page.next_cursor);
+      const hasMore = limit < MOST_SHOWN && next_cursor;
       const ending = jobs.length ? hasMore && more : empty;
       if (footer.firstChild !== ending) fill(footer, ending);
     } catch (problem) {
+      lastCounts = null;
       if (!footer.querySelector(".failure")) fill(footer, errorState(problem, refresh));
     }
   }
 
-  refresh().then(() => poll(refresh, REFRESH_MS, signal));
+  // A job comes with all of its facts, so the list is fetched only while the group's counts move.
+  async function refreshIfBusy() {
+    const group = can("read") && (await get("group").catch(() => null));
+    if (group && !group.pending_jobs && JSON.stringify(group) === lastCounts) return;
+    lastCounts = JSON.stringify(group);
+    await refresh();
+  }
+
+  refreshIfBusy().then(() => poll(refreshIfBusy, REFRESH_MS, signal));
   return h("div", null, rows.element, footer);
 }
 
 export function jobsView(signal) {
+  const tabs = tabBar("Status", "status", TABS);
+  if (can("read")) countTabs(tabs, { failed: async () => String((await get("group")).failed_jobs) }, signal);
   return h(
     "div.page",
     null,
     pageHeader("Jobs", "Text on its way to becoming facts. A failed job keeps its text until you retry or delete it."),
-    tabBar("Status", "status", TABS),
+    tabs,
     jobList(openTab("status", TABS), signal),
   );
 }

@@ -1,6 +1,7 @@
 // Signing in with a key.
 
-import { get, Problem } from "../core/api.js";
+import { get } from "../core/api.js";
+import { Problem } from "../core/problems.js";
 import { go, href, route } from "../core/route.js";
 import { beginSession, session } from "../core/session.js";
 import { brand } from "../ui/brand.js";
@@ -15,9 +16,7 @@ async function signIn(key) {
   }
   const credential = await get("credential", {}, { key, group: "" });
   const { groups } = credential;
-  if (!groups.includes("*") && !groups.includes(route.group)) {
-    go(groups.length === 1 ? href("", {}, groups[0]) : "#/", { replace: true });
-  }
+  if (!route.group && groups.length === 1 && groups[0] !== "*") go(href("", {}, groups[0]), { replace: true });
   beginSession(key, credential);
 }
 
