@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -31,12 +32,25 @@ def browser():
         yield playwright.chromium.launch(executable_path=program, args=_NO_BACKGROUND_TRAFFIC)
 
 
-@pytest.fixture
-def console(browser):
+@contextmanager
+def _tab(browser):
     with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
         driven = Console(context.new_page())
         yield driven
     assert driven.faults == []
+
+
+@pytest.fixture
+def console(browser):
+    with _tab(browser) as driven:
+        yield driven
+
+
+@pytest.fixture
+def colleague(browser):
+    """A second reviewer's browser."""
+    with _tab(browser) as driven:
+        yield driven
 
 
 @pytest.fixture

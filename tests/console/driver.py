@@ -61,7 +61,28 @@ class Console:
         self.page.get_by_role("link", name=name).first.click()
 
     def card(self, text):
-        return self.page.locator(".fact", has=self.page.locator(".statement", has_text=text))
+        """The fact's row in the view's own list, and not among the conflicts that lead the queue."""
+        statement = self.page.locator(".statement", has_text=text)
+        return self.page.locator(".fact:not(.leading .conflict *)", has=statement)
+
+    def open_fact(self, text):
+        self.card(text).locator(".statement").click()
+        expect(self.panel.locator(".headline")).to_have_text(text)
+
+    def combobox(self, name):
+        return self.page.get_by_role("combobox", name=name, exact=True)
+
+    def hold(self, url):
+        """Keep the next such request from the service, and return a function that lets it go on."""
+        held = []
+        self.page.route(url, lambda route: held.append(route), times=1)
+
+        def release():
+            while not held:
+                self.page.wait_for_timeout(10)
+            held[0].continue_()
+
+        return release
 
     def confirm(self, verb, reason=None):
         if reason:
@@ -93,12 +114,36 @@ class Console:
         }}"""
         self.page.locator(".canvas").click(position=self.page.evaluate(script, label))
 
+    def zoom(self):
+        return self.page.evaluate(f"{_PICTURE}.zoom()")
+
+    def await_canvas_width(self):
+        """Cytoscape hears of a new size a moment after the page has it."""
+        self.page.locator(".canvas").evaluate(
+            """async canvas => {
+                while (Math.abs(canvas.firstChild.clientWidth - canvas.clientWidth) > 1)
+                    await new Promise(requestAnimationFrame);
+            }"""
+        )
+
     def drawn_style(self, selector, name):
         return self.page.evaluate(f"([s, name]) => {_PICTURE}.elements(s).style(name)", [selector, name])
 
     @property
     def statements(self):
-        return self.page.locator("main .statement")
+        return self.page.locator("main .statement:not(.leading .conflict *)")
+
+    @property
+    def toast(self):
+        return self.page.locator(".toast")
+
+    @property
+    def bulk(self):
+        return self.page.get_by_role("group", name="Selected facts")
+
+    @property
+    def total(self):
+        return self.page.locator(".total")
 
     @property
     def panel(self):

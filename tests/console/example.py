@@ -8,6 +8,8 @@ NET_30 = "Harbor Mills is paid on Net 30 terms."
 NET_14 = "Harbor Mills now wants to be paid on Net 14 terms."
 OLD_CONTACT = "Tomas Reyes is our contact at Harbor Mills."
 NEW_CONTACT = "Mira Okafor took over as our contact at Harbor Mills."
+OLD_PRICE = "Harbor Mills charges 410 EUR per tonne of rye."
+NEW_PRICE = "Harbor Mills charges 445 EUR per tonne of rye."
 CALL = (
     f"Called the mill about the spring schedule. {LATE} They blamed a broken sifter, "
     "which has since been replaced, and offered a credit on the next invoice."
@@ -50,3 +52,10 @@ def load_example(memory):
         ]
     )
     return {fact["fact"]: fact for fact in memory.all("/v1/facts")}
+
+
+def load_likely_change(memory):
+    """Return the older fact, which still holds."""
+    old, *_ = memory.add(OLD_PRICE, reference_time="2025-01-01")["edges"]
+    memory.add(NEW_PRICE, reference_time="2025-06-01")
+    return old

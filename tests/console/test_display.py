@@ -2,7 +2,8 @@
 
 from playwright.sync_api import expect
 
-from tests.support.memory import triple
+from tests.console.example import LATE
+from tests.support.memory import ok, triple
 
 MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script><b>&amp;"
 
@@ -33,7 +34,10 @@ def test_stored_markup_stays_text_in_every_view(console, memory):
     rivals = [stated | {"object": name, "external_refs": refs} for name in ("One", "Two")]
     fact, _ = author.add_facts(*rivals, name=MARKUP, source_description=MARKUP, tags=[MARKUP])
     author.post(f"/v1/facts/{fact['uuid']}/approve", reason=MARKUP)
+    ok(author.http.patch(f"/v1/facts/{fact['uuid']}", json={"applies_to": [MARKUP]}))
     console.open(author)
+    console.combobox("Entity").fill("<img")
+    expect(console.page.get_by_role("listbox")).to_contain_text(MARKUP)
     places = {
         f"review?fact={fact['uuid']}": [
             ".headline",
@@ -48,6 +52,7 @@ def test_stored_markup_stays_text_in_every_view(console, memory):
         "search?q=alert": [".statement", ".ends"],
         "graph": [".ranked", ".entity-facts h2"],
         "jobs": [".job"],
+        "rules?facts=1": [".statement", ".binding"],
     }
     for view, selectors in places.items():
         console.go_to(memory, view)
@@ -70,6 +75,7 @@ def test_every_view_fits_a_phone(console, memory, facts):
     views = {
         "review": ".cut",
         "review?show=conflicts": "mark",
+        "rules": ".fact",
         "search?q=mills": ".fact",
         "graph": ".fact",
         "add": "textarea",
@@ -80,3 +86,14 @@ def test_every_view_fits_a_phone(console, memory, facts):
         expect(console.page.locator(loaded).first).to_be_visible()
         widths = console.page.locator("html, main").evaluate_all("all => all.map(e => e.scrollWidth)")
         assert max(widths) <= 375, view
+
+    console.go_to(memory, "review?text=flour")
+    for _ in range(2):
+        console.open_fact(LATE)
+        console.button("Close").click()
+    console.open_fact(LATE)
+    console.page.go_back()
+    expect(console.panel).to_be_hidden()
+    expect(console.card(LATE)).to_be_visible()
+    console.page.go_back()
+    expect(console.page.get_by_role("heading", level=1)).to_have_text("Jobs")

@@ -9,6 +9,8 @@ from benchmarks.service import ADMIN_KEY
 from tests.console.example import LATE, NET_30, RULE
 from tests.support.memory import ok
 
+DECISIONS = ["Approve", "Dismiss", "Reject"]
+
 
 def test_signs_in_picks_a_group_and_keeps_the_key_in_the_tab_only(console, service, memory):
     memory.add_fact(LATE)
@@ -24,6 +26,10 @@ def test_signs_in_picks_a_group_and_keeps_the_key_in_the_tab_only(console, servi
     assert key not in str([console.page.context.storage_state(), console.urls, console.page.url])
 
     console.page.get_by_title("Switch group").click()
+    console.visit(service, "/console/#/elsewhere/review")
+    console.shows("This key has no access to the group “elsewhere”.")
+    console.page.reload()
+    console.shows("This key has no access to the group “elsewhere”.")
     console.follow("another")
     console.shows("Nothing to review")
     console.button("Sign out").click()
@@ -39,6 +45,7 @@ def test_a_key_for_all_groups_opens_a_new_one_whose_views_say_what_to_do(console
     console.shows("Nothing to review")
     for link, advice in {
         "Conflicts": "No open conflicts",
+        "Rules": "No rule is in force",
         "Graph": "Nothing to draw yet",
         "Jobs": "No jobs yet",
         "Search": "Ask in your own words",
@@ -64,7 +71,7 @@ def test_a_wrong_key_is_explained_and_a_revoked_one_ends_the_session(console, se
     console.shows("Nothing to review")  # Its only group opens by itself.
 
     memory.delete(f"/v1/keys/{issued['uuid']}")
-    console.press("5")
+    console.press("6")
     console.shows("The key has expired or was revoked")
     assert console.page.evaluate("sessionStorage.length") == 0
 
@@ -72,9 +79,9 @@ def test_a_wrong_key_is_explained_and_a_revoked_one_ends_the_session(console, se
 @pytest.mark.parametrize(
     ("scopes", "views", "on_observation", "on_application", "on_rule"),
     [
-        (["read"], "Review Search Graph Jobs", [], [], []),
-        (["read", "write"], "Review Search Graph Add Jobs", ["End", "Delete"], [], []),
-        (["read", "approve"], "Review Search Graph Jobs", ["Approve"], ["Approve"], ["Revoke"]),
+        (["read"], "Review Rules Search Graph Jobs", [], [], []),
+        (["read", "write"], "Review Rules Search Graph Add Jobs", ["End", "Delete"], [], []),
+        (["read", "approve"], "Review Rules Search Graph Jobs", DECISIONS, DECISIONS, ["Revoke"]),
     ],
 )
 def test_offers_only_what_the_key_allows(
@@ -84,14 +91,14 @@ def test_offers_only_what_the_key_allows(
     expect(console.page.locator(".views a")).to_have_text([re.compile(view) for view in views.split()])
     for text, actions in {LATE: on_observation, NET_30: on_application, RULE: on_rule}.items():
         expect(console.card(text)).to_be_visible()
-        expect(console.card(text).locator(".actions button")).to_have_text(actions)
+        expect(console.card(text).get_by_role("button").filter(has_not_text=text)).to_have_text(actions)
 
 
 def test_a_key_that_only_writes_can_add_observations_and_nothing_else(console, memory):
     console.open(memory.as_agent("write"))
     expect(console.page.locator(".views a")).to_have_text(["Add", "Jobs"])
     expect(console.page.get_by_role("option")).to_have_text(["Observation"])
-    expect(console.page.get_by_role("link", name="Rule")).to_have_count(0)
+    expect(console.page.get_by_role("link", name="Rule", exact=True)).to_have_count(0)
     console.page.keyboard.type("Dana works at Acme.")
     console.press("Control+Enter")
     expect(console.page.locator(".job .badge")).to_have_text("Done")

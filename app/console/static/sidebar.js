@@ -34,7 +34,8 @@ function watchCounts(slots, signal) {
     const reads = [get("group"), countConflicts(), get("facts/counts", WAITING_PROPOSALS)];
     const [group, conflicts, proposals] = await Promise.all(reads);
     if (turn.aborted) return;
-    fill(slots.size, `${count(group.fact_count, "fact")} · ${count(group.entity_count, "entity", "entities")}`);
+    const entities = h("span", null, count(group.entity_count, "entity", "entities"));
+    fill(slots.size, `${count(group.fact_count, "fact")}, `, entities);
     fill(slots.review, conflictsBadge(conflicts));
     fill(slots.rules, proposals.total > 0 && badge("accent", `${totalOf(proposals)} proposed`));
     fill(slots.jobs, jobsBadge(group));

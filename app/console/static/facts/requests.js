@@ -55,7 +55,6 @@ async function whatHappenedTo(fact) {
 async function explained(problem, facts) {
   const changed = facts.length === 1 ? facts[0] : facts.find(({ uuid }) => problem.message.includes(uuid));
   const cause = changed ? await whatHappenedTo(changed) : "someone has changed or deleted one of these facts";
-  if (facts.length > 1) await Promise.all(facts.slice(0, 2).map(reread));
   emit("written");
   return new Problem("stale", `Nothing was done, because ${cause}.`);
 }

@@ -40,7 +40,7 @@ export function standing(fact, cameIn = false) {
     fact.conflict_uuids.length > 0 && badge("warning", "In conflict", "alert"),
     timeBadge(fact),
     h("span.validity", null, validity(fact)),
-    cameIn && h("time", { datetime: fact.created_at }, `· Came in ${formatRecent(fact.created_at)}`),
+    cameIn && h("time", { datetime: fact.created_at }, `Came in ${formatRecent(fact.created_at)}`),
   );
 }
 

@@ -29,6 +29,7 @@ export class Explorer {
   #onEmptied;
   #cursors = new Map(); // By entity: where its facts go on, or null once all are drawn.
   #date = dateControl(route.params.day, () => this.#showDay());
+  #waysIn = waysIn((entity) => this.#follow(entity, true));
   #canvas = h("div.canvas", { role: "img", "aria-label": "The graph. Its facts are listed below." });
   #heading = h("h2", { tabindex: -1 });
   #more = h("div");
@@ -42,7 +43,7 @@ export class Explorer {
     const viewport = h("div.viewport", null, this.#canvas, this.#tools(), legend());
     const stage = h("div.stage", null, viewport, this.#date.element);
     const facts = h("section.entity-facts", null, h("header", null, this.#heading, this.#more), this.#list);
-    fill(region, h("div.explorer", null, waysIn((entity) => this.#follow(entity, true)), stage, facts));
+    fill(region, h("div.explorer", null, this.#waysIn.element, stage, facts));
     this.#picture = new Picture(this.#canvas, { onEntity: (entity) => this.#follow(entity), onFact: openFact }, signal);
     on("fact-changed", (fact) => this.#picture.update(fact), signal);
     on("fact-deleted", (fact) => this.#forget(fact), signal);
@@ -59,7 +60,8 @@ export class Explorer {
     if (click.aborted) return;
     if (!page) {
       toast(`“${entity.name}” has been deleted or merged.`);
-      return this.#forget(entity);
+      this.#forget(entity);
+      return this.#current && this.#picture.has(this.#current) && this.#showDay();
     }
     if (afresh) {
       this.#picture.clear();
@@ -82,7 +84,8 @@ export class Explorer {
   /** Takes a deleted fact or entity out of the picture, and moves on if the current entity went with it. */
   #forget(record) {
     this.#picture.remove(record);
-    if (this.#current && this.#picture.has(this.#current)) return record.name && this.#showDay();
+    this.#waysIn.refresh();
+    if (this.#current && this.#picture.has(this.#current)) return;
     const [remaining] = this.#picture.facts;
     if (remaining) this.#follow(remaining.source_entity);
     else this.#onEmptied();

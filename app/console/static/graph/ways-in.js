@@ -65,5 +65,5 @@ export function waysIn(onEntity) {
   query.addEventListener("input", debounced(show, TYPING_PAUSE_MS));
   show();
   const form = h("form.stack", { onsubmit: show }, field("Find an entity", query), field("Or rank by", metric));
-  return h("section.ways-in", { "aria-label": "Entities" }, form, list);
+  return { element: h("section.ways-in", { "aria-label": "Entities" }, form, list), refresh: show };
 }

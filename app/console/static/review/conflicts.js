@@ -9,7 +9,7 @@ import { quoted, relationWords } from "../core/words.js";
 import { factCard } from "../facts/card.js";
 import { confirmWithReason, quote } from "../facts/decisions.js";
 import { evidenceOf } from "../facts/evidence.js";
-import { announce, changeFacts, rereadRelatives } from "../facts/requests.js";
+import { announce, changeFacts, reread, rereadRelatives } from "../facts/requests.js";
 import { button } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { replaceItem } from "../ui/items.js";
@@ -42,6 +42,7 @@ function resolve(conflict, kept) {
       const body = { keep: kept.uuid, reason };
       return changeFacts([kept, { ...dropped }], "POST", path`conflicts/${conflict.uuid}/resolve`, { body });
     },
+    onProblem: ({ code }) => code === "stale" && Promise.allSettled(conflict.facts.map(reread)),
     done: ({ facts }) => announce(facts, `Kept ${quoted(kept.fact)}`),
   });
 }

@@ -31,7 +31,6 @@ export class Selection {
       "div.bulk",
       { hidden: true, role: "group", "aria-label": "Selected facts" },
       this.#size,
-      this.#more,
       h(
         "div.actions",
         null,
@@ -39,6 +38,7 @@ export class Selection {
         offersDismiss && button("Dismiss", decide(dismiss), { key: "s" }),
         button("Reject", () => reject(this.#facts, this.#onStale), { key: "n" }),
       ),
+      this.#more,
     );
     this.controls = [h("label.pick", null, this.#all), this.#decisions];
   }
