@@ -34,7 +34,7 @@ def test_stored_markup_stays_text_in_every_view(console, memory):
     rivals = [stated | {"object": name, "external_refs": refs} for name in ("One", "Two")]
     fact, _ = author.add_facts(*rivals, name=MARKUP, source_description=MARKUP, tags=[MARKUP])
     author.post(f"/v1/facts/{fact['uuid']}/approve", reason=MARKUP)
-    ok(author.http.patch(f"/v1/facts/{fact['uuid']}", json={"applies_to": [MARKUP]}))
+    ok(author.http.patch(f"/v1/facts/{fact['uuid']}", json={"applies_to": [MARKUP, "alert"]}))
     console.open(author)
     console.combobox("Entity").fill("<img")
     expect(console.page.get_by_role("listbox")).to_contain_text(MARKUP)

@@ -94,6 +94,19 @@ def test_offers_only_what_the_key_allows(
         expect(console.card(text).get_by_role("button").filter(has_not_text=text)).to_have_text(actions)
 
 
+def test_a_prefix_opens_its_groups_and_a_read_group_offers_no_changes(console, service, memory):
+    memory.add_fact(LATE)
+    key = service.new_key(["desk_*"], ["read", "write", "approve"], read_groups=[memory.group_id])
+    console.go_to(memory, "review")
+    console.sign_in(key)
+    expect(console.card(LATE).get_by_role("button")).to_have_text([LATE])
+    expect(console.page.locator(".who small")).to_have_text("read")
+    console.page.get_by_title("Switch group").click()
+    console.page.get_by_label("Group id").fill("desk_new")
+    console.press("Enter")
+    console.shows("Add text or a rule")
+
+
 def test_a_key_that_only_writes_can_add_observations_and_nothing_else(console, memory):
     console.open(memory.as_agent("write"))
     expect(console.page.locator(".views a")).to_have_text(["Add", "Jobs"])

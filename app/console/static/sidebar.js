@@ -5,7 +5,7 @@ import { on } from "./core/events.js";
 import { lifetimes } from "./core/lifetimes.js";
 import { debounced, poll } from "./core/pacing.js";
 import { go, href, route } from "./core/route.js";
-import { can, endSession, session } from "./core/session.js";
+import { can, endSession, scopesHere, session } from "./core/session.js";
 import { count, totalOf } from "./core/words.js";
 import { countConflicts } from "./review/conflicts.js";
 import { brand } from "./ui/brand.js";
@@ -65,11 +65,11 @@ function viewLinks(views, slots, signal) {
 }
 
 function account() {
-  const { agent_id, scopes } = session.credential;
+  const { agent_id } = session.credential;
   return h(
     "div.account",
     null,
-    h("div.who", null, h("strong", null, storedName(agent_id)), h("small", null, scopes.join(", "))),
+    h("div.who", null, h("strong", null, storedName(agent_id)), h("small", null, scopesHere().join(", "))),
     h(
       "div.tools",
       null,

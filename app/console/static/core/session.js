@@ -1,6 +1,7 @@
 // The key, and what it allows. It is kept for this tab only.
 
 import { emit } from "./events.js";
+import { route } from "./route.js";
 import { SOURCE_NAMES } from "./words.js";
 
 const STORED_KEY = "memory-console-key";
@@ -20,9 +21,23 @@ export function endSession(problem) {
   emit("session", problem);
 }
 
-export const can = (scope) => session.credential?.scopes.includes(scope) ?? false;
+export const isPrefix = (entry) => entry.endsWith("*");
 
-export const covers = (group) => ["*", group].some((name) => session.credential.groups.includes(name));
+const names = (entries, group) =>
+  entries.some((entry) => (isPrefix(entry) ? group.startsWith(entry.slice(0, -1)) : entry === group));
+
+/** Returns the ids and prefixes of the groups that the key may open. */
+export const groupsOf = ({ groups, read_groups }) => [...groups, ...read_groups];
+
+export const covers = (group) => names(groupsOf(session.credential), group);
+
+/** Returns the key's scopes in the open group. In one of its `read_groups`, it can only read. */
+export function scopesHere() {
+  const { groups = [], scopes = [] } = session.credential ?? {};
+  return names(groups, route.group) ? scopes : scopes.filter((scope) => scope === "read");
+}
+
+export const can = (scope) => scopesHere().includes(scope);
 
 export function canAssert(source) {
   if (!can("write")) return false;

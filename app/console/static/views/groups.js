@@ -2,7 +2,7 @@
 
 import { get } from "../core/api.js";
 import { go, href, route } from "../core/route.js";
-import { endSession, session } from "../core/session.js";
+import { endSession, groupsOf, isPrefix, session } from "../core/session.js";
 import { brand } from "../ui/brand.js";
 import { button, field, oneAtATime, submitButton } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
@@ -47,7 +47,7 @@ export function groupsScreen(signal) {
       route.group && h("p.problem", { role: "alert" }, lacking(route.group)),
       h("p.muted", null, "Each group is a separate memory."),
       h("div.group-list", null, list.element),
-      session.credential.groups.includes("*") && openById(),
+      groupsOf(session.credential).some(isPrefix) && openById(),
     ),
     button("Sign out", () => endSession(), { look: "quiet" }),
   );

@@ -3,7 +3,7 @@
 import { get } from "../core/api.js";
 import { Problem } from "../core/problems.js";
 import { go, href, route } from "../core/route.js";
-import { beginSession, session } from "../core/session.js";
+import { beginSession, groupsOf, isPrefix, session } from "../core/session.js";
 import { brand } from "../ui/brand.js";
 import { field, submitButton } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
@@ -15,8 +15,8 @@ async function signIn(key) {
     throw new Problem("unauthenticated", "That is not a key: it is blank or holds a character that no key has.");
   }
   const credential = await get("credential", {}, { key, group: "" });
-  const { groups } = credential;
-  if (!route.group && groups.length === 1 && groups[0] !== "*") go(href("", {}, groups[0]), { replace: true });
+  const groups = groupsOf(credential);
+  if (!route.group && groups.length === 1 && !isPrefix(groups[0])) go(href("", {}, groups[0]), { replace: true });
   beginSession(key, credential);
 }
 
