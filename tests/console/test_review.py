@@ -141,6 +141,14 @@ def test_the_queue_notices_new_facts(console, memory):
     console.button("Show 2 new facts").click()
     expect(console.statements).to_have_text(THREE)
 
+    # The facts of a list that is slow to load are not new.
+    release = console.hold("**/v1/facts?*proposed=false*")
+    console.page.get_by_label("Include ended").check()
+    console.page.clock.run_for(4000)
+    release()
+    expect(console.total).to_have_text("3 facts")
+    assert console.page.locator(".arrivals").text_content() == ""
+
 
 def test_a_likely_change_shows_old_beside_new_and_is_confirmed_or_denied(console, memory):
     old = load_likely_change(memory)

@@ -5,6 +5,7 @@ import { on } from "../core/events.js";
 import { lifetimes } from "../core/lifetimes.js";
 import { debounced, poll, WATCH_MS } from "../core/pacing.js";
 import { inFormWords } from "../core/problems.js";
+import { route } from "../core/route.js";
 import { can } from "../core/session.js";
 import { hasEnded } from "../core/time.js";
 import { count, totalOf } from "../core/words.js";
@@ -52,6 +53,7 @@ export class Queue {
   #nextCount;
   #drawing;
   #latestSeen; // When the newest fact that has been fetched came in.
+  #isLoaded;
   #leading = h("div.stack");
   #rows = h("div");
   #total = h("span.total", { role: "status" });
@@ -73,7 +75,8 @@ export class Queue {
     this.#draw();
     poll(() => this.#noticeArrivals(), WATCH_MS, signal);
     // The list that a decision was made in may have been drawn anew since, without a place for the fact.
-    on("undone", ([{ uuid }]) => this.element.querySelector(`[data-fact="${CSS.escape(uuid)}"]`) || this.#draw(), signal);
+    const isShown = ({ uuid }) => this.element.querySelector(`[data-fact="${CSS.escape(uuid)}"]`);
+    on("undone", ([fact]) => fact.group_id === route.group && !isShown(fact) && this.#draw(), signal);
   }
 
   get #withEnded() {
@@ -96,13 +99,18 @@ export class Queue {
       const page = await get("facts", { ...conditions, order: "newest", limit, cursor }).catch((problem) => {
         throw inFormWords(problem, this.#filters.form);
       });
-      const cameIn = page.items[0]?.created_at;
-      if (!signal.aborted && cameIn && !(new Date(cameIn) <= new Date(this.#latestSeen))) this.#latestSeen = cameIn;
+      if (!signal.aborted && page.items.length) this.#noteSeen(page.items[0]);
       return page;
     };
     const belongs = (fact) =>
       Object.entries(having).every(([name, value]) => fact[name] === value) && (withEnded || !hasEnded(fact));
     return factList({ fetchPage, belongs, signal, ...options });
+  }
+
+  #noteSeen({ created_at }) {
+    if (this.#latestSeen && new Date(created_at) <= new Date(this.#latestSeen)) return;
+    this.#latestSeen = created_at;
+    fill(this.#arrivals);
   }
 
   /** `inPlace` keeps as many rows as were shown, and the selection of those that have not changed. */
@@ -111,16 +119,17 @@ export class Queue {
     const narrowed = this.#filters.isNarrowed();
     const shown = inPlace ? this.#list.facts().length : 0;
     let changed = false;
-    this.#latestSeen = undefined;
+    [this.#latestSeen, this.#isLoaded] = [undefined, false];
+    const noMatch = narrowed && emptyState("search", "No fact matches", "Loosen or clear the filters.");
     this.#list = this.#factList(this.#having(), PAGE_SIZE, {
       firstPageSize: Math.min(shown + PAGE_SIZE, MOST_PER_PAGE),
       row: (fact) => this.#row(fact),
-      empty: narrowed ? emptyState("search", "No fact matches", "Loosen or clear the filters.") : QUEUES[this.#kind].empty(),
+      empty: noMatch || QUEUES[this.#kind].empty(),
       refills: true,
       // One decision can change hundreds of rows.
       onChange: () => {
-        if (changed) return;
-        changed = true;
+        if (changed || signal.aborted) return;
+        changed = this.#isLoaded = true;
         queueMicrotask(() => {
           changed = false;
           if (!signal.aborted) this.#selection?.prune();
@@ -159,11 +168,13 @@ export class Queue {
 
   /** New rows are offered and not inserted, since they would move the row that is about to be clicked. */
   async #noticeArrivals() {
-    const drawing = this.#drawing;
+    if (!this.#isLoaded) return;
+    const [drawing, seen] = [this.#drawing, this.#latestSeen];
     const conditions = this.#conditions(QUEUES[this.#kind].having);
-    const { total } = await get("facts/counts", { ...conditions, created_after: this.#latestSeen ?? conditions.created_after });
+    const { total } = await get("facts/counts", { ...conditions, created_after: seen ?? conditions.created_after });
+    if (drawing.aborted || seen !== this.#latestSeen) return; // A page that arrived meanwhile may hold them.
     const label = total > 0 && `Show ${count(total, "new fact")}`;
-    if (drawing.aborted || this.#arrivals.textContent === (label || "")) return;
+    if (this.#arrivals.textContent === (label || "")) return;
     if (label && !this.element.querySelector("[data-item]")) return this.#draw();
     fill(this.#arrivals, label && button(label, () => this.#draw(true), { look: "primary" }));
   }

@@ -58,5 +58,5 @@ export const chip = (name, onRemove) => h("span.chip", null, storedName(name), i
 export const badge = (tone, label, symbol) => h(`span.badge.${tone}`, null, symbol && icon(symbol), label);
 
 export function pageHeader(title, lead, action) {
-  return h("header.page-header", null, h("div", null, h("h1", { tabindex: -1 }, title), h("p", null, lead)), action);
+  return h("header.page-header", null, h("h1", { tabindex: -1 }, title), action, h("p", null, lead));
 }

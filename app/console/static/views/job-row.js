@@ -33,7 +33,7 @@ export function watchJob(job, onChange, signal) {
 function progress(job) {
   const yielded = job.status === "done" && job.kind === "episode" && can("read");
   const parts = [
-    formatRecent(job.created_at),
+    `Came in ${formatRecent(job.created_at)}`,
     yielded && (job.edges.length ? count(job.edges.length, "fact") : "no facts"),
     job.rejected.length > 0 && `${count(job.rejected.length, "proposal")} rejected`,
     job.attempts > 1 && count(job.attempts, "attempt"),
