@@ -68,7 +68,9 @@ def _assert(
     return authors
 
 
-def _statements(plan: Plan, batch: Sequence[Extracted], next_places: dict[str, int]) -> list[list[Statement]]:
+def _statements(
+    plan: Plan, batch: Sequence[Extracted], next_places: dict[str, int | None]
+) -> list[list[Statement]]:
     statements, placed = [], []
     for item in batch:
         episode, first = item.episode, None
