@@ -13,7 +13,7 @@ from app.domain.model.records import Fact, FactStatus
 from app.domain.model.tracked_fact import Identity, TimelineKey, TrackedFact
 from app.domain.model.vectors import Vector
 from app.domain.rules.ordering import approved_facts_first
-from app.store.graph import lookup, lookup_tokens
+from app.store.graph import lookup, lookup_tokens, selection_tokens
 from app.store.graph.client import GroupGraph
 from app.store.graph.codec import CARD, TRACKED_FACT
 from app.store.graph.lookup import EPISODES, FACTS
@@ -134,7 +134,10 @@ async def filter_query(graph: GroupGraph, wanted: ListFilter) -> str:
             lookup_tokens.NOTHING
         )
     return lookup_tokens.both(
-        lookup_tokens.all_of(tokens), lookup_tokens.tagged(wanted.tags, wanted.tag_mode), episodes
+        lookup_tokens.all_of(tokens),
+        lookup_tokens.tagged(wanted.tags, wanted.tag_mode),
+        selection_tokens.fact_query(wanted.selection),
+        episodes,
     )
 
 
