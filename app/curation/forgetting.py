@@ -5,11 +5,11 @@ from contextlib import suppress
 
 from app.curation.eraser import remove_episode
 from app.domain.model.authority import authority_of
-from app.domain.model.errors import NotFound
+from app.domain.model.errors import Forbidden, NotFound
 from app.domain.model.records import Episode, Fact
 from app.domain.model.scope import Actor
 from app.store.graph.client import GroupGraph
-from app.store.records import facts
+from app.store.records import facts, jobs
 from app.store.write import ontologies
 from app.store.write.commit import Committer, Plan
 
@@ -39,14 +39,22 @@ async def supported_facts(graph: GroupGraph, batch: Sequence[Episode]) -> dict[s
     return {fact.uuid: fact for fact in found}
 
 
-async def require_authority(
-    graph: GroupGraph, actor: Actor, episode: Episode, supported: dict[str, Fact]
-) -> None:
-    """Raise `Forbidden` unless the actor may delete the episode. Only a doubtful case is tried out."""
-    own = [supported[uuid] for uuid in episode.fact_uuids if uuid in supported]
-    if not own or any(authority_of(fact.source, fact.approved) > actor.max_source.rank for fact in own):
-        with suppress(KeyError):  # It changed meanwhile. The commit checks again.
-            await _remove(Plan.on(graph), actor, [episode])
+async def refusals(
+    graph: GroupGraph, actor: Actor, batch: Sequence[Episode], supported: dict[str, Fact]
+) -> dict[str, Forbidden]:
+    """Return why the actor may not delete some of the episodes, by uuid. Only doubtful ones are tried."""
+    rank = actor.max_source.rank
+    higher = {uuid for uuid, fact in supported.items() if authority_of(fact.source, fact.approved) > rank}
+    waiting = await jobs.unfinished_episodes(graph, (item.uuid for item in batch if not item.fact_uuids))
+    refused = {}
+    for episode in batch:
+        if episode.uuid in waiting or episode.source.rank > rank or not higher.isdisjoint(episode.fact_uuids):
+            try:
+                with suppress(KeyError):  # It changed meanwhile. The commit checks again.
+                    await _remove(Plan.on(graph), actor, [episode])
+            except Forbidden as error:
+                refused[episode.uuid] = error
+    return refused
 
 
 async def erase(committer: Committer, graph: GroupGraph, actor: Actor, batch: Sequence[Episode]) -> None:

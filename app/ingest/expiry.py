@@ -1,7 +1,6 @@
 """This sweep erases episodes that are past their `expires_at`, or older than their group retains."""
 
 from collections.abc import AsyncIterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -11,7 +10,7 @@ from app.access.scopes import service_scope
 from app.curation import forgetting
 from app.domain.model.authority import Source
 from app.domain.model.clock import utc_now
-from app.domain.model.errors import Forbidden, ServiceError
+from app.domain.model.errors import ServiceError
 from app.domain.model.records import Episode
 from app.domain.model.selection import Selection
 from app.store.graph.client import GroupGraph
@@ -107,17 +106,13 @@ class ExpirySweep:
 async def _not_spared(graph: GroupGraph, batch: Sequence[Episode], by_age: bool) -> list[Episode]:
     """Retention spares all evidence of approved facts. Expiry spares what its sender could not delete."""
     supported = await forgetting.supported_facts(graph, batch)
-    approved = {uuid for uuid, fact in supported.items() if fact.approved}
+    if by_age:
+        approved = {uuid for uuid, fact in supported.items() if fact.approved}
+        batch = [episode for episode in batch if approved.isdisjoint(episode.fact_uuids)]
     below_approval = replace(graph.scope.credential.actor, max_source=Source.APPLICATION)
-    erasable = []
-    for episode in batch:
-        if by_age and not approved.isdisjoint(episode.fact_uuids):
-            continue
-        with suppress(Forbidden):
-            if by_age or not episode.expires_approved:
-                await forgetting.require_authority(graph, below_approval, episode, supported)
-            erasable.append(episode)
-    return erasable
+    limited = [episode for episode in batch if by_age or not episode.expires_approved]
+    refused = await forgetting.refusals(graph, below_approval, limited, supported)
+    return [episode for episode in batch if episode.uuid not in refused]
 
 
 def _pause(retention_days: float | None) -> timedelta:

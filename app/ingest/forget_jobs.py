@@ -78,8 +78,9 @@ async def _survey(graph: GroupGraph, selection: Selection) -> Forgotten:
     found, citations = Forgotten(), Counter[str]()
     async for batch in forgetting.in_batches(graph, episodes.selected(graph, selection)):
         supported = await forgetting.supported_facts(graph, batch)
+        if refused := await forgetting.refusals(graph, graph.scope.credential.actor, batch, supported):
+            raise next(iter(refused.values()))
         for episode in batch:
-            await forgetting.require_authority(graph, graph.scope.credential.actor, episode, supported)
             citations.update(episode.fact_uuids)
             found.agent_ids.add(episode.agent_id)
             found.session_ids.update(filter(None, [episode.session_id]))

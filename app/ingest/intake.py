@@ -26,8 +26,6 @@ from app.store.records import jobs
 from app.store.redis.connection import unavailable
 from app.store.write.commit import Committer
 
-__all__ = ["Intake", "Submission"]
-
 _MAX_RACES = 20
 
 

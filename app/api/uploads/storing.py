@@ -15,7 +15,8 @@ from app.domain.model.filters import ListFilter
 from app.domain.model.jobs import Job
 from app.domain.model.scope import Scope
 from app.explore.listing import RecordReader
-from app.ingest.intake import Intake, Submission
+from app.ingest.intake import Intake
+from app.ingest.submission import Submission
 from app.readers.reading import ID_PREFIX, Document
 
 _BATCH_EPISODES = 1_000
