@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
 
 from app.domain.model.errors import NotFound
 from app.domain.model.filters import ListFilter
@@ -11,6 +10,7 @@ from app.domain.model.records import Entity, Episode, Fact, Page, Version
 from app.domain.model.scope import Credential, Scope, is_pattern
 from app.domain.rules.ordering import approved_facts_first
 from app.explore.fact_counts import MAX_COUNTED_FACTS, FactCounts, count_facts
+from app.explore.list_filters import as_meant
 from app.explore.summaries import with_summaries
 from app.store.graph.client import GroupGraph
 from app.store.graph.groups import Groups
@@ -79,6 +79,7 @@ class RecordReader:
         tier, after = await self._cursors.position(request, cursor, [0, START])
         if graph is None:
             return Page()
+        wanted = await as_meant(graph, wanted)
         query = await facts.filter_query(graph, wanted)
 
         async def fetch(approved: bool, after: int, limit: int) -> list[int]:
@@ -96,7 +97,9 @@ class RecordReader:
 
     async def fact_counts(self, scope: Scope, wanted: ListFilter) -> FactCounts:
         graph = await self._groups.open(scope)
-        found = [] if graph is None else await facts.newest(graph, wanted, MAX_COUNTED_FACTS + 1)
+        found = []
+        if graph is not None:
+            found = await facts.newest(graph, await as_meant(graph, wanted), MAX_COUNTED_FACTS + 1)
         return count_facts(found, one_per_statement=wanted.one_per_statement)
 
     async def completions(self, scope: Scope, prefix: str, limit: int) -> list[Entity]:
@@ -106,16 +109,14 @@ class RecordReader:
     async def entities(
         self, scope: Scope, wanted: ListFilter, limit: int, cursor: str | None
     ) -> Page[Entity]:
-        fetch = partial(entities.page, wanted=wanted)
         return await self._page(
-            scope, ["entities", wanted], fetch, _summarised(entities.by_seq), limit, cursor
+            scope, "entities", wanted, entities.page, _summarised(entities.by_seq), limit, cursor
         )
 
     async def episodes(
         self, scope: Scope, wanted: ListFilter, limit: int, cursor: str | None
     ) -> Page[Episode]:
-        fetch = partial(episodes.page, wanted=wanted)
-        return await self._page(scope, ["episodes", wanted], fetch, episodes.by_seq, limit, cursor)
+        return await self._page(scope, "episodes", wanted, episodes.page, episodes.by_seq, limit, cursor)
 
     async def latest_episodes(self, scope: Scope, limit: int) -> list[Episode]:
         graph = await self._groups.open(scope)
@@ -124,18 +125,19 @@ class RecordReader:
     async def _page[T](
         self,
         scope: Scope,
-        listing: object,
-        fetch: Callable[..., Awaitable[list[int]]],
+        listing: str,
+        wanted: ListFilter,
+        fetch: Callable[[GroupGraph, ListFilter, int, int], Awaitable[list[int]]],
         load: _Loader[int, T],
         limit: int,
         cursor: str | None,
     ) -> Page[T]:
         graph = await self._groups.open(scope)
-        request = [listing, scope.group_id, graph and graph.state.epoch]
+        request = [listing, wanted, scope.group_id, graph and graph.state.epoch]
         (after,) = await self._cursors.position(request, cursor, [START])
         if graph is None:
             return Page()
-        seqs = await fetch(graph, after=after, limit=limit + 1)
+        seqs = await fetch(graph, await as_meant(graph, wanted), after, limit + 1)
         page = await self._cursors.cut(request, seqs, limit, lambda seq: [seq])
         return Page(items=await load(graph, page.items), next_cursor=page.next_cursor)
 

@@ -1,13 +1,37 @@
 """Entities, facts and episodes as replies."""
 
+from contextlib import suppress
 from datetime import datetime
+from typing import Annotated, Self
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
-from app.api.schemas.common import Identifier, Input, Moment, Name, Order, PageOf, Paging, Reply, Tags, Uuid
+from app.api.schemas.common import (
+    Identifier,
+    Input,
+    Metadata,
+    Moment,
+    Name,
+    Note,
+    Order,
+    PageOf,
+    Paging,
+    Reply,
+    Tags,
+    Uuid,
+)
 from app.domain.model.authority import Source
 from app.domain.model.filters import ListFilter, TagMode
 from app.domain.model.records import EpisodeKind, FactStatus, Role, status_of
+from app.domain.model.selection import Selection, metadata_pairs
 
 type StoredMetadata = dict[str, str | bool | int | float | list[str]]
 
@@ -177,19 +201,44 @@ class EpisodePage(PageOf[Episode]):
     """In the order they were accepted, or its reverse."""
 
 
+_METADATA: TypeAdapter[Metadata] = TypeAdapter(Metadata)
+
+
+def _pairs_of(condition: str) -> list[tuple[str, str]]:
+    """Return the keys and values in `key:value`, or in a JSON object."""
+    key, colon, value = condition.partition(":")
+    if condition.startswith("{"):
+        with suppress(ValidationError):
+            return list(metadata_pairs(_METADATA.validate_json(condition)))
+    elif key and colon:
+        return [(key, value)]
+    raise ValueError('write key:value, or a JSON object of plain values such as {"plan": "pro"}')
+
+
+def _readable(condition: str) -> str:
+    _pairs_of(condition)
+    return condition
+
+
 class RecordConditions(Input):
     approved: bool | None = None
     tags: Tags = Field(default_factory=list)
-    """Repeat the parameter for each tag."""
+    """Repeat the parameter for each tag, or separate them with commas."""
     tag_mode: TagMode = "all"
     session_id: Identifier | None = None
     entity_uuid: Uuid | None = None
     external_ref: Identifier | None = None
     """`system:id`, or an id alone."""
     external_id: Identifier | None = None
+    user_id: Identifier | None = None
+    speaker: Name | None = None
+    metadata: list[Annotated[Note, AfterValidator(_readable)]] = Field(default_factory=list, max_length=32)
+    """`key:value`, repeated for each condition, or a JSON object. A stored list matches any of its items."""
 
     def to_filter(self) -> ListFilter:
-        given = self.model_dump(exclude={"limit", "cursor", "tags"})
+        given = self.model_dump(exclude={"limit", "cursor", "tags", "user_id", "speaker", "metadata"})
+        pairs = tuple(pair for condition in self.metadata for pair in _pairs_of(condition))
+        given["selection"] = Selection(user_id=self.user_id, speaker=self.speaker, metadata=pairs)
         newest_first = given.pop("order", None) is Order.NEWEST
         status = tuple(dict.fromkeys(given.pop("status", ())))
         return ListFilter(**given, tags=tuple(self.tags), status=status, newest_first=newest_first)
@@ -221,6 +270,14 @@ class FactConditions(RecordConditions):
     created_before: Moment | None = None
     one_per_statement: bool = False
     """Lists one fact of each statement."""
+
+    @model_validator(mode="after")
+    def _can_match(self) -> Self:
+        if self.created_after and self.created_before and self.created_after >= self.created_before:
+            raise ValueError("created_after is not earlier than created_before, so nothing can match")
+        if self.approved and (self.proposed or self.reviewed is False):
+            raise ValueError("an approved fact is reviewed and no longer proposed, so nothing can match")
+        return self
 
 
 class FactQuery(FactConditions, Paging):

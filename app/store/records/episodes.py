@@ -141,6 +141,17 @@ def _prefilter(selection: Selection) -> tuple[str, Params]:
 
 async def page(graph: GroupGraph, wanted: ListFilter, after: int, limit: int) -> list[int]:
     """Return the next episodes' seqs. Filters that describe facts select the episodes behind them."""
+    if wanted.selection == Selection():
+        return await _candidates(graph, wanted, after, limit)
+    found: list[int] = []
+    while len(found) < limit and (seqs := await _candidates(graph, wanted, after, _SCAN_PAGE)):
+        found += [item.seq for item in await _without_content(graph, seqs) if wanted.selection.admits(item)]
+        after = seqs[-1]
+    return found[:limit]
+
+
+async def _candidates(graph: GroupGraph, wanted: ListFilter, after: int, limit: int) -> list[int]:
+    """Return the next seqs that meet every filter, except that they need not meet the selection."""
     own = lookup_tokens.both(
         lookup_tokens.tagged(wanted.tags, wanted.tag_mode),
         "" if wanted.session_id is None else lookup_tokens.has(lookup_tokens.session(wanted.session_id)),
@@ -153,7 +164,10 @@ async def page(graph: GroupGraph, wanted: ListFilter, after: int, limit: int) ->
     )
     through_facts = await facts.filter_query_with_approval(graph, of_facts)
     if not through_facts:
-        return await lookup.page_seqs(graph, EPISODES, own, after, limit, newest_first=wanted.newest_first)
+        where, params = _prefilter(wanted.selection)
+        return await lookup.page_seqs(
+            graph, EPISODES, own, after, limit, newest_first=wanted.newest_first, where=where, **params
+        )
     reached = (
         f"{FACTS.search} UNWIND n.episodes AS uuid WITH DISTINCT uuid"
         " MATCH (e:Episodic) WHERE e.uuid = uuid WITH e.seq AS seq"
