@@ -3,6 +3,7 @@
 import gc
 import signal
 import socket
+import sys
 from contextlib import AsyncExitStack
 
 import structlog
@@ -74,6 +75,8 @@ async def _listen(app: FastAPI, settings: Settings, host: str, port: int) -> Non
     for stop_signal in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop_signal, lambda *_: None)
     gc.freeze()  # Full collections would otherwise walk every imported module, and stall requests.
+    # While a thread plans a large change, each step of a request waits this long. The default is 5 ms.
+    sys.setswitchinterval(0.0002)
     log.info("serving", url=f"http://{host}:{port}", memory_enabled=settings.graphiti_enabled)
     await _DrainingServer(config, app.state.services).serve()
 
