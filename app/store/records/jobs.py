@@ -1,5 +1,6 @@
 """Jobs are stored in their group's graph. Only finishing or deleting one moves the revision."""
 
+import asyncio
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -58,7 +59,16 @@ def lease_name(group_id: str) -> str:
 
 async def accept(graph: GroupGraph, tasks: Sequence[Task], known_holders: Mapping[str, list[Job]]) -> bool:
     """Store jobs and episodes at once. Return False if the external ids are no longer held as was read."""
-    rows = [
+    params = {
+        "rows": await asyncio.to_thread(_accepted_rows, tasks),
+        "external_keys": list(map(lookup_tokens.external_id, known_holders)),
+        "holders": sum(map(len, known_holders.values())),
+    }
+    return bool(await graph.write(f"WITH g {_ACCEPT}", params))
+
+
+def _accepted_rows(tasks: Sequence[Task]) -> list[dict[str, object]]:
+    return [
         {
             "offset": offset,
             "job": job_properties(task),
@@ -66,12 +76,6 @@ async def accept(graph: GroupGraph, tasks: Sequence[Task], known_holders: Mappin
         }
         for offset, task in enumerate(tasks)
     ]
-    params = {
-        "rows": rows,
-        "external_keys": list(map(lookup_tokens.external_id, known_holders)),
-        "holders": sum(map(len, known_holders.values())),
-    }
-    return bool(await graph.write(f"WITH g {_ACCEPT}", params))
 
 
 def job_properties(task: Task) -> dict[str, object]:

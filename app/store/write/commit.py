@@ -129,7 +129,7 @@ class Committer:
         if not any(step.rows for step in steps) and not plan.group_update:
             return await self._groups.is_current(graph)
         update = _group_update(plan) | await entity_stats.histogram_update(graph, tally_edits.values())
-        await self._groups.grow_for(graph, draft.next_fact_seq)
+        await self._groups.grow_for(graph, max(draft.next_fact_seq, draft.next_entity_seq))
         erases = bool(draft.removed_episodes or erasure.withdrawn_facts(draft))
         async with aof_rewrite.noted(self._groups.connection, when=erases):
             committed = await run_steps(graph, steps, update, _touched(draft))
