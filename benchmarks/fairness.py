@@ -27,7 +27,8 @@ from benchmarks.service import Service
 _QUIET_FACTS = 1_000
 _SEARCH_PAUSE_SECONDS, _WRITE_PAUSE_SECONDS = 0.02, 0.2
 _IDLE_SECONDS, _SHORTEST_WATCH_SECONDS = 8.0, 1.0
-_STORE_CAP_BYTES = _SERVICE_ALLOWANCE_BYTES = 512 * 2**20
+_QUICK_REFUSAL_SECONDS = 0.5
+_STORE_CAP_BYTES, _SERVICE_ALLOWANCE_BYTES = 2**30, 2**29
 # The most that each may grow: cost with ten times the size, and the quiet group's waits against idle ones.
 _LIMITS = {"cost": 15, "search p95": 4, "slowest search": 50, "slowest write": 10}
 
@@ -108,14 +109,16 @@ def _row(kind: Kind, usual: Trial, large: Trial, idle: Waits) -> list[str]:
         "slowest write": max(max(waits.writes) for waits in both) / median(idle.writes),
     }
     errors = sum(waits.errors for waits in both)
-    missed = [name for name, limit in _LIMITS.items() if growth[name] > limit] + ["errors"] * bool(errors)
+    met = {name: growth[name] <= limit for name, limit in _LIMITS.items()} | {"errors": not errors}
+    if kind.is_refused:
+        met["cost"] = large.seconds <= _QUICK_REFUSAL_SECONDS
     return [
         f"{kind.name}: {kind.usual_size:,} and {10 * kind.usual_size:,} {kind.unit}",
         f"{usual.seconds:.2f} and {large.seconds:.2f}",
         f"{large.added_megabytes:.0f}",
         *(f"{growth[name]:.1f}" for name in _LIMITS),
         str(errors),
-        ", ".join(missed) or "none",
+        ", ".join(name for name, is_met in met.items() if not is_met) or "none",
     ]
 
 

@@ -24,6 +24,7 @@ class Kind:
     unit: str
     usual_size: int
     prepare: Callable[[httpx.Client, int], Action]
+    is_refused: bool = False
 
 
 def _write(client: httpx.Client, episodes: Sequence[Json]) -> None:
@@ -102,6 +103,8 @@ KINDS = {
     "deletion": Kind("Deleting an entity", "facts", 1_900, _hub_deletion),
     "states": Kind("Undated exclusive states", "states", 100, _undated_states),
     "restatements": Kind("Restatements of one fact", "episodes", 500, _restatements),
-    "fields": Kind("A search with unknown fields, which is refused", "fields", 100_000, _unknown_fields),
+    "fields": Kind(
+        "A search with unknown fields, which is refused", "fields", 100_000, _unknown_fields, is_refused=True
+    ),
     "prose": Kind("Prose", "characters", 20_000, _prose),
 }
