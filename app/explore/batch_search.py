@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -84,9 +84,21 @@ class BatchSearch:
         query = await self._retriever.analyse(text)
         hits, omitted = await self._retriever.search(graphs, query, limit, wanted)
         entity_hits = await self._retriever.entities(graphs, query, limit, wanted, hits)
+        if wanted.narrows_by_origin:  # An entity has no origin, and its summary may quote any fact.
+            return _Answer(_share_places(hits, _endpoints_among(entity_hits, hits), limit), omitted)
         matches = _share_places(hits, entity_hits, limit)
         summarised = iter(await with_summaries(graphs, [m for m in matches if isinstance(m, Entity)]))
         return _Answer([next(summarised) if isinstance(m, Entity) else m for m in matches], omitted)
+
+
+def _endpoints_among(entity_hits: Sequence[EntityHit], hits: Sequence[Hit]) -> list[EntityHit]:
+    """Return the entities that are an endpoint of one of the facts, without their summaries."""
+    endpoints = {(hit.fact.group_id, uuid) for hit in hits for uuid in hit.fact.end_uuids}
+    return [
+        replace(hit, entity=replace(hit.entity, summary=""))
+        for hit in entity_hits
+        if (hit.entity.group_id, hit.entity.uuid) in endpoints
+    ]
 
 
 def _share_places(hits: Sequence[Hit], entity_hits: Sequence[EntityHit], limit: int) -> list[Match]:

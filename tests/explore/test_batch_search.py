@@ -46,6 +46,18 @@ def test_approved_facts_come_first_and_yield_one_place_only(shop):
     assert all(match["approved"] for match in found[:3])
 
 
+def test_a_filter_applies_to_facts_and_leaves_no_other_text_in_entities(memory):
+    for user_id, drink in (("dana", "tea"), ("omar", "coffee")):
+        memory.add_fact(
+            triple("Brightleaf", "SERVES", drink), user_id=user_id, metadata={"floor": len(drink)}
+        )
+    assert "coffee" in str(matches(memory, "Brightleaf coffee"))
+    for wanted in ({"user_id": "dana"}, {"metadata": {"floor": {"lte": 3}}}):
+        found = matches(memory, "Brightleaf coffee", filter=wanted)
+        assert [m.get("fact") or m["name"] for m in found] == ["Brightleaf", "Brightleaf serves tea.", "tea"]
+        assert "coffee" not in str(found)
+
+
 def test_profiles_come_on_request(shop):
     assert matches(shop, "Northwind")[0]["profile"] is None
     profile = matches(shop, "Northwind", include_profiles=True)[0]["profile"]

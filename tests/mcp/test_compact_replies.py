@@ -3,6 +3,7 @@ import json
 import jsonschema
 import pytest
 
+from app.mcp.compact.replies import ReplyOptions
 from tests.support.mcp_client import offered, over_http, problem, reply
 from tests.support.memory import Memory, state, texts, triple
 
@@ -151,6 +152,22 @@ async def test_a_fact_that_several_queries_find_is_stated_once(hub):
     assert str(found).count("needs a purchase order") == 1
     assert "Northwind" in found["cross_query_entities"]
     assert [entity["name"] for entity in found["entities"]].count("Northwind") == 1
+
+
+async def test_a_filter_fits_its_schema_and_may_come_as_a_json_string(memory):
+    for floor in (1, 2):
+        memory.add_fact(f"Lunch is served on floor {floor}.", metadata={"floor": floor})
+    arguments = {"query": "lunch", "filter": {"metadata": {"floor": {"in": [2, 3]}}}}
+    async with connect(memory) as client:
+        jsonschema.validate(arguments, (await offered(client))["search_memory"].input_schema)
+        for wanted in (arguments["filter"], json.dumps(arguments["filter"])):
+            found = await compact(client, "search_memory", query="lunch", filter=wanted)
+            assert texts(found["facts"]) == ["Lunch is served on floor 2."]
+
+
+def test_the_call_chooses_the_form_and_otherwise_the_setting():
+    assert ReplyOptions().is_compact("compact") and not ReplyOptions().is_compact("full")
+    assert not ReplyOptions(detail="full", max_chars=SMALLEST).is_compact("compact")
 
 
 async def test_a_long_text_is_shortened_and_marked(memory):

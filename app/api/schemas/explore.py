@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import AfterValidator, ConfigDict, Field, StringConstraints
 
 from app.api.schemas.common import Cursor, GroupIds, Input, QueryText, Uuid
+from app.api.schemas.filters import FactFilter
 from app.api.schemas.queries import MaxRules
 from app.domain.model.exploration import Metric, RankingFilter, Walk
 from app.domain.model.filters import SearchFilter
@@ -34,11 +35,12 @@ class BatchSearchInput(Input):
     limit_per_query: int = Field(5, ge=1, le=50)
     include_profiles: bool = False
     """Adds the structural profile of each matched entity."""
+    filter: FactFilter | None = None
     max_rules: MaxRules = None
     group_ids: GroupIds | None = None
 
     def to_filter(self) -> SearchFilter:
-        return SearchFilter(max_rules=self.max_rules)
+        return SearchFilter(origin=(self.filter or FactFilter()).to_origin(), max_rules=self.max_rules)
 
 
 class SubgraphInput(Input):
