@@ -81,7 +81,11 @@ class GraphSearch:
         )
         omitted = found.rules_omitted + count_omitted((h.match for h in hits), (h.match for h in chosen))
         nodes = await _with_ends(graphs, nodes[:limit], edges, limit)
-        return Findings(await with_summaries(graphs, nodes), edges, clusters, omitted)
+        if wanted.narrows_by_origin:  # A summary may draw on facts that the filter leaves out.
+            nodes = [replace(node, summary="") for node in nodes]
+        else:
+            nodes = await with_summaries(graphs, nodes)
+        return Findings(nodes, edges, clusters, omitted)
 
     async def _candidates(
         self, graphs: Sequence[GroupGraph], centre: _Centre | None, query: Query, request: GraphSearchRequest

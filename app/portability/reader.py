@@ -139,5 +139,5 @@ def _require_our_format(number: int, text: bytes) -> None:
     if first.get("version") not in range(1, export_format.FORMAT_VERSION + 1):
         raise refusal(
             number,
-            f"this release reads exports up to version {export_format.FORMAT_VERSION}; upgrade memory-sidecar",
+            f"this release reads up to version {export_format.FORMAT_VERSION}; upgrade memory-sidecar",
         )

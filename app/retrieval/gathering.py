@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from app.retrieval import hops
 from app.retrieval.pool import Keywords, Pool
 from app.retrieval.query import Query
 from app.retrieval.signals import DAYS_TOLD_LATER, bridge_names
@@ -15,7 +16,8 @@ _FOLLOWED_HITS = 7
 _AROUND = np.array([-1, 0, 1, 2])  # The turns or paragraphs that come with each of those hits.
 _AT_POSITIONS, _PER_NAME, _PER_PERIOD = 120, 12, 30
 # When one fact has this share of the query, there is no need to look a hop further.
-_ANSWERED_SHARE = 0.6
+_ANSWERED_SHARE, _FULL_SHARE = 0.6, 0.99
+_PER_TARGET = 6
 
 
 def gather(view: FactView, query: Query, cosines: Scores, limit: int) -> Pool:
@@ -25,7 +27,13 @@ def gather(view: FactView, query: Query, cosines: Scores, limit: int) -> Pool:
     rows = np.append(nearest, _by_keywords(view, keywords, cosines, max(_BY_KEYWORDS, limit)))
     pool = Pool(query, view, keywords, rows, cosines)
     more = _surroundings(pool, cosines)
-    return Pool(query, view, keywords, np.concatenate([rows, *more]), cosines) if more else pool
+    is_answered = (pool.share[pool.best(1)] >= _FULL_SHARE).any()
+    targets = {} if is_answered or not (pool.features.thread > 0).any() else hops.targets_of(pool, cosines)
+    more += [
+        view.table.best_of(target.rows, cosines[target.rows], _PER_TARGET) for target in targets.values()
+    ]
+    strengths = {thread: target.strength for thread, target in targets.items()}
+    return Pool(query, view, keywords, np.concatenate([rows, *more]), cosines, strengths) if more else pool
 
 
 def _by_keywords(view: FactView, keywords: Keywords, cosines: Scores, count: int) -> Rows:

@@ -1,6 +1,6 @@
 """A pool holds the candidates of one query in one group, as columns that the signals read."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -30,7 +30,8 @@ class Keywords:
     @classmethod
     def of(cls, postings: Sequence[Rows], fact_count: int) -> Self:
         frequency = np.array([len(rows) for rows in postings], np.float64)
-        rarity = np.log(1 + (fact_count - frequency + 0.5) / (frequency + 0.5))
+        counted = np.maximum(frequency, 1)  # In a small group, an unknown term would outweigh all the others.
+        rarity = np.log(1 + (np.maximum(fact_count - counted, 0) + 0.5) / (counted + 0.5))
         known = rarity * (frequency > 0)
         return cls(
             postings, known / (known.sum() or 1), float(known.sum() / rarity.sum()) if known.any() else 0
@@ -50,8 +51,17 @@ class Keywords:
 
 
 class Pool:
-    def __init__(self, query: Query, view: FactView, keywords: Keywords, rows: Rows, cosines: Scores) -> None:
-        """`cosines` has a value for every row of the view's table."""
+    def __init__(
+        self,
+        query: Query,
+        view: FactView,
+        keywords: Keywords,
+        rows: Rows,
+        cosines: Scores,
+        hops: Mapping[int, float] | None = None,
+    ) -> None:
+        """`cosines` has a value for every row of the table, and `hops` a strength for some threads."""
+        self.hops = hops or {}
         self.query, self.view, self.keywords = query, view, keywords
         rows = np.unique(rows)
         # In the order of the seqs, sums come out the same however the table was built.

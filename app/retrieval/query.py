@@ -20,7 +20,7 @@ from app.text.sentences import sentences_of
 from app.text.terms import query_terms
 
 _MAX_TERMS = 200
-_MAX_PARTS = 12
+_MAX_PARTS = 32
 _MAX_IDENTIFIER_CHARS = 100
 _MAX_NAME_WORDS = 8
 _MAX_NAMING_WORDS = 100

@@ -34,17 +34,24 @@ SET_WEIGHTS: dict[Signal, float] = {
     signals.every_term: 0.3,
     signals.identifier: 1.0,
     signals.is_superseded: -0.4,
+    signals.follows_a_name: 0.6,
 }
 WEIGHTS = FITTED_WEIGHTS | SET_WEIGHTS
 # Where the embedder does not know the query's language, keywords lead.
-KEYWORD_WEIGHTS = WEIGHTS | {signals.sameness: 0.0, signals.own_keywords: 0.6, signals.keywords: 0.8}
+KEYWORD_WEIGHTS = WEIGHTS | {
+    signals.sameness: 0.0,
+    signals.own_keywords: 0.6,
+    signals.keywords: 0.8,
+    signals.keywords_nearby: 0.5,
+}
 # For each better fact from the same turn or paragraph.
 REPETITION_PENALTY = 0.4
 
 _RELEVANCE_FLOOR = 0.28
-_KEYWORD_RELEVANCE, _KEYWORD_RELEVANCE_ALONE, _ANSWER_KEYWORDS = 0.5, 1.0, 0.3
+_KEYWORD_RELEVANCE, _KEYWORD_RELEVANCE_ALONE, _ANSWER_KEYWORDS = 0.5, 1.1, 0.3
 _REMARK_KEPT, _REMARK_LEADS = 0.1, 0.35
 _QUOTED_TERMS = 3
+_FOLLOWED, _BELOW_THE_BEST = 0.3, 0.01
 
 
 def rank(
@@ -58,9 +65,7 @@ def rank(
     """Return one fact of each relevant statement, the best first, and the newest first among equals."""
     if not len(pool):
         return []
-    scores = np.zeros(len(pool))
-    for signal, weight in (weights or (WEIGHTS if pool.query.scale.is_fluent else KEYWORD_WEIGHTS)).items():
-        scores += weight * signal(pool)
+    scores = _scores(pool, weights or (WEIGHTS if pool.query.scale.is_fluent else KEYWORD_WEIGHTS))
     is_literal = signals.every_term(pool) | _is_of_the_day(pool)
     relevant, is_aside = _without_remarks(pool, _relevant(pool) | is_literal | (not floored))
     if not pool.query.scale.is_fluent:
@@ -88,9 +93,23 @@ def best_answer(pool: Pool) -> float:
     return float((pool.closeness + _ANSWER_KEYWORDS * pool.keywords.known_share * pool.share).max(initial=0))
 
 
+def _scores(pool: Pool, weights: Mapping[Signal, float]) -> Values:
+    """Add the signals up. A hop may lift a fact close to the best direct match, but not past it."""
+    parts = {signal: weight * signal(pool) for signal, weight in weights.items()}
+    hop = parts.pop(signals.follows_a_name, 0.0)
+    direct: Values = np.add.reduce(list(parts.values()), dtype=np.float64)
+    lifted, ceiling = direct + hop, direct.max() - _BELOW_THE_BEST
+    # Those that would pass the ceiling keep their order just under it.
+    capped = np.where(lifted > ceiling, ceiling + _BELOW_THE_BEST * np.tanh(lifted - ceiling), lifted)
+    return np.maximum(direct, capped)
+
+
 def _strength(pool: Pool) -> Values:
-    weight = _KEYWORD_RELEVANCE if pool.query.scale.is_fluent else _KEYWORD_RELEVANCE_ALONE
-    return pool.closeness + weight * pool.keywords.known_share * pool.share
+    if pool.query.scale.is_fluent:
+        return pool.closeness + _KEYWORD_RELEVANCE * pool.keywords.known_share * pool.share
+    # With keywords alone, one sentence seldom has enough of them, so its paragraph counts too.
+    share = np.where(pool.share > 0, signals.keywords(pool), 0)
+    return pool.closeness + _KEYWORD_RELEVANCE_ALONE * pool.keywords.known_share * share
 
 
 def _relevant(pool: Pool) -> Mask:
@@ -98,6 +117,8 @@ def _relevant(pool: Pool) -> Mask:
     # A long query can hold an id, or most of a fact, and still mean something else as a whole.
     is_quoted = pool.held.sum(axis=0) >= np.maximum(_QUOTED_TERMS, pool.features.term_count / 2)
     own: Mask = (_strength(pool) >= _RELEVANCE_FLOOR) | is_quoted | (signals.identifier(pool) > 0)
+    if own.any():
+        own |= signals.follows_a_name(pool) >= _FOLLOWED
     position = pool.features.position
     return own | signals.among(position - 1, np.unique(position[own & pool.has(Flag.ASKS)]))
 

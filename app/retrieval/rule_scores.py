@@ -26,7 +26,7 @@ _THRESHOLD = {1: 0.1, 0: 0.0, -1: -0.03}
 _LENGTH, _USUAL_TERM_COUNT = -0.03, 10
 # One part of a query counts in place of the whole if it is this much closer. The longer the query, the less
 # its whole vector says of any one sentence.
-_PART_HANDICAP = 0.8
+_PART_HANDICAP, _LEAST_HANDICAP = 0.8, 0.08
 
 
 class RuleScores:
@@ -72,7 +72,9 @@ class RuleScores:
         """Return each rule's score by what the index holds."""
         meaning = (1 - _TOPIC_SHARE) * self.closeness + _TOPIC_SHARE * topic_closeness
         for part in parts:
-            meaning = np.maximum(meaning, self.closeness_to(part) - _PART_HANDICAP / len(parts))
+            meaning = np.maximum(
+                meaning, self.closeness_to(part) - max(_PART_HANDICAP / len(parts), _LEAST_HANDICAP)
+            )
         return meaning + self._by_words
 
     def of_text(self, text: str) -> float:

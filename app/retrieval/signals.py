@@ -67,6 +67,14 @@ def one_hop(pool: Pool) -> Column:
     return among(pool.features.subject, bridges) | among(pool.features.object, bridges)
 
 
+def follows_a_name(pool: Pool) -> Column:
+    """Return how strongly the best documents point to the fact's own, by a name that it is about."""
+    strengths = np.zeros(len(pool))
+    for thread, strength in pool.hops.items():
+        strengths[pool.features.thread == thread] = strength
+    return strengths
+
+
 def bridge_names(pool: Pool) -> Integers:
     """Return the endpoints of the best matches that the query does not name."""
     best = pool.best(_LEADING_HITS)

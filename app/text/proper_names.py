@@ -26,6 +26,7 @@ CALENDAR_WORDS = words(
     """monday tuesday wednesday thursday friday saturday sunday january february march april may june july
     august september october november december"""
 )
+_FOR_A_NUMBERED = regex.compile(r"\b(?:for|from|of) (?:\w+ )?$")
 _FUNCTION_TAGS = ("DT", "RB", "IN", "CD")
 _ENGLISH = regex.compile(r"\b(?:the|and|of|to|for|is|are|be|must|not|needs?|on|by|with|from|what|who|how)\b")
 
@@ -54,7 +55,11 @@ def proper_names(text: str) -> Iterator[ProperName]:
         previous = before.lower().split()[-1:]
         if match.lastgroup == "id":
             if not (match.group().isdigit() and _BEFORE_AMOUNTS.intersection(previous)):
-                yield ProperName(word_sequence(match.group()), True, start < len(text) / 2)
+                yield ProperName(
+                    word_sequence(match.group()),
+                    True,
+                    start < len(text) / 2 or bool(_FOR_A_NUMBERED.search(before)),
+                )
         else:
             opens_sentence = before.rstrip(' "“(#*-')[-1:] in ".?!:\n"
             if opens_sentence and (_is_only_capitalised(parts) or not is_english):

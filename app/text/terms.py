@@ -15,9 +15,14 @@ _JOINER = regex.compile(r"[^\p{L}\p{M}\p{N}+#]+")
 # A letter with its marks, and in Thai and Lao with the vowel that is written before it.
 _UNIT = regex.compile(r"[เ-ไເ-ໄ]?\X")
 _STEMMERS = regex.compile(
-    r"(?P<russian>\p{Cyrillic})|(?P<arabic>\p{Arabic})|(?P<greek>\p{Greek})|(?P<hindi>\p{Devanagari})"
+    r"(?P<russian>\p{Cyrillic})|(?P<greek>\p{Greek})|(?P<hindi>\p{Devanagari})"
     r"|(?P<tamil>\p{Tamil})|(?P<armenian>\p{Armenian})|(?P<english>)"
 )
+# Snowball's Arabic stemmer also cuts letters of the root, so only the article and plain endings go.
+_ARABIC_STEM = regex.compile(
+    r"(?:[وبكف]?ال|لل|و(?=...))?(\p{Arabic}{2,}?)(?:(?<=...)(?:ها|ان|ات|ون|ين|ية|يه|[ةهيا]))?"
+)
+_ARABIC_FORMS = str.maketrans("ىة", "يه")
 _NOT_A_LETTER = regex.compile(r"[^\p{L}\p{M}]")
 _SYMBOL = regex.compile(r"_|\p{So}")
 # Marks on these scripts are accents. In Indic scripts they are vowels, and stay.
@@ -134,6 +139,8 @@ def _stem(word: str) -> str:
     """Stem a word with the stemmer of its script's most widely written language."""
     if word in STOP_WORDS or _NOT_A_LETTER.search(word):
         return word
+    if light := _ARABIC_STEM.fullmatch(word):
+        return light[1].translate(_ARABIC_FORMS)
     language = str(_STEMMERS.match(word).lastgroup)  # type: ignore[union-attr]
     if not hasattr(_per_thread, language):
         setattr(_per_thread, language, Stemmer.Stemmer(language))  # A stemmer is not thread-safe.

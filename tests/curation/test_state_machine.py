@@ -1,10 +1,13 @@
-"""Random changes to the service and to a plain model, which must agree after each."""
+"""Random changes to two API processes and to a plain model, which must agree after each."""
 
-import os
+import copy
 import secrets
+import shutil
 import signal
-import time
+from collections import Counter
+from contextlib import ExitStack
 
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
@@ -17,8 +20,14 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from benchmarks.service import wait_until
-from tests.support.memory import Memory, triple
+from app.access.scopes import service_scope
+from app.portability.reembedder import Reembedder
+from app.providers.embedder import unit_rows
+from benchmarks.service import Service
+from tests.support import exports
+from tests.support.falkordb_servers import FalkorServer, Sentinel, eventually
+from tests.support.fresh_index import FreshIndex, embedder, with_groups
+from tests.support.memory import Memory, ok, triple
 from tests.support.plain_memory import NEVER, SOURCES, PlainFact, PlainMemory
 
 NAMES = ["Ash", "Birch", "Cedar", "Elm"]
@@ -33,17 +42,90 @@ picks = st.integers(0, 50)
 with_facts = precondition(lambda self: self.model.facts)
 
 
+QUERIES = ["Where is Ash?", "Birch met Elm"]
+# Each of these takes seconds, so a run makes only so many.
+DISRUPTIONS = {"restart": 3, "restore": 2, "failover": 1}
+
+
+class Deployment:
+    """Two API processes on a primary that a Sentinel names. The second can hold one group's index only."""
+
+    def __init__(self, folder, stack):
+        self.folder = folder
+        self.store = stack.enter_context(FalkorServer(folder / "store"))
+        self.standby = stack.enter_context(FalkorServer(folder / "standby"))
+        self.sentinel = stack.enter_context(Sentinel(folder / "sentinel", self.store))
+        # The moves below stop the primary on purpose, and only `fail_over` may replace it.
+        self.sentinel.client.sentinel_set(Sentinel.NAME, "down-after-milliseconds", 600_000)
+        settings = {"FALKORDB_URL": self.sentinel.url}
+        self.services = [
+            stack.enter_context(Service(folder / "first", settings)),
+            stack.enter_context(Service(folder / "second", settings | {"INDEX_MAX_BYTES": 1})),
+        ]
+        self.fresh = FreshIndex(self.sentinel.url)
+        self.moves = Counter()
+
+    def restart_store(self, meanwhile=lambda data: None):
+        self.store.kill()
+        meanwhile(self.store.folder / "appendonlydir")
+        self.store.start()
+        self.wait_until_ready()
+
+    def fail_over(self):
+        self.standby.follow(self.store)
+        self.sentinel.client.sentinel_reset(Sentinel.NAME)
+        eventually(self.sentinel.knows_replica, "the Sentinel to see the replica")
+        eventually(lambda: self.sentinel.client.sentinel_failover(Sentinel.NAME), "the failover to begin")
+        named = self.sentinel.client.sentinel_get_master_addr_by_name
+        eventually(
+            lambda: named(Sentinel.NAME, return_responses=True)[1] == self.standby.port, "the new primary"
+        )
+        self.store.kill()
+        self.store, self.standby = self.standby, self.store
+        self.wait_until_ready()
+
+    def wait_until_ready(self):
+        for service in self.services:
+            service.wait_until_ready()
+
+
+class Shifted:
+    """The embedder under its own name, with other vectors, as after a change that no name tells of."""
+
+    def __init__(self):
+        self.name, self.dimension = embedder().name, embedder().dimension
+
+    async def embed(self, texts):
+        vectors = await embedder().embed(texts)
+        return unit_rows(vectors + np.roll(vectors, 1, axis=1))
+
+
+def now_and_then(name):
+    def is_due(self):
+        return not self.disrupted and len(self.said) > 6 and self.deployment.moves[name] < DISRUPTIONS[name]
+
+    return precondition(is_due)
+
+
 class MemoryMachine(RuleBasedStateMachine):
-    service = None
-    restarts = 0
+    deployment = None
 
     def __init__(self):
         super().__init__()
-        self.memory = Memory(self.service, f"machine-{secrets.token_hex(4)}")
+        group_id = f"machine-{secrets.token_hex(4)}"
+        self.memories = [Memory(service, group_id) for service in self.deployment.services]
         self.model = PlainMemory()
         self.episodes = []
         self.said = []
-        self.restarted = False
+        self.disrupted = False
+
+    @property
+    def memory(self):
+        return self.memories[0]
+
+    def made(self, move):
+        self.deployment.moves[move] += 1
+        self.disrupted |= move in DISRUPTIONS
 
     @initialize(stated=st.lists(statements, min_size=3, max_size=5, unique=True))
     def begin(self, stated):
@@ -53,6 +135,10 @@ class MemoryMachine(RuleBasedStateMachine):
     def write(self, stated, source):
         facts = [triple(s, r, o, valid_at=f"{year}-01-01", exclusive=r == "AT") for s, r, o, year in stated]
         job = self.memory.add("An episode.", external_facts=facts, source=source)
+        for memory in self.memories:  # A finished job's facts are searchable at once, in every process.
+            found = memory.search(facts[0]["content"], max_facts=50, max_rules=50)
+            assert job["episode_uuid"] in {uuid for fact in found for uuid in fact["episode_uuids"]}
+        self.memories.reverse()
         known = {fact.uuid for fact in self.model.facts}
         created = iter(fact["uuid"] for fact in job["edges"] if fact["uuid"] not in known)
         for fact, (subject, relation, object_, year) in zip(facts, stated, strict=True):
@@ -106,21 +192,61 @@ class MemoryMachine(RuleBasedStateMachine):
             )
         self.memory.delete(f"/v1/{kind}/{uuid}", reopen=reopen)
 
-    @precondition(lambda self: not self.restarted and len(self.said) > 10)
-    @rule(whole_service=st.sampled_from([False, False, False, True]))
-    def restart(self, whole_service):
-        self.restarted = True
-        MemoryMachine.restarts += 1
-        if whole_service:
-            self.service.stop(signal.SIGKILL)
-            self.service.start()
+    @rule(move=st.sampled_from(["import", "reembed", "eviction"]))
+    def rewrite(self, move):
+        self.made(move)
+        if move == "import":
+            exported = exports.export(self.memory)
+            self.memory.delete("/v1/group")
+            ok(exports.upload(self.memories[1], exported))
+        elif move == "reembed":
+            scope = service_scope(self.memory.group_id)
+            with_groups(
+                self.deployment.fresh.url,
+                lambda groups: Reembedder(groups, Shifted(), lambda *_: None).replace_vectors(scope, 0),
+            )
         else:
-            killed = self.service.store_pid
-            os.kill(killed, signal.SIGKILL)
-            wait_until(lambda: self.service.store_pid != killed)
-            # Until the service's next probe, a second apart, a request may still meet a dead connection.
-            time.sleep(1.5)
-            self.service.wait_until_ready()
+            other = Memory(self.deployment.services[1], "another-group")
+            other.add_fact("Another group takes the whole budget.")
+            other.search("budget")
+
+    @now_and_then("restart")
+    @rule()
+    def restart(self):
+        self.made("restart")
+        if self.deployment.moves["restart"] == 1:
+            self.memory.service.stop(signal.SIGKILL)
+            self.memory.service.start()
+        else:
+            self.deployment.restart_store()
+
+    @now_and_then("restore")
+    @rule(lost=statements, instead=statements)
+    def restore(self, lost, instead):
+        """Afterwards the revision that both processes last saw names another state."""
+        self.made("restore")
+        backup = self.deployment.folder / f"backup-{secrets.token_hex(4)}"
+        self.deployment.restart_store(lambda data: shutil.copytree(data, backup))
+        saved = copy.deepcopy((self.model, self.episodes, self.said))
+        self.write([lost], "user")
+        self.deployment.restart_store(lambda data: (shutil.rmtree(data), shutil.move(backup, data)))
+        self.model, self.episodes, self.said = saved
+        self.write([instead], "user")
+
+    @now_and_then("failover")
+    @rule()
+    def fail_over(self):
+        self.made("failover")
+        self.deployment.fail_over()
+
+    @invariant()
+    def both_processes_search_as_a_fresh_index_does(self):
+        expected = self.deployment.fresh.search(self.memory.group_id, QUERIES, limit=10)
+        for query, (fact_uuids, entity_uuids) in zip(QUERIES, expected, strict=True):
+            for memory in self.memories:
+                found = memory.post("/v1/graph/search", query=query)
+                assert [fact["uuid"] for fact in found["edges"]] == fact_uuids
+                assert [entity["uuid"] for entity in found["nodes"]][: len(entity_uuids)] == entity_uuids
 
     @invariant()
     def facts_and_timelines_agree(self):
@@ -165,13 +291,14 @@ class MemoryMachine(RuleBasedStateMachine):
         assert sorted((episode, name) for episode, name, _ in stored) == sorted(expected)
 
 
-def test_memory_agrees_with_a_plain_model(own_service):
-    MemoryMachine.service = own_service()
+def test_memory_agrees_with_a_plain_model(tmp_path):
     options = settings(
         max_examples=12,
         stateful_step_count=25,
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(MemoryMachine, settings=options)
-    assert MemoryMachine.restarts
+    with ExitStack() as stack:
+        MemoryMachine.deployment = Deployment(tmp_path, stack)
+        run_state_machine_as_test(MemoryMachine, settings=options)
+    assert set(MemoryMachine.deployment.moves) == {"import", "reembed", "eviction", *DISRUPTIONS}

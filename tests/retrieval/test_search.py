@@ -164,3 +164,18 @@ def test_a_term_that_a_deletion_made_rare_finds_its_fact_again(memory):
     memory.search("harbour cranes zq7")  # The service notes that zq7 is common.
     memory.delete(f"/v1/episodes/{doomed}")
     assert kept in texts(memory.search("harbour cranes zq7"))
+
+
+def test_search_follows_a_name_to_the_passage_that_completes_the_answer(memory):
+    pages = {
+        "Blue Harbour": "Blue Harbour is a 1974 drama directed by Ilse Varnhagen. It is set on the coast.",
+        "Ilse Varnhagen": "Ilse Varnhagen grew up in Graz. She studied painting in Vienna. She retired in 1990.",
+        **{
+            f"Otto {name}": f"Otto {name} is a film director. He was born in Linz."
+            for name in ["Abt", "Berg", "Carl", "Dorn", "Eck", "Falk"]
+        },
+    }
+    memory.add_all({"content": f"{title}\n\n{text}", "name": title} for title, text in pages.items())
+    found = texts(memory.search("Where was the director of the film Blue Harbour born?", max_facts=4))
+    assert "directed by Ilse Varnhagen" in found[0]
+    assert any("Graz" in text for text in found)
