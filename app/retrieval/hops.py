@@ -48,7 +48,7 @@ def targets_of(pool: Pool, cosines: Scores) -> dict[int, Target]:
 
 
 def _bridges(pool: Pool, cosines: Scores) -> dict[int, tuple[float, int]]:
-    """Return the names that the best documents bring up, each with its strength and that document's thread."""
+    """Return the names that the best documents bring up, each with its strength and its thread."""
     view, query, bridges = pool.view, pool.query, {}
     for index, weight in _sources(pool):
         thread = int(pool.features.thread[index])

@@ -19,9 +19,10 @@ _RUN = regex.compile(
 )
 # The commonest words of German, Spanish, French, Italian, Portuguese and Dutch that English lacks.
 _FOREIGN_FUNCTION_WORDS = words(
-    """der das dem des ein eine einer einen und ist sind wird wurde wurden von zu zum zur im für auf nicht wer
-    wie wo wann warum welche welcher welches el los las del una que qué quién cuál cómo dónde cuándo cuántos
-    por para es se le les est une du dans qui quel quelle il della che di dove não uma qual quem het een wat"""
+    """der das dem des ein eine einer einen und ist sind wird wurde wurden von zu zum zur im für auf nicht
+    wer wie wo wann warum welche welcher welches el los las del una que qué quién cuál cómo dónde cuándo
+    cuántos por para es se le les est une du dans qui quel quelle il della che di dove não uma qual quem het
+    een wat"""
 )
 _SHARED_WITH_ENGLISH = words("a am an as do her i in is me no on so was will also")
 _READ_CHARS = 500

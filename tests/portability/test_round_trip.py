@@ -81,18 +81,16 @@ def test_a_group_with_growth_indexes_gives_the_same_search_results(memory, new_m
     assert target.cypher(indexes) == memory.cypher(indexes)
 
 
-def test_exact_searches_give_the_same_results_whatever_the_vector_index_holds(memory, new_memory):
+def test_searches_give_the_same_results_after_an_import(memory, new_memory):
     corpus, target = Corpus(600), new_memory()
     load(memory.http, corpus.episodes())
     for fact in memory.all("/v1/facts", limit=1000)[10:200:20]:  # Moves these to the end of the indexes.
         memory.post(f"/v1/facts/{fact['uuid']}/approve")
     copy(memory, target)
-    with store_client(memory.service) as store:
-        drop = "DROP VECTOR INDEX FOR ()-[e:RELATES_TO]-() ON (e.fact_embedding)"
-        store.execute_command("GRAPH.QUERY", target.group_id, drop)
     for query in corpus.queries(20):
         own, copied = (
-            [fact["uuid"] for fact in group.search(query, exact=True)] for group in (memory, target)
+            [fact["uuid"] for fact in group.search(query, exact=group is memory)]
+            for group in (memory, target)
         )
         assert own == copied != []
     target.delete("/v1/group")

@@ -169,7 +169,7 @@ def test_a_term_that_a_deletion_made_rare_finds_its_fact_again(memory):
 def test_search_follows_a_name_to_the_passage_that_completes_the_answer(memory):
     pages = {
         "Blue Harbour": "Blue Harbour is a 1974 drama directed by Ilse Varnhagen. It is set on the coast.",
-        "Ilse Varnhagen": "Ilse Varnhagen grew up in Graz. She studied painting in Vienna. She retired in 1990.",
+        "Ilse Varnhagen": "Ilse Varnhagen grew up in Graz. She studied in Vienna. She retired in 1990.",
         **{
             f"Otto {name}": f"Otto {name} is a film director. He was born in Linz."
             for name in ["Abt", "Berg", "Carl", "Dorn", "Eck", "Falk"]

@@ -13,12 +13,14 @@ import numpy as np
 from app.store.graph import schema
 from app.store.graph.client import GroupGraph, new_commit_id
 from app.store.graph.codec import ENTITY, TRACKED_FACT, Properties, entity_properties, fact_properties
+from app.store.graph.filter_tokens import NUMBERS_PROPERTY
 from app.store.graph.lookup import ENTITIES, FACTS, Kind
 from app.store.graph.rank_features import FEATURES_PROPERTY, VECTOR_PROPERTY, packed
 from app.store.graph.wire import Row
+from app.store.redis import aof_rewrite
 
 _WINDOW = 500
-_DERIVED = ("card", "terms", "marks", FEATURES_PROPERTY)
+_DERIVED = ("card", "terms", "marks", FEATURES_PROPERTY, NUMBERS_PROPERTY)
 _ONLY_IN_FORMAT_1 = (
     *("approved_embedding", "sketch", "traits"),
     *("once_approved", "valid_us", "changed_us"),
@@ -55,8 +57,10 @@ async def migrate(graph: GroupGraph) -> None:
     version = schema.BEING_ADOPTED if graph.state.format == schema.BEING_ADOPTED else schema.FORMAT_VERSION
     if not await _write(graph, "SET g.format = $version, g.revision = g.revision + 1", version=version):
         return
-    for part in _PARTS:
-        await _migrate_part(graph, part)
+    # Until the store's log is rewritten, each start would build the vector index again, only to drop it.
+    async with aof_rewrite.noted(graph.client.connection):
+        for part in _PARTS:
+            await _migrate_part(graph, part)
     finished = {"commit_id": new_commit_id()} | dict.fromkeys(part.cursor for part in _PARTS)
     await _write(graph, "SET g += $finished", finished=finished)
 
