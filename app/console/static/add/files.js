@@ -14,8 +14,13 @@ export function fileTray(draft, onChange, signal) {
     timezone: h("input", { name: "timezone", placeholder: "UTC" }),
     encoding: h("input", { name: "encoding", placeholder: "UTF-8" }),
   };
-  const labelled = [field("Date order", options.date_order), field("Time zone", options.timezone), field("Encoding", options.encoding)];
-  const optionFields = h("div.columns", null, labelled);
+  const optionFields = h(
+    "div.columns",
+    null,
+    field("Date order", options.date_order),
+    field("Time zone", options.timezone),
+    field("Encoding", options.encoding),
+  );
 
   function set(files = draft.files()) {
     draft.setFiles(files);

@@ -23,7 +23,11 @@ async function endOld(old, newer) {
   const invalid_at = new Date(newer.valid_at) > new Date(old.valid_at) ? newer.valid_at : old.valid_at;
   const body = { invalid_at, reason: `Replaced by ${quoted(newer.fact)}` };
   const ended = await act(old, "invalidate", body);
-  const undo = async () => announce([await patch(ended, { invalid_at: old.invalid_at })], `${quoted(old.fact)} holds again.`);
+  async function undo() {
+    const restored = await patch(ended, { invalid_at: old.invalid_at });
+    const unlinked = restored.outdated_by ? "" : ", and is no longer marked as outdated";
+    announce([restored], `${quoted(old.fact)} holds again${unlinked}.`);
+  }
   announce([ended], `Ended ${quoted(old.fact)} as of ${formatDay(invalid_at)}.`, { undo });
 }
 

@@ -53,7 +53,8 @@ export function select(labels, chosen) {
   return h("select", null, Object.entries(labels).map(option));
 }
 
-export const chip = (name, onRemove) => h("span.chip", null, storedName(name), iconButton("close", `Remove ${name}`, onRemove));
+export const chip = (name, onRemove) =>
+  h("span.chip", null, storedName(name), iconButton("close", `Remove ${name}`, onRemove));
 
 export const badge = (tone, label, symbol) => h(`span.badge.${tone}`, null, symbol && icon(symbol), label);
 

@@ -10,7 +10,8 @@ const STEPS = { j: 1, k: -1 };
 function controlFor(key, target) {
   const named = `[aria-keyshortcuts~="${CSS.escape(key)}"]`;
   // A decision's key acts on the open fact if that has the focus, else on the selection, else on the row.
-  const scopes = [target.closest(".panel"), document.querySelector(".bulk:not([hidden])"), target.closest("[data-item]")];
+  const selection = document.querySelector(".bulk:not([hidden])");
+  const scopes = [target.closest(".panel"), selection, target.closest("[data-item]")];
   const near = scopes.map((scope) => scope?.querySelector(named)).find(Boolean);
   return near ?? document.querySelector(`:is(.sidebar, #toasts) ${named}`);
 }

@@ -62,7 +62,8 @@ function episodeFields(kind) {
     pinned: pinned.checked,
   });
   const details = [field("Title", name), source && field("Source", source), field(dated, day), field("Tags", tags)];
-  const reach = isRule && h("div.reach", null, names.element, checkField("Pin it, so that agents always get it", pinned));
+  const pin = checkField("Pin it, so that agents always get it", pinned);
+  const reach = isRule && h("div.reach", null, names.element, pin);
   return { content, text: field(TABS[kind], content), details: [h("div.columns", null, details), reach], read, set };
 }
 

@@ -51,10 +51,12 @@ function situationTester(signal) {
     event?.preventDefault();
     const [query, turn] = [situation.value.trim(), nextTry()];
     remember({ ...route.params, situation: query });
-    load(results, async () => query && rulesFor(query, turn).catch((problem) => Promise.reject(inFormWords(problem, form))));
+    const reworded = (problem) => Promise.reject(inFormWords(problem, form));
+    load(results, async () => query && rulesFor(query, turn).catch(reworded));
   }
 
-  const form = h("form.toolbar", { onsubmit: attempt }, field("Try a situation", situation), submitButton("Try", "plain"));
+  const controls = [field("Try a situation", situation), submitButton("Try", "plain")];
+  const form = h("form.toolbar", { onsubmit: attempt }, controls);
   situation.addEventListener("input", () => situation.value || attempt());
   on("decided", () => route.params.situation && attempt(), signal);
   if (situation.value) attempt();
@@ -79,11 +81,12 @@ export function rulesView(signal) {
 
   function draw() {
     const wanted = conditions(tab);
+    const noMatch = wanted.text && emptyState("search", "No rule matches", "Try other words.");
     fill(list, factList({
       fetchPage: (cursor) => get("facts", { ...wanted, order: "newest", limit: PAGE_SIZE, cursor }),
       belongs,
       row: ruleCard,
-      empty: wanted.text ? emptyState("search", "No rule matches", "Try other words.") : emptyState("rules", ...NONE[tab]),
+      empty: noMatch || emptyState("rules", ...NONE[tab]),
       refills: true,
       signal: nextList(),
     }).element);
@@ -103,7 +106,8 @@ export function rulesView(signal) {
   const counter = (name) => [name, async () => totalOf(await get("facts/counts", conditions(name)))];
   const recount = countTabs(tabs, Object.fromEntries(Object.keys(TABS).map(counter)), signal);
   draw();
-  const add = canAssert("approved_rule") && h("a.button.primary", { href: href("add", { kind: "rule" }) }, "Add a rule");
+  const add = h("a.button.primary", { href: href("add", { kind: "rule" }) }, "Add a rule");
   const lead = "Agents get a pinned rule always, a bound one when they name its entity, and the others by relevance.";
-  return h("div.page.roomy", null, pageHeader("Rules", lead, add), situationTester(signal), tabs, list);
+  const header = pageHeader("Rules", lead, canAssert("approved_rule") && add);
+  return h("div.page.roomy", null, header, situationTester(signal), tabs, list);
 }
