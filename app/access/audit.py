@@ -4,6 +4,7 @@ A commit stores its own events on the group's node, so no crash can part a chang
 copied to the trail right after it, and again before anything overwrites or deletes that node.
 """
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
@@ -35,7 +36,7 @@ class GroupAudit:
         )
 
     async def before_commit(self, plan: Plan) -> None:
-        if events := events_of(plan.draft):
+        if events := await asyncio.to_thread(events_of, plan.draft):
             await self._trail(plan.graph.scope).append(await audit.read_outbox(plan.graph))
             entries = sorted(map(audit.entry_of, events))
             audit.replace_outbox(plan, entries[-self._retention.max_events :])

@@ -1,5 +1,6 @@
 """This commit observer keeps entities' names and written summaries from outliving what they came from."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -15,13 +16,15 @@ _FACTS_PER_PAGE = 200
 class EntityUpkeep:
     async def before_commit(self, plan: Plan) -> None:
         draft = plan.draft
-        withdrawn, stale = erasure.withdrawn_facts(draft), summaries.outdated_entities(draft)
+        withdrawn, stale = await asyncio.to_thread(
+            lambda: (erasure.withdrawn_facts(draft), summaries.outdated_entities(draft))
+        )
         touched = stale | {uuid for fact in withdrawn for uuid in fact.end_uuids}
         draft.load_entities(
             await entities.by_uuid(plan.graph, (u for u in touched if not draft.entities.knows(u)))
         )
         summaries.clear_written(draft, stale)
-        if supports := _doubted_names(plan, withdrawn):
+        if withdrawn and (supports := await asyncio.to_thread(_doubted_names, plan, withdrawn)):
             await _NameEraser(plan).erase(supports, {s for fact in withdrawn for s in fact.session_ids})
 
     async def after_commit(self, plan: Plan) -> None:

@@ -1,5 +1,6 @@
 """This module adds each commit's events to the change feed, and reads the feed."""
 
+import asyncio
 from dataclasses import dataclass
 
 from app.domain.model.changes import Event, EventType, FeedPosition, Happening
@@ -49,7 +50,11 @@ class ChangeFeed:
     async def before_commit(self, plan: Plan) -> None:
         # A job's event comes last, so that its reader has already seen what the job changed.
         done = (Happening(EventType.JOB_DONE, (j.uuid, j.episode_uuid)) for j in jobs.finished_by(plan.steps))
-        if entries := changes.entries_of([*happenings_of(plan.draft), *done], plan.draft.now):
+        draft = plan.draft
+        entries = await asyncio.to_thread(
+            lambda: changes.entries_of([*happenings_of(draft), *done], draft.now)
+        )
+        if entries:
             plan.steps.append(changes.append_step(entries, self._max_events))
 
     async def after_commit(self, plan: Plan) -> None:

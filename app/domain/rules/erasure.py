@@ -49,13 +49,13 @@ def remove_episode(draft: Draft, episode: Episode, *, reopen: bool) -> None:
 
 def withdrawn_facts(draft: Draft) -> list[TrackedFact]:
     """Return the stored facts that the draft removes or takes evidence from."""
-    withdrawn = []
-    for edit in draft.facts.edits():
-        if edit.before is not None:
-            _, lost = edit.gained_and_lost(lambda fact: fact.episode_uuids)
-            if lost:
-                withdrawn.append(edit.before)
-    return withdrawn
+    current = draft.facts.current
+    return [
+        before
+        for uuid, before in draft.facts.stored.items()
+        if (after := current.get(uuid)) is not before
+        and (after is None or not set(after.episode_uuids).issuperset(before.episode_uuids))
+    ]
 
 
 def _withdraw_evidence(draft: Draft, fact: TrackedFact, episode_uuid: str) -> None:
