@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import orjson
 
@@ -131,7 +132,7 @@ def _beyond_seeds(walk: Walk, entity: str) -> str:
     return f"NOT {entity}.uuid IN $seeds AND {_labelled(walk, entity)}"
 
 
-def _params(walk: Walk) -> dict[str, object]:
+def _params(walk: Walk) -> dict[str, Any]:
     return {"seeds": walk.seed_uuids, "relations": walk.relations, "labels": walk.labels}
 
 
