@@ -1,4 +1,4 @@
-"""Runs the service."""
+"""This module runs the service."""
 
 import gc
 import signal

@@ -1,4 +1,4 @@
-"""Turns a verified token's claims into a credential, wherever its issuer puts groups and scopes."""
+"""This module turns a verified token's claims into a credential, wherever its issuer puts them."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -26,7 +26,10 @@ class _FixedClaims(BaseModel):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ClaimMapping:
-    """A claim is given by its name, or by a path with dots. Only values with the prefix count."""
+    """A claim mapping names the claims to read, each by its name or by a path with dots.
+
+    Only values with the prefix count.
+    """
 
     audience_claim: str
     groups_claim: str

@@ -1,4 +1,4 @@
-"""Keeps the public keys that an issuer publishes as a JWKS."""
+"""This module keeps the public keys that an issuer publishes as a JWKS."""
 
 import asyncio
 import math

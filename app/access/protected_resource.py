@@ -1,4 +1,4 @@
-"""Tells an OAuth client where to get a token for this service, as RFC 9728 lays down."""
+"""This module tells an OAuth client where to get a token for this service, as RFC 9728 lays down."""
 
 from dataclasses import dataclass
 from urllib.parse import quote
@@ -12,7 +12,10 @@ RESOURCE_PATHS = ("", "/mcp")
 
 @dataclass(frozen=True, slots=True)
 class ProtectedResource:
-    """Without a `public_url`, the service is taken to be at the origin that a request names."""
+    """This class describes the service to OAuth clients.
+
+    Without a `public_url`, the service is taken to be at the origin that a request names.
+    """
 
     issuer: str
     scope_prefix: str

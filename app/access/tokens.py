@@ -1,4 +1,4 @@
-"""Verifies JWTs that are signed with a shared secret or with a key from a JWKS."""
+"""This module verifies JWTs that are signed with a shared secret or with a key from a JWKS."""
 
 from dataclasses import dataclass, field
 from typing import Any

@@ -1,4 +1,4 @@
-"""Checks the width and depth of a JSON body's objects while it arrives."""
+"""This module checks the width and depth of a JSON body's objects while it arrives."""
 
 import codecs
 import json
@@ -13,7 +13,7 @@ _INNERMOST_OBJECT = re.compile(r"\{:*\}")
 
 
 class JsonShape:
-    """Follows the objects of a JSON text that arrives in chunks, without building any of them."""
+    """This class follows the objects of a JSON text that arrives in chunks, without building any of them."""
 
     def __init__(self) -> None:
         self._decoder: codecs.IncrementalDecoder | None = None

@@ -1,4 +1,4 @@
-"""Refuses a body that cannot be a valid request for its route, while it arrives and before it is parsed."""
+"""This module refuses a body that cannot be valid for its route, while it arrives and before parsing."""
 
 import math
 from collections.abc import Mapping
@@ -29,7 +29,7 @@ _UNCHECKED_BYTES = 5 * MAX_FIELDS
 
 
 class RouteLimits:
-    """Bounds each route's body by the largest request that its schema allows, and the width of JSON objects.
+    """This middleware bounds each body by its route's schema, and bounds the width of JSON objects.
 
     pydantic reports every unknown field, which for a million of them takes seconds on the event loop.
     """

@@ -1,4 +1,4 @@
-"""Names for the document's unnamed types.
+"""This module names the unnamed types of the OpenAPI document.
 
 A generator names each after the place where it stands, which gives seven incompatible tag modes
 and a `RecallInputScopeType0`.

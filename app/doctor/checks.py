@@ -1,4 +1,4 @@
-"""Checks a deployment with the parts that the service itself would start, and changes no data."""
+"""This module checks a deployment with the parts that the service itself would start, and changes no data."""
 
 import re
 from collections.abc import AsyncIterator, Awaitable, Iterator, Mapping

@@ -1,4 +1,4 @@
-"""Checks the store and its groups."""
+"""This module checks the store and its groups."""
 
 import asyncio
 import os

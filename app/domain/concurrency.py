@@ -1,11 +1,13 @@
-"""Running the parts of one piece of work side by side."""
+"""This module runs the parts of one piece of work side by side."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 
 
 async def run_each[T, R](work: Callable[[T], Awaitable[R]], items: Iterable[T], at_once: int) -> list[R]:
-    """Results in order. The first failure cancels the rest, so a failed job makes no further calls.
+    """Run `work` on each item, and return the results in the items' order.
+
+    The first failure cancels the rest, so a failed job makes no further calls.
 
     `at_once` keeps one caller from filling a model's or the store's queue ahead of every other.
     """

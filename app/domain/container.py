@@ -1,4 +1,4 @@
-"""Finds how much memory and how many cores this process may use, inside a container or not."""
+"""This module finds how much memory and how many cores this process may use, inside a container or not."""
 
 import math
 import os

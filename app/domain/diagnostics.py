@@ -1,4 +1,4 @@
-"""What a check of the deployment found."""
+"""These records say what a check of the deployment found."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -13,7 +13,10 @@ class Level(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """Holds no secret, since operators paste reports into tickets."""
+    """A finding is the result of one check.
+
+    It holds no secret, since operators paste reports into tickets.
+    """
 
     level: Level
     message: str

@@ -1,4 +1,7 @@
-"""The lines of an export, in the order in which they come. docs/moving-data.md describes the format."""
+"""These records are the lines of an export, in the order in which they come.
+
+docs/moving-data.md describes the format.
+"""
 
 from dataclasses import dataclass, field
 from datetime import datetime

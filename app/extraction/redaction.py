@@ -28,7 +28,9 @@ def redacted(policy: Policy, text: str) -> str:
 
 
 class Redactor:
-    """It remembers what it has found, since a value that is labelled once may be repeated without a label.
+    """A redactor replaces secrets in texts.
+
+    It remembers what it has found, since a value that is labelled once may be repeated without a label.
 
     To catch a repetition that comes before the label, pass all the texts through it twice.
     """

@@ -10,7 +10,10 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 class AllowedHosts:
-    """Each entry is a host, which allows any of its ports, or `host:port`."""
+    """These are the hosts that webhooks may call.
+
+    Each entry is a host, which allows any of its ports, or `host:port`.
+    """
 
     def __init__(self, entries: Iterable[str]) -> None:
         urls = (httpx.URL(f"//{entry}") for entry in entries)

@@ -1,1 +1,1 @@
-"""Accepting episodes, and the jobs that turn them into facts."""
+"""This package accepts episodes, and runs the jobs that turn them into facts."""

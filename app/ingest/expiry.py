@@ -104,7 +104,10 @@ class ExpirySweep:
 
 
 async def _not_spared(graph: GroupGraph, batch: Sequence[Episode], by_age: bool) -> list[Episode]:
-    """Retention spares all evidence of approved facts. Expiry spares what its sender could not delete."""
+    """Return the episodes that may be erased.
+
+    Retention spares all evidence of approved facts. Expiry spares what its sender could not delete.
+    """
     supported = await forgetting.supported_facts(graph, batch)
     if by_age:
         approved = {uuid for uuid, fact in supported.items() if fact.approved}

@@ -143,7 +143,10 @@ async def _visible_job(graph: GroupGraph, uuid: str) -> Job:
 
 
 async def _reports(graph: GroupGraph, shown: Sequence[Job]) -> list[JobReport]:
-    """Nodes and edges are read from the graph, so a job never holds text that was deleted."""
+    """Return each job with its entities and facts.
+
+    They are read from the graph, so a job never holds text that was deleted.
+    """
     if not _may_read(graph.scope):
         return [JobReport(replace(job, rejected=())) for job in shown]
     done = (job.episode_uuid for job in shown if job.episode_uuid and job.status is JobStatus.DONE)

@@ -20,7 +20,10 @@ type _Vectors = dict[str, Vector]
 
 
 class Lookahead:
-    """It holds only vectors by text and claims no job, so a wrong guess costs time and nothing else."""
+    """A lookahead embeds the next batch's texts early.
+
+    It holds only vectors by text and claims no job, so a wrong guess costs time and nothing else.
+    """
 
     def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder

@@ -1,4 +1,4 @@
-"""Decides when a job that a model or an embedder failed is tried again."""
+"""This module decides when a job that a model or an embedder failed is tried again."""
 
 from dataclasses import replace
 from datetime import timedelta

@@ -48,14 +48,20 @@ def redacted_submissions(policy: Policy, submissions: Sequence[Submission]) -> l
 
 
 def _noted(policy: Policy, submission: Submission) -> Submission:
-    """The body is redacted too, since a short value could be guessed from its hash."""
+    """Return the submission with a warning that it was redacted.
+
+    The body is redacted too, since a short value could be guessed from its hash.
+    """
     redactor, episode = Redactor(policy), submission.episode
     body = submission.body and redactor.json(redactor.json(submission.body))
     return replace(submission, body=body, warnings=(_REDACTED, *warnings_about(episode)))
 
 
 def _redacted(redactor: Redactor, submission: Submission) -> Submission:
-    """Ids stay as they are, because callers look records up by them."""
+    """Return the submission without its secrets.
+
+    Ids stay as they are, because callers look records up by them.
+    """
     episode = submission.episode
     episode = replace(
         episode,

@@ -1,4 +1,4 @@
-"""Reads tool arguments as models and clients really send them."""
+"""This module reads tool arguments as models and clients really send them."""
 
 import json
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""Serves the tools at /mcp, and the metadata that tells their clients where to sign in."""
+"""This module serves the tools at /mcp, and the metadata that tells their clients where to sign in."""
 
 import asyncio
 from contextlib import AsyncExitStack

@@ -1,4 +1,4 @@
-"""Runs a function in a process of its own.
+"""This module runs a function in a process of its own.
 
 A thread would not do: igraph holds the interpreter lock and has one random generator per process, and a
 parser that is stuck on a hostile file could not be stopped.

@@ -1,4 +1,4 @@
-"""Builds a group's communities, and puts them in place of the old ones in one commit."""
+"""This module builds a group's communities, and puts them in place of the old ones in one commit."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

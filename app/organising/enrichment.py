@@ -1,4 +1,4 @@
-"""Keeps entities in line with the group's ontology, within the commit that changes them.
+"""This module keeps entities in line with the group's ontology, within the commit that changes them.
 
 An entity is *mentioned* while some episode other than the ontology's own supports one of its facts. A link
 is a fact while one of its ends is mentioned. So a link's other end brings in nothing further, and the

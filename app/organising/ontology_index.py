@@ -1,4 +1,4 @@
-"""An ontology arranged for look-up: what a name matches, and what an entity gains by it."""
+"""This module arranges an ontology for look-up: what a name matches, and what an entity gains by it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,7 +18,7 @@ _PART_CHARS, _PART_LINKS = 200_000, 500
 
 
 class Passage(NamedTuple):
-    """Where a link is spelled out."""
+    """A passage is where an episode spells out a link."""
 
     part: int
     start: int
@@ -26,7 +26,7 @@ class Passage(NamedTuple):
 
 
 def spell_out(links: Sequence[Link]) -> tuple[list[str], dict[Link, Passage]]:
-    """The contents of the evidence episodes, with one link to a line."""
+    """Return the contents of the evidence episodes, with one link to a line, and each link's passage."""
     parts: list[list[str]] = []
     passages = {}
     start = 0
@@ -61,17 +61,20 @@ class OntologyIndex:
         return list(dict.fromkeys(concept for key in keys for concept in self._named.get(key, ())))
 
     def names_for(self, concept: int) -> list[str]:
-        """Those by which an entity matches it, the preferred one first."""
+        """Return the names by which an entity matches the concept, the preferred one first."""
         names = (self.concepts[concept].name, *self.concepts[concept].synonyms)
         return [name for name in names if concept in self._named[name_key(name)]]
 
     def links(self, entity: Entity) -> list[Link]:
-        """Those that start at it come before those that end at it."""
+        """Return the entity's links. Those that start at it come before those that end at it."""
         own = (self._links.get(concept, [])[:MAX_LINKS_PER_CONCEPT] for concept in self.matches(entity))
         return list(dict.fromkeys(link for links in own for link in links))
 
     def enriched(self, entity: Entity) -> Entity:
-        """With this ontology's labels in place of any other's. Labels that it has by itself stay its own."""
+        """Return the entity with this ontology's labels in place of any other's.
+
+        Labels that it has by itself stay its own.
+        """
         matched = self.matches(entity)
         own = [label for label in entity.labels if label not in entity.ontology_labels]
         added = tuple(label for label in dict.fromkeys(self._labels(matched)) if label not in own)
@@ -80,7 +83,7 @@ class OntologyIndex:
         return replace(entity, labels=(*own, *added), ontology_labels=added, ontology_valid=bool(matched))
 
     def _by_name(self) -> dict[str, list[int]]:
-        """A concept's own name goes before another's synonym."""
+        """Return the concepts by name. A concept's own name goes before another's synonym."""
         preferred: defaultdict[str, list[int]] = defaultdict(list)
         synonyms: defaultdict[str, list[int]] = defaultdict(list)
         for position, concept in enumerate(self.concepts):
@@ -90,7 +93,10 @@ class OntologyIndex:
         return {**synonyms, **preferred}
 
     def _labels(self, matched: Iterable[int]) -> Iterator[str]:
-        """Nearest classes first. Each is visited once, so a cycle ends."""
+        """Yield the labels of the matched concepts' classes, nearest first.
+
+        Each is visited once, so a cycle ends.
+        """
         reached = list(matched)
         seen, count = set(reached), 0
         for position in reached:

@@ -1,4 +1,4 @@
-"""Takes over a graph that stock Graphiti wrote, in place.
+"""This module takes over a graph that stock Graphiti wrote, in place.
 
 Each batch is one statement that also marks its elements, so a second run goes on where the first stopped.
 The group answers 409 until the last step.

@@ -1,4 +1,4 @@
-"""Streams a group as it was at one moment."""
+"""This module streams a group as it was at one moment."""
 
 import asyncio
 import hashlib

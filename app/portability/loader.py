@@ -1,4 +1,4 @@
-"""Puts an export's records into a staged graph, checking each against those before it."""
+"""This module puts an export's records into a staged graph, checking each against those before it."""
 
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import replace

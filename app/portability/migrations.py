@@ -22,7 +22,10 @@ _RETRY_SECONDS = 0.5
 
 
 class Migrations:
-    """A caller of `require` waits for `patience_seconds`, or to the end if that is None."""
+    """This class runs the groups' migrations.
+
+    A caller of `require` waits for `patience_seconds`, or to the end if that is None.
+    """
 
     def __init__(self, connection: Connection, patience_seconds: float | None) -> None:
         self._groups = Groups(connection)

@@ -1,4 +1,4 @@
-"""Reads an uploaded export in batches, and checks that it is whole."""
+"""This module reads an uploaded export in batches, and checks that it is whole."""
 
 import asyncio
 import codecs

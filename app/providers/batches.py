@@ -1,4 +1,4 @@
-"""Finds how many inputs an endpoint takes in one call."""
+"""This module finds how many inputs an endpoint takes in one call."""
 
 from collections.abc import Awaitable, Callable, Sequence
 

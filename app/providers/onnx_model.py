@@ -1,4 +1,4 @@
-"""Loads a transformer's ONNX export with its tokenizer, from a folder or the model hub."""
+"""This module loads a transformer's ONNX export with its tokenizer, from a folder or the model hub."""
 
 from collections.abc import Sequence
 from pathlib import Path

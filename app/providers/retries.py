@@ -1,4 +1,4 @@
-"""Gives calls to outside providers a deadline, a few retries, and an error that is safe to show."""
+"""This module gives calls to providers a deadline, a few retries, and an error that is safe to show."""
 
 import asyncio
 import math

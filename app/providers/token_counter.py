@@ -1,4 +1,4 @@
-"""Counts tokens with a real tokenizer."""
+"""This module counts tokens with a real tokenizer."""
 
 from app.providers.onnx_model import load_tokenizer
 

@@ -1,4 +1,4 @@
-"""Opens ZIP archives, which Word and Excel files are too, within a limit on what they expand to."""
+"""This module opens ZIP archives, Word and Excel files among them, and limits what they expand to."""
 
 import io
 import zlib
@@ -12,7 +12,7 @@ _DAMAGE = (BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, Value
 
 
 class ExpansionLimit:
-    """Counts the bytes that one file unpacks, together with the files inside it."""
+    """This class counts the bytes that one file unpacks, together with the files inside it."""
 
     def __init__(self, max_bytes: int) -> None:
         self._max_bytes = max_bytes

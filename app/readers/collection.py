@@ -1,4 +1,4 @@
-"""Chooses what to read among the files of a folder or an archive, which may be a chat product's export."""
+"""This module chooses what to read in a folder or an archive, which may be a chat product's export."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -17,7 +17,10 @@ _SLACK_PEOPLE = ("users.json", "org_users.json")
 
 
 class FileCollection:
-    """An export holds settings and media beside its chats, so there only the chats must be readable."""
+    """A collection is the files of a folder or an archive.
+
+    An export holds settings and media beside its chats, so there only the chats must be readable.
+    """
 
     def __init__(
         self, names: Iterable[PurePath], endings: Collection[str], load: Callable[[PurePath], bytes]

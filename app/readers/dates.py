@@ -1,4 +1,4 @@
-"""Reads dates as people and programs write them."""
+"""This module reads dates as people and programs write them."""
 
 import re
 import unicodedata
@@ -28,7 +28,7 @@ _CENTURY_PIVOT = 69  # As in POSIX.
 
 
 class Dates:
-    """Reads the dates of one file, where one such as 31/01/2025 settles the order for the rest."""
+    """This class reads the dates of one file, where one such as 31/01/2025 settles the order for the rest."""
 
     def __init__(self, values: Iterable[object], choices: Choices) -> None:
         self._zone = choices.timezone

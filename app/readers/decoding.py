@@ -1,4 +1,4 @@
-"""Gives a file's text one spelling for what looks the same, and reports a guess at its encoding."""
+"""This module decodes a file, spells alike what looks the same, and reports a guessed encoding."""
 
 import re
 import unicodedata

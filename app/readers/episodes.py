@@ -1,4 +1,4 @@
-"""Turns entries into request bodies, whose ids stand for what they say."""
+"""This module turns entries into request bodies, whose ids stand for what they say."""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""Finds the files that the paths name, and reads each into a document."""
+"""This module finds the files that the paths name, and reads each into a document."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""Chooses a file's reader: the one that --format names, or by the file's ending, or else by its content."""
+"""This module chooses a file's reader: by --format, or by the file's ending, or else by its content."""
 
 import re
 from collections.abc import Mapping
@@ -41,7 +41,7 @@ _HEADING = re.compile(r"^#{1,6} \S", re.MULTILINE)
 
 
 class FormatReader:
-    """Reads one file, with the files that are packed in it or attached to it."""
+    """This class reads one file, with the files that are packed in it or attached to it."""
 
     def __init__(self, choices: Choices, limit: ExpansionLimit, *, is_inner: bool = False) -> None:
         self._choices = choices

@@ -1,4 +1,4 @@
-"""Reads JSON that is no transcript, to store it as it is."""
+"""This module reads JSON that is no transcript, to store it as it is."""
 
 import json
 

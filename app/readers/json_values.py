@@ -1,4 +1,4 @@
-"""Parses JSON and JSON Lines, and takes values of an expected type from them."""
+"""This module parses JSON and JSON Lines, and takes values of an expected type from them."""
 
 import json
 import re

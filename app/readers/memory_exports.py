@@ -1,4 +1,7 @@
-"""Reads what mem0 and the MCP memory server export. Their memories are stored as facts, word for word."""
+"""This module reads what mem0 and the MCP memory server export.
+
+Their memories are stored as facts, word for word.
+"""
 
 import re
 from collections.abc import Iterator

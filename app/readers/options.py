@@ -1,4 +1,7 @@
-"""Parses the options that the command line and the upload route share. Each raises `ValueError`."""
+"""This module parses the options that the command line and the upload route share.
+
+Each raises `ValueError`.
+"""
 
 from collections.abc import Sequence
 from datetime import MAXYEAR, MINYEAR, UTC, datetime, tzinfo

@@ -1,4 +1,4 @@
-"""Defines what every reader takes and returns."""
+"""This module defines what every reader takes and returns."""
 
 import unicodedata
 from collections import Counter
@@ -33,7 +33,7 @@ class DateOrder(StrEnum):
 
 
 class DateSystem(StrEnum):
-    """Names the year from which a spreadsheet counts days."""
+    """A date system names the year from which a spreadsheet counts days."""
 
     USUAL = "1900"
     OLD_MAC = "1904"
@@ -41,7 +41,7 @@ class DateSystem(StrEnum):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Choices:
-    """Holds the options that say how to read a file and what to store with it."""
+    """Choices are the options that say how to read a file and what to store with it."""
 
     format: Format | None = None
     encoding: str | None = None
@@ -61,7 +61,7 @@ class Choices:
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """Holds one episode in the API's fields, and where in its file it was found."""
+    """An entry holds one episode in the API's fields, and where in its file it was found."""
 
     place: str
     episode: dict[str, Any]
@@ -77,7 +77,7 @@ class Entry:
 
 @dataclass(slots=True)
 class Contents:
-    """Holds what a reader found in a file, and what it has to tell the user."""
+    """Contents are what a reader found in a file, and what it has to tell the user."""
 
     entries: list[Entry] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -96,7 +96,7 @@ class Contents:
 
 @dataclass(slots=True)
 class Document:
-    """Holds the episodes of a file that was read whole, or the reason why it was not read at all."""
+    """A document holds the episodes of a file that was read whole, or the reason why it was not read."""
 
     label: str
     origin: str
@@ -106,7 +106,7 @@ class Document:
 
 
 class Unreadable(Exception):
-    """The message names the place, the cause and what settles it."""
+    """A file cannot be read. The message names the place, the cause and what settles it."""
 
 
 class NothingToStore(Unreadable):

@@ -1,4 +1,4 @@
-"""Switches off what our libraries would do unasked."""
+"""This module switches off what our libraries would do unasked."""
 
 import os
 

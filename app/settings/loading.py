@@ -1,4 +1,4 @@
-"""Reads the settings, and names the variable when one is wrong."""
+"""This module reads the settings, and names the variable when one is wrong."""
 
 from pydantic import SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict

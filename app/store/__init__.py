@@ -1,1 +1,1 @@
-"""All Cypher and Redis."""
+"""This package holds all Cypher and all Redis commands."""

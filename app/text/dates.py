@@ -1,4 +1,4 @@
-"""Finds the times that English text names.
+"""This module finds the times that English text names.
 
 A time is a period of whole calendar days in UTC, with its end excluded. The reference time's own UTC offset
 decides which day "today" is.
@@ -57,7 +57,10 @@ _PAST = re.compile(r"\b(?:since|was|were|did|had|went|[a-z]{2,20}[^e\W]ed)\b", r
 
 @dataclass(frozen=True, slots=True)
 class NamedTime:
-    """`text[start:end]` names `period`. It is absolute if it means the same whenever it is said."""
+    """A named time is a `period` that `text[start:end]` names.
+
+    It is absolute if it means the same whenever it is said.
+    """
 
     start: int
     end: int
@@ -247,7 +250,10 @@ type _Resolver = Callable[[re.Match[str], _Now], Period | None]
 
 
 def _form(cues: str, pattern: str, resolve: _Resolver) -> tuple[frozenset[str], re.Pattern[str], _Resolver]:
-    """A pattern runs only on text that holds one of its cue words, which keeps plain text fast."""
+    """Compile a pattern.
+
+    It runs only on text that holds one of its cue words, which keeps plain text fast.
+    """
     return frozenset(cues.split()), re.compile(rf"(?<![\w/$€£#]){pattern}(?!\w)", re.I), resolve
 
 

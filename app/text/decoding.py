@@ -1,4 +1,4 @@
-"""Turns bytes into text, for the file readers and the ontology parser."""
+"""This module turns bytes into text, for the file readers and the ontology parser."""
 
 import chardet
 

@@ -72,7 +72,7 @@ def _after_marker(text: str, position: int) -> int:
 
 
 def _stands_apart(text: str, start: int, aside: re.Match[str]) -> bool:
-    """A caption is a sentence of its own; an insertion such as "[sic]" belongs to the one around it."""
+    """Return whether bracketed text is a sentence of its own, as a caption is and "[sic]" is not."""
     if ": " in aside[0]:
         return True
     at_edge = aside.start() - start <= 1 or _LINE_END.match(text, aside.end()) is not None

@@ -26,7 +26,7 @@ _LITERAL = regex.compile(r"[@/()]")
 
 @dataclass(frozen=True, slots=True)
 class Spelling:
-    """A name, split into the part that all its variants share and the parts that some leave out."""
+    """A spelling splits a name into the part that all its variants share and those that some omit."""
 
     key: str
     titles: frozenset[str] = frozenset()

@@ -1,4 +1,4 @@
-"""The one tokenizer, which keyword terms, the built-in extractor and grounding all read."""
+"""This is the one tokenizer, which keyword terms, the built-in extractor and grounding all read."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ _PIECE = regex.compile(
 
 @dataclass(slots=True)
 class Token:
-    """A word or mark at `[start:end]` of its text."""
+    """A token is a word or a punctuation mark at `[start:end]` of its text."""
 
     text: str
     lower: str

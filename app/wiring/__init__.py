@@ -1,1 +1,1 @@
-"""Builds the services from the settings."""
+"""This package builds the services from the settings."""

@@ -1,4 +1,4 @@
-"""Builds recall, context, answers and graph search."""
+"""This module builds recall, context, answers and graph search."""
 
 from app.answers.answerer import Answerer
 from app.answers.context import ContextBuilder

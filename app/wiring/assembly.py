@@ -1,4 +1,4 @@
-"""Puts the core and the features together."""
+"""This module puts the core and the features together."""
 
 from contextlib import AsyncExitStack
 

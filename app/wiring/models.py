@@ -1,4 +1,4 @@
-"""Opens the embedder, the language model, the tokenizer and the reranker."""
+"""This module opens the embedder, the language model, the tokenizer and the reranker."""
 
 import asyncio
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Opens the connection, and starts the embedded server behind it if there is no outside one."""
+"""This module opens the connection, and starts the embedded server behind it if there is no outside one."""
 
 import asyncio
 from contextlib import AsyncExitStack

@@ -10,7 +10,7 @@ from app.api.problems import PROBLEM_JSON
 
 
 class DetailOnlyErrors:
-    """Rewrites the problems under a prefix, whether a route or another middleware answered with them."""
+    """This middleware rewrites the problems under a prefix, whichever route or middleware sent them."""
 
     def __init__(self, app: ASGIApp, prefix: str) -> None:
         self._app = app

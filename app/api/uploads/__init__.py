@@ -1,1 +1,1 @@
-"""Reads and stores uploaded files."""
+"""This package reads and stores uploaded files."""

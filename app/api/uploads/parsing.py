@@ -1,4 +1,7 @@
-"""Parses an upload. It runs in a child process, so a file can cost only that process's time and memory."""
+"""This module parses an upload.
+
+It runs in a child process, so a file can cost only that process's time and memory.
+"""
 
 import re
 import resource

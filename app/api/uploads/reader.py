@@ -1,4 +1,4 @@
-"""Hands uploads to child processes, under limits of size and time."""
+"""This module hands uploads to child processes, under limits of size and time."""
 
 import asyncio
 from weakref import WeakValueDictionary

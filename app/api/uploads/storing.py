@@ -1,4 +1,4 @@
-"""Stores the episodes of an upload, and deletes those that its earlier version had."""
+"""This module stores the episodes of an upload, and deletes those that its earlier version had."""
 
 from collections.abc import Sequence
 from contextlib import suppress

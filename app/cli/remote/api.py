@@ -1,4 +1,4 @@
-"""Calls to the service, which wait when it asks them to."""
+"""This module calls the service, and waits when it is asked to."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping

@@ -1,4 +1,4 @@
-"""Defines `ingest`, which stores files in memory."""
+"""This module defines `ingest`, which stores files in memory."""
 
 import sys
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Sends the episodes of files that were read, and keeps count."""
+"""This module sends the episodes of files that were read, and keeps count."""
 
 import json
 from collections.abc import Callable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Waits for jobs, and shows how far they are."""
+"""This module waits for jobs, and shows how far they are."""
 
 import time
 from collections.abc import Callable, Sequence

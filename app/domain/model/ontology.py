@@ -43,7 +43,10 @@ class Ontology:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class StoredOntology:
-    """One without a document was deleted, and stays only until what it added has been taken back."""
+    """This is a group's ontology as it is stored.
+
+    One without a document was deleted, and stays only until what it added has been taken back.
+    """
 
     ontology: Ontology
     document: str

@@ -60,7 +60,7 @@ class ProposedFact:
 
 @dataclass(frozen=True, slots=True)
 class Rejection:
-    """Something that a model proposed and the rules refused."""
+    """A rejection is something that a model proposed and the rules refused."""
 
     kind: str  # "entity" or "fact"
     text: str

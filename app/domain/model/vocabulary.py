@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True, slots=True)
 class Vocabulary:
-    """`names` and `relations` are keyed by the `name_key` of a label or synonym."""
+    """A vocabulary holds an ontology's names and relations, keyed by the `name_key` of a label or synonym."""
 
     # Known classes and individuals, to their preferred name. They are entities even in lower case.
     names: Mapping[str, str] = field(default_factory=dict)

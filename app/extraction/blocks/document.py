@@ -54,7 +54,10 @@ def document_blocks(
 
 
 class _DocumentReader:
-    """Offsets are relative to `text`, which begins at `offset` in the episode, until a block is made."""
+    """This class cuts a document into blocks.
+
+    Offsets are relative to `text`, which begins at `offset` in the episode, until a block is made.
+    """
 
     def __init__(
         self, content: str, offset: int, text: str, context: Context, turns: list[Turn], source: str

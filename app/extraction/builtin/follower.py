@@ -14,7 +14,10 @@ _REACH_SENTENCES = 3
 
 
 class Follower:
-    """`own_text` is the episode's text, and is given when earlier turns are read before it."""
+    """A follower reads sentences in order, and keeps track of whom they are about.
+
+    `own_text` is the episode's text, and is given when earlier turns are read before it.
+    """
 
     def __init__(self, names: Names, own_text: str | None) -> None:
         self.references = References(names, None)

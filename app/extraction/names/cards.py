@@ -32,7 +32,7 @@ def find_cards(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _cards_among(groups: list[re.Match[str]]) -> Iterator[tuple[int, int]]:
-    """A number may stand between others, such as a quantity and its expiry date."""
+    """Find the card numbers in a run of digits, which may also hold a quantity or an expiry date."""
     for first, group in enumerate(groups):
         for count in range(1, _MOST_GROUPS + 1) if len(group[0]) == 4 else (1,):
             parts = groups[first : first + count]

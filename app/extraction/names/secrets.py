@@ -43,7 +43,7 @@ _DATE_OR_LENGTH = re.compile(r"\d{4}-\d\d-\d\d.*|\d+-?(?:char|digit|bit|day|hour
 
 @dataclass(frozen=True, slots=True)
 class Secret:
-    """A password or key at `[start:end]`. Its `kind` is safe to show."""
+    """A secret is a password or key at `[start:end]` of a text. Its `kind` is safe to show."""
 
     kind: str
     start: int

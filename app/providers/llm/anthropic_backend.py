@@ -1,4 +1,4 @@
-"""Calls Anthropic's models. It needs the `anthropic` extra."""
+"""This module calls Anthropic's models. It needs the `anthropic` extra."""
 
 from http import HTTPStatus
 from typing import Any

@@ -1,4 +1,4 @@
-"""Calls Google's Gemini models. It needs the `gemini` extra."""
+"""This module calls Google's Gemini models. It needs the `gemini` extra."""
 
 import json
 from typing import Any

@@ -1,4 +1,4 @@
-"""Asks a language model for a structured reply, within limits."""
+"""This module asks a language model for a structured reply, within limits."""
 
 import asyncio
 from collections.abc import Callable

@@ -1,1 +1,1 @@
-"""Reads chat transcripts and the exports of chat products as turns."""
+"""This package reads chat transcripts and the exports of chat products as turns."""

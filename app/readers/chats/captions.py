@@ -1,4 +1,4 @@
-"""Reads the captions of a meeting or a video, in WebVTT or SubRip."""
+"""This module reads the captions of a meeting or a video, in WebVTT or SubRip."""
 
 import html
 import re

@@ -1,4 +1,4 @@
-"""Reads a thread that Facebook Messenger or Instagram exports."""
+"""This module reads a thread that Facebook Messenger or Instagram exports."""
 
 from contextlib import suppress
 from typing import Any

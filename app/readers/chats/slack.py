@@ -1,4 +1,4 @@
-"""Reads one day of a channel in a Slack export."""
+"""This module reads one day of a channel in a Slack export."""
 
 import html
 import re

@@ -1,4 +1,4 @@
-"""Reads the JSON that Telegram Desktop exports, for one chat or for a whole account."""
+"""This module reads the JSON that Telegram Desktop exports, for one chat or for a whole account."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -1,4 +1,4 @@
-"""Reads transcripts in the shapes that model APIs, ChatGPT, Claude and data sets use."""
+"""This module reads transcripts in the shapes that model APIs, ChatGPT, Claude and data sets use."""
 
 import json
 import re

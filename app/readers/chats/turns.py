@@ -1,4 +1,4 @@
-"""Turns the conversations that any chat reader found into episodes."""
+"""This module turns the conversations that any chat reader found into episodes."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

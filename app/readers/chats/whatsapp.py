@@ -1,4 +1,4 @@
-"""Reads the text that WhatsApp exports, on Android and on iOS."""
+"""This module reads the text that WhatsApp exports, on Android and on iOS."""
 
 import re
 from collections.abc import Iterator

@@ -1,1 +1,1 @@
-"""Reads text, Markdown, HTML, Word, PDF and mail as episodes that keep their structure."""
+"""This package reads text, Markdown, HTML, Word, PDF and mail as episodes that keep their structure."""

@@ -1,4 +1,4 @@
-"""Converts HTML to Markdown, with its headings, lists and tables."""
+"""This module converts HTML to Markdown, with its headings, lists and tables."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -56,7 +56,7 @@ def markdown_of(page: BeautifulSoup, left_out: Counter[str]) -> str:
 
 
 class _Converter(MarkdownConverter):
-    """Keeps the words of links and pictures, and repeats a merged cell wherever it reaches."""
+    """This converter keeps the words of links and pictures, and repeats a merged cell wherever it reaches."""
 
     def __init__(self, left_out: Counter[str], **options: Any) -> None:
         super().__init__(**options)

@@ -1,4 +1,4 @@
-"""Reads `.eml` and `.mbox` files as mail text: the headers that people see, and the decoded body."""
+"""This module reads `.eml` and `.mbox` files as text: the headers that people see, and the body."""
 
 import email
 import email.policy

@@ -1,4 +1,7 @@
-"""Reads Markdown with its front matter. The readers of other documents convert to Markdown and end here."""
+"""This module reads Markdown with its front matter.
+
+The readers of other documents convert to Markdown and end here.
+"""
 
 import re
 from dataclasses import replace

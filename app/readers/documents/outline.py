@@ -1,4 +1,4 @@
-"""Finds the sections of a Markdown document, and cuts a long one into parts that can each be read alone."""
+"""This module finds a Markdown document's sections, and cuts long ones into parts that stand alone."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Cuts plain text and lists of rules into passages that stay the same when the text around them is edited."""
+"""This module cuts text and lists of rules into passages that survive edits to the text around them."""
 
 import re
 from collections.abc import Iterator

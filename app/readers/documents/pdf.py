@@ -1,4 +1,7 @@
-"""Converts a PDF to Markdown. It joins lines into paragraphs, and tells headings by their type size."""
+"""This module converts a PDF to Markdown.
+
+It joins lines into paragraphs, and tells headings by their type size.
+"""
 
 import io
 import logging

@@ -1,4 +1,4 @@
-"""Finds the lines and tables on a page of a PDF, in reading order."""
+"""This module finds the lines and tables on a page of a PDF, in reading order."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ type _Box = list[LTTextLine]
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """Holds a line of text, or a whole table as Markdown."""
+    """A line holds one line of text, or a whole table as Markdown."""
 
     text: str
     page: int

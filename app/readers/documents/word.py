@@ -1,4 +1,4 @@
-"""Converts a Word document to Markdown, with its headings, lists, tables, footnotes and comments."""
+"""This module converts a Word document to Markdown, with headings, lists, tables, notes and comments."""
 
 import io
 import re

@@ -1,1 +1,1 @@
-"""Reads the rows of CSV files and workbooks as facts."""
+"""This package reads the rows of CSV files and workbooks as facts."""

@@ -1,4 +1,4 @@
-"""Converts a table's cell to the value of a field."""
+"""This module converts a table's cell to the value of a field."""
 
 import re
 import unicodedata

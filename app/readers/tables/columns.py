@@ -1,4 +1,4 @@
-"""Finds the row that is a table's header, and what its columns mean."""
+"""This module finds the row that is a table's header, and what its columns mean."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

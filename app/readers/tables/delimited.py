@@ -1,4 +1,4 @@
-"""Reads CSV and TSV, with whichever separator makes sense of the header."""
+"""This module reads CSV and TSV, with whichever separator makes sense of the header."""
 
 import csv
 import io

@@ -1,4 +1,4 @@
-"""Reads the rows of a table as facts, each stored word for word."""
+"""This module reads the rows of a table as facts, each stored word for word."""
 
 import re
 from collections.abc import Callable, Sequence

@@ -1,4 +1,4 @@
-"""Reads the tables of an xlsx workbook."""
+"""This module reads the tables of an xlsx workbook."""
 
 import io
 import warnings

@@ -19,7 +19,7 @@ _MAX_SEQS = 5_000
 
 
 class Touched(NamedTuple):
-    """The seqs of the records that were changed or removed."""
+    """These are the seqs of the records that were changed or removed."""
 
     facts: Sequence[int]
     entities: Sequence[int]

@@ -1,4 +1,4 @@
-"""Graphiti's driver for one group, for its extraction and resolution steps."""
+"""This module gives Graphiti's extraction and resolution steps a driver for one group."""
 
 from typing import Any
 
@@ -11,14 +11,16 @@ from app.store.graph.wire import columns_of, rows_of
 
 
 class GroupDriver(FalkorDriver):
-    """Reads through our connection, and cannot write or leave its group."""
+    """This driver reads through our connection, and cannot write or leave its group."""
 
     def __init__(self, graph: GroupGraph) -> None:
         super().__init__(falkor_db=graph.client.connection, database=graph.group_id)
         self._graph = graph
 
     async def build_indices_and_constraints(self, delete_existing: bool = False) -> None:
-        """The constructor calls this in the background, where it could bring a deleted graph back.
+        """Do nothing.
+
+        The constructor calls this in the background, where it could bring a deleted graph back.
 
         `Groups` builds our indexes, under the lock that deletion also takes.
         """
@@ -40,4 +42,4 @@ class GroupDriver(FalkorDriver):
         return self
 
     async def close(self) -> None:
-        """The connection is shared, and stays open."""
+        """Do nothing, since the connection is shared."""

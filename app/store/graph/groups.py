@@ -83,7 +83,10 @@ async def delete_query_copies(connection: Connection, name: str) -> None:
 
 
 class Groups:
-    """`migrate` brings a group of an earlier storage format up to date, or raises while that is under way."""
+    """This class opens, creates and deletes groups.
+
+    `migrate` brings a group of an earlier storage format up to date, or raises while that is under way.
+    """
 
     def __init__(
         self, connection: Connection, migrate: Callable[[Scope], Awaitable[None]] | None = None
@@ -157,7 +160,7 @@ class Groups:
         return graph
 
     async def grow_for(self, graph: GroupGraph, record_count: int) -> None:
-        """Adds the growth indexes if the group is about to have held this many facts or jobs."""
+        """Add the growth indexes if the group is about to have held this many facts or jobs."""
         if graph.state.grown or record_count <= schema.SMALL_GROUP_LIMIT:
             return
         async with self._lifecycle(graph.scope):
@@ -167,7 +170,7 @@ class Groups:
                 await self.client.write(graph.group_id, "MATCH (g:MemoryGroup) SET g.grown = true", {})
 
     async def install(self, scope: Scope, staged_name: str) -> bool:
-        """Makes a finished graph the group's, in one step. False if the group holds anything."""
+        """Make a finished graph the group's, in one step. False if the group holds anything."""
         async with self._lifecycle(scope):
             await self.note_activity(scope)
             await self.note_expiry(scope)
@@ -213,7 +216,7 @@ class Groups:
         return list(await self.connection.call("ZRANGEBYSCORE", registry, since, "+inf"))
 
     async def require_ready(self) -> None:
-        """Raises `BackendUnavailable` unless every group can be served."""
+        """Raise `BackendUnavailable` unless every group can be served."""
         await self.connection.call("EXISTS", _REGISTRY)  # Unlike PING, this fails while data loads.
         generation = self.connection.generation
         if self._all_indexed_in_generation != generation:

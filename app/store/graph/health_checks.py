@@ -1,4 +1,4 @@
-"""Checks whether a FalkorDB server is set up to keep memory safely."""
+"""This module checks whether a FalkorDB server is set up to keep memory safely."""
 
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from typing import Any

@@ -1,4 +1,4 @@
-"""Finding records by their marks, in pages that cost the same however many there are."""
+"""This module finds records by their lookup tokens, in pages that cost the same however many there are."""
 
 from collections.abc import AsyncIterator, Iterable, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from app.store.graph.wire import Params, Row
 
 @dataclass(frozen=True, slots=True)
 class Kind:
-    """Cypher fragments that bind `n` to one kind of record."""
+    """A kind holds the Cypher fragments that bind `n` to one kind of record."""
 
     pattern: str
     search: str  # Takes its full-text query from `q`.
@@ -38,7 +38,6 @@ FACTS = Kind(
 ENTITIES = _nodes("Entity", "next_entity_seq")
 EPISODES = _nodes("Episodic", "next_job_seq")
 
-BRANCHES_PER_QUERY = 16
 _FEW = 2 * lookup_tokens.BUCKET_SIZE
 _BUCKETS_PER_QUERY = 64
 
@@ -46,25 +45,25 @@ _BUCKETS_PER_QUERY = 64
 async def by_key(
     graph: GroupGraph, kind: Kind, key: str, values: Iterable[str | int], columns: str
 ) -> list[Row]:
-    """Rows of the records whose indexed `key` is among the values, in the values' order."""
+    """Return the rows of the records whose indexed `key` is among the values, in the values' order."""
     query = f"UNWIND $keys AS wanted MATCH {kind.pattern} WHERE n.{key} = wanted RETURN {columns}"
     return await graph.read_each(query, dict.fromkeys(values))
 
 
 async def stored_uuids(graph: GroupGraph, kind: Kind, uuids: Iterable[str]) -> list[str]:
-    """Those that a record of this kind has."""
+    """Return those of the uuids that a stored record of this kind has."""
     return [uuid for (uuid,) in await by_key(graph, kind, "uuid", uuids, "n.uuid")]
 
 
 async def facts_at(graph: GroupGraph, seqs: Iterable[int], columns: str) -> list[Row]:
-    """In the order of the seqs."""
+    """Return the rows of the facts with these seqs, in the same order."""
     return await graph.read_each(
         f"UNWIND $keys AS q {FACTS.search} RETURN {columns}", lookup_tokens.at_seqs(seqs)
     )
 
 
 async def matching_seqs(graph: GroupGraph, kind: Kind, queries: Iterable[str]) -> list[int]:
-    """Every match of any of the queries, in order. One collected row is never cut short."""
+    """Return the seq of every match of any of the queries, in order. One collected row is never cut short."""
     query = f"UNWIND $keys AS q {kind.search} RETURN toJSON(collect(DISTINCT n.seq))"
     rows = await graph.read_each(query, dict.fromkeys(queries))
     return sorted({seq for (seqs,) in rows for seq in orjson.loads(seqs)})
@@ -83,10 +82,10 @@ async def counts(graph: GroupGraph, kind: Kind, queries: Sequence[str]) -> list[
 
 
 def branches(kind: Kind, name: str, count: int, rest: str) -> str:
-    """Runs `rest`, which may hold a LIMIT, on the matches of each of the `count` queries in `$name`.
+    """Return Cypher that runs `rest` on the matches of each of the `count` queries in `$name`.
 
-    Each gets its own branch. In a subquery under UNWIND, FalkorDB hands the matches that a LIMIT left
-    unread to the next query.
+    Each gets its own branch, so that `rest` may hold a LIMIT. In a subquery under UNWIND, FalkorDB hands
+    the matches that a LIMIT left unread to the next query.
     """
     return " UNION ALL ".join(
         f"UNWIND [${name}[{index}]] AS q {kind.search} {rest}" for index in range(count)
@@ -149,7 +148,7 @@ async def _first_seqs(
 async def scan(
     graph: GroupGraph, kind: Kind, columns: str, *, window: int = MAX_ROWS
 ) -> AsyncIterator[list[Row]]:
-    """Every record in `seq` order, a window at a time."""
+    """Yield the rows of every record in `seq` order, a window at a time."""
     query = f"MATCH {kind.pattern} WHERE n.seq >= $start AND n.seq < $stop RETURN {columns} ORDER BY n.seq"
     for start in range(0, kind.next_seq(graph.state), window):
         if rows := await graph.read(query, start=start, stop=start + window):
@@ -167,7 +166,7 @@ async def page_reached(
     *,
     newest_first: bool = False,
 ) -> list[int]:
-    """A page of the records whose `seq` the Cypher in `reached` binds, and that match `own_query`."""
+    """Return a page of the seqs that the Cypher in `reached` binds, and whose records match `own_query`."""
     query = f"WITH $start AS q {reached} RETURN toJSON(collect(DISTINCT seq))"
     rows = await graph.read(query, start=start_query)
     remaining = _remaining(graph, kind, after, newest_first)

@@ -23,7 +23,7 @@ _NEVER = 2**62
 
 
 class Flag(IntFlag):
-    """The yes-or-no features of a fact. Their order is part of the storage format."""
+    """A flag is a yes-or-no feature of a fact. Their order is part of the storage format."""
 
     APPROVED = auto()
     ONCE_APPROVED = auto()
@@ -37,7 +37,10 @@ class Flag(IntFlag):
 
 
 class RankFeatures[T](NamedTuple):
-    """What filters and ranking read of a fact, in stored order. `T` is an integer, or a column of them."""
+    """Rank features are what filters and ranking read of a fact, in stored order.
+
+    `T` is an integer, or a column of them.
+    """
 
     flags: T
     position: T  # See `app.domain.model.positions`. It is 0 for a fact that was stored word for word.

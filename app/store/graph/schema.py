@@ -68,7 +68,7 @@ async def build_indexes(
 async def drop_indexes(
     client: GraphClient, name: str, labels: Iterable[str], *, only: str | None = None
 ) -> None:
-    """Drops the indexes of these labels and relationship types, or `only` those of one type."""
+    """Drop the indexes of these labels and relationship types, or `only` those of one type."""
     query = (
         "CALL db.indexes() YIELD label, types, entitytype WHERE label IN $labels"
         " RETURN label, types, entitytype"

@@ -22,7 +22,10 @@ def fact_query(selection: Selection) -> str:
 
 
 def _readings(text: str) -> Iterator[MetadataScalar]:
-    """A query string has no types, so `42` also stands for the number and `true` for the boolean."""
+    """Return what a value may mean.
+
+    A query string has no types, so `42` also stands for the number and `true` for the boolean.
+    """
     yield text
     with suppress(orjson.JSONDecodeError):
         if isinstance(value := orjson.loads(text), bool | int | float):

@@ -1,4 +1,4 @@
-"""Stores API keys by the hash of their secret."""
+"""This module stores API keys by the hash of their secret."""
 
 from app.domain.model.api_keys import ApiKey
 from app.domain.rules.audit import AuditEvent

@@ -1,4 +1,4 @@
-"""Stores the audit trails: one for keys, and one for each group, which outlives the group's graph.
+"""This module stores the audit trails: one for keys, and one for each group, which outlives its graph.
 
 A trail is a sorted set of entries in the order of their text, which begins with the time. Adding an
 entry twice therefore changes nothing. A commit's entries reach it through an outbox on the group's node.

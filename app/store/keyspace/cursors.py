@@ -1,4 +1,4 @@
-"""Issues signed cursors, which fit only the request they came from."""
+"""This module issues signed cursors, which fit only the request they came from."""
 
 import base64
 import binascii

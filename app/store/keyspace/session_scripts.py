@@ -1,4 +1,4 @@
-"""Holds the Lua scripts that read and change sessions, each as one atomic step.
+"""This module holds the Lua scripts that read and change sessions, each as one atomic step.
 
 KEYS[1] is the group's prefix, whose hash tag puts all of these keys in one cluster slot:
 

@@ -1,4 +1,4 @@
-"""Stores answer sessions in FalkorDB's server, where any replica can continue one."""
+"""This module stores answer sessions in FalkorDB's server, where any replica can continue one."""
 
 import secrets
 from collections.abc import Collection
@@ -29,7 +29,7 @@ _TURN = Json(Turn)
 
 @dataclass(frozen=True, slots=True)
 class Owner:
-    """Sessions belong to the scope's group and agent, and to one user or none."""
+    """An owner is whom sessions belong to: the scope's group and agent, and one user or none."""
 
     scope: Scope
     user_id: str | None

@@ -1,4 +1,7 @@
-"""Tells workers, through pydocket, that a group has work. The jobs themselves are in its graph."""
+"""This module tells workers, through pydocket, that a group has work.
+
+The jobs themselves are in its graph.
+"""
 
 import asyncio
 import secrets
@@ -24,7 +27,10 @@ _WAKE_TIMEOUT_SECONDS = 2.0
 
 
 class Delivery:
-    """A wake-up is sent at most once. The worker's sweep makes up for one that is lost."""
+    """This class sends and receives wake-ups.
+
+    A wake-up is sent at most once. The worker's sweep makes up for one that is lost.
+    """
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection

@@ -29,7 +29,7 @@ _OUTLINES = (
 
 
 class FactOutline(NamedTuple):
-    """Enough of a fact to choose it by, without reading its text."""
+    """An outline is enough of a fact to choose it by, without reading its text."""
 
     seq: int
     flags: int
@@ -102,7 +102,10 @@ async def quoting(graph: GroupGraph, session_ids: Iterable[str], texts: Iterable
 
 
 def _moment(now: datetime) -> dict[str, object]:
-    """A fact's start is stored only as UTC text, which sorts as the times do."""
+    """Return the query parameters for a time.
+
+    A fact's start is stored only as UTC text, which sorts as the times do.
+    """
     return {"now": to_micros(now), "now_text": now.isoformat()}
 
 

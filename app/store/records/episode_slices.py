@@ -1,4 +1,4 @@
-"""Reading parts of episodes, which spares fetching long ones whole."""
+"""This module reads parts of episodes, which spares fetching long ones whole."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -18,7 +18,7 @@ _SLICES = (
 
 
 async def sliced(graph: GroupGraph, parts: Iterable[tuple[str, range]]) -> dict[tuple[str, range], Episode]:
-    """For each episode uuid and range of code points, the episode with only that as its content."""
+    """Return, for each episode uuid and range of code points, the episode with only that as its content."""
     keys = [[uuid, span.start, span.stop] for uuid, span in dict.fromkeys(parts)]
     return {
         (uuid, range(start, stop)): replace(EPISODE.load(record), content=content)

@@ -25,7 +25,10 @@ _COLUMNS = ", ".join(
 
 
 class IndexRows(NamedTuple):
-    """Each field joins one value for each record with `|`, which no value holds."""
+    """These are the columns that a search index loads.
+
+    Each field joins one value for each record with `|`, which no value holds.
+    """
 
     seqs: str
     vectors: str

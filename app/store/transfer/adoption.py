@@ -1,4 +1,4 @@
-"""A graph as stock Graphiti wrote it, and the changes that make it ours."""
+"""This module reads a graph as stock Graphiti wrote it, and makes the changes that turn it into ours."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -43,7 +43,10 @@ class Element:
 
 
 async def group_ids_within(client: GraphClient, name: str) -> list[str] | None:
-    """None if it has none of Graphiti's records. It filters on no property, which could crash the server."""
+    """Return the group ids in a graph, or None if it has none of Graphiti's records.
+
+    It filters on no property, which could crash the server.
+    """
     found: list[str | None] = []
     for kind in _KINDS:
         query = f"MATCH {kind.pattern} RETURN DISTINCT toStringOrNull(n.group_id) LIMIT 10"
@@ -52,13 +55,19 @@ async def group_ids_within(client: GraphClient, name: str) -> list[str] | None:
 
 
 async def repair_indexes(client: GraphClient, name: str) -> None:
-    """A label keeps its stop words, which crash the server, until all of its indexes are dropped."""
+    """Replace stock's indexes with ours.
+
+    A label keeps its stop words, which crash the server, until all of its indexes are dropped.
+    """
     await schema.drop_indexes(client, name, _INDEXED)
     await schema.build_indexes(client, name, schema.BASE_INDEXES)
 
 
 async def make_unique(client: GraphClient, name: str) -> None:
-    """Stock saves a fact again, under the same uuid, when its ends change. The later one gets its own."""
+    """Give each element a uuid of its own.
+
+    Stock saves a fact again, under the same uuid, when its endpoints change. The later one gets its own.
+    """
     statements = [
         f"MATCH {kind.pattern} WITH n ORDER BY ID(n) WITH n.uuid AS uuid, collect(n) AS twins"
         " UNWIND CASE WHEN typeOf(uuid) = 'String' AND uuid <> '' AND trim(uuid) = uuid"
@@ -83,7 +92,10 @@ async def adopted_count(graph: GroupGraph, kind: Kind) -> int:
 
 
 async def unadopted(graph: GroupGraph, kind: Kind) -> list[str]:
-    """Their uuids, oldest first. One collected row is never cut short."""
+    """Return the uuids of the elements that are not adopted yet, oldest first.
+
+    One collected row is never cut short.
+    """
     pattern = "(:Entity)-[n:RELATES_TO]->(:Entity)" if kind is FACTS else kind.pattern
     query = (
         f"MATCH {pattern} WITH n WHERE n.{foreign_attributes.NAMES} IS NULL"
@@ -112,7 +124,10 @@ def stand_in_step(episodes: Sequence[Episode]) -> Step:
 
 
 def overlay_steps(kind: Kind, overlays: Sequence[tuple[Element, Properties]]) -> list[Step]:
-    """Adds our properties to each element. A value that one of them would overwrite is kept beside it."""
+    """Return the steps that add our properties to each element.
+
+    A value that one of them would overwrite is kept beside it.
+    """
     rows, gained = [], []
     for element, ours in overlays:
         own, moved = _attributes(element.properties, ours)
@@ -124,7 +139,7 @@ def overlay_steps(kind: Kind, overlays: Sequence[tuple[Element, Properties]]) ->
 
 
 def _attributes(stock: Mapping[str, Any], ours: Properties) -> tuple[list[str], dict[str, Any]]:
-    """The names of those that stay, and the values that move, by their new names."""
+    """Return the names of the properties that stay, and the values that move, by their new names."""
     staying, moved = [], {}
     for name, value in stock.items():
         if name not in ours and name not in foreign_attributes.UNCODED:

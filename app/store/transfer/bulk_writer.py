@@ -1,4 +1,7 @@
-"""Stores records that are already whole, with all that is derived from them. No rule is applied."""
+"""This module stores records that are already whole, with all that is derived from them.
+
+No rule is applied.
+"""
 
 import asyncio
 from collections.abc import Iterable, Mapping, Sequence
@@ -24,7 +27,10 @@ _TAGGING_WINDOW = 500
 
 
 class BulkWriter:
-    """The one writer of a graph that nobody else can open yet. Each call is one statement."""
+    """A bulk writer is the one writer of a graph that nobody else can open yet.
+
+    Each call is one statement.
+    """
 
     def __init__(self, graph: GroupGraph) -> None:
         self.graph = graph
@@ -72,7 +78,7 @@ class BulkWriter:
     async def commit_entities(
         self, draft: Draft, steps: Sequence[Step], update: Mapping[str, object]
     ) -> None:
-        """Each starts with counts of zero, which its facts then raise."""
+        """Commit the draft's entities. Each starts with counts of zero, which its facts then raise."""
         zeros = entity_stats.steps(
             draft, {uuid: Edit(None, EntityStats()) for uuid in draft.entities.current}
         )
@@ -80,7 +86,7 @@ class BulkWriter:
         await self.commit([*steps, *zeros], {**update, "entity_count": count})
 
     async def draft_of_facts(self, records: Sequence[TrackedFact]) -> Draft:
-        """With those of their ends that are stored."""
+        """Return a draft of the facts, with those of their endpoints that are stored."""
         draft = self.new_draft()
         draft.load_entities(await entities.by_uuid(self.graph, (u for f in records for u in f.end_uuids)))
         for fact in records:
@@ -107,7 +113,7 @@ class BulkWriter:
         await self.commit([*steps, *links, *tallied], {**update, "fact_count": count})
 
     async def link_episode_tags(self) -> None:
-        """An unfinished job links its episode when it is done."""
+        """Link the episodes to their tags. An unfinished job links its own episode when it is done."""
         async for rows in lookup.scan(self.graph, EPISODES, "n.record", window=_TAGGING_WINDOW):
             tagged = [episode for (record,) in rows if (episode := EPISODE.load(record)).tags]
             waiting = await jobs.unfinished_episodes(self.graph, (episode.uuid for episode in tagged))

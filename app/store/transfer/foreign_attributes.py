@@ -1,4 +1,7 @@
-"""Properties that a stock Graphiti graph had beyond our records. They stay where they were."""
+"""Foreign attributes are the properties that a stock Graphiti graph had beyond our records.
+
+They stay where they were.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -17,7 +20,7 @@ _MAX_NAME_CHARS = 200
 
 
 def is_name(name: str) -> bool:
-    """Whether it can be quoted in Cypher, where a property's name cannot be a parameter."""
+    """Return whether a name can be quoted in Cypher, where a property's name cannot be a parameter."""
     return 0 < len(name) <= _MAX_NAME_CHARS and name.isprintable() and "`" not in name
 
 
@@ -29,7 +32,7 @@ def steps(kind: Kind, by_uuid: Iterable[tuple[str, Attributes]]) -> list[Step]:
 
 
 def value_steps(kind: Kind, values: Iterable[tuple[str, str, object]]) -> list[Step]:
-    """Takes each element's uuid, a name and its value."""
+    """Return the steps that set values, each given as an element's uuid, a name and the value."""
     rows: defaultdict[str, list[object]] = defaultdict(list)
     for uuid, name, value in values:
         if not is_name(name):

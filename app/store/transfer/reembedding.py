@@ -1,4 +1,4 @@
-"""Replacing a group's vectors in place. How far that has come is kept on the group's node."""
+"""This module replaces a group's vectors in place. How far that has come is kept on the group's node."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ _UNFINISHED = " in part: a move to it has not finished"
 
 @dataclass(frozen=True, slots=True)
 class Part:
-    """One kind of record with a vector."""
+    """A part is one kind of record that has a vector."""
 
     kind: Kind
     text: str
@@ -50,7 +50,10 @@ async def texts(graph: GroupGraph, part: Part, start: int, stop: int) -> dict[in
 
 
 async def store(graph: GroupGraph, part: Part, vectors: Mapping[int, Vector], stop: int) -> None:
-    """With the position that it reaches, in one statement. A record may have been deleted meanwhile."""
+    """Store the vectors and the position that they reach, in one statement.
+
+    A record may have been deleted meanwhile.
+    """
     query = (
         f"SET g.{part.cursor} = $stop WITH g CALL {{ UNWIND $rows AS row"
         f" WITH row[0] AS seq, vecf32(row[1]) AS vector, row[2] AS packed"

@@ -1,4 +1,4 @@
-"""Reading all of a group at one revision.
+"""This module reads all of a group at one revision.
 
 FalkorDB has no snapshot that spans queries. So the records are fetched undecoded, which is quick, and
 count only if the revision still stands afterwards. A text's vector never changes, so those come later.
@@ -93,7 +93,10 @@ _VECTOR_QUERIES = {
 
 
 async def undecoded(graph: GroupGraph) -> AsyncIterator[tuple[str, list[Row]]]:
-    """Accepting a job does not move the revision, so those accepted since the opening are left out."""
+    """Yield the group's rows, section by section.
+
+    Accepting a job does not move the revision, so those accepted since the opening are left out.
+    """
     for name, section in _SECTIONS.items():
         end = section.kind.next_seq(graph.state)
         async for rows in lookup.scan(
@@ -119,7 +122,10 @@ def decoded(section: str, rows: Sequence[Row]) -> list[Entry]:
 
 
 async def vectors(graph: GroupGraph, entries: Sequence[Entry]) -> list[Vector | None]:
-    """For entries of one type. None if the record was deleted or reworded, or the embedder has changed."""
+    """Return the vectors of entries that are all of one type.
+
+    None if the record was deleted or reworded, or the embedder has changed.
+    """
     found: dict[str, list[float] | None] = {}
     keys = [key for entry in entries if (key := _vector_key(entry))]
     if keys:
@@ -143,7 +149,10 @@ UNUSED_TAGS_STEP = Step("MATCH (s:NodeSet) WHERE indegree(s) = 0 DELETE s", [0],
 
 
 async def _scan_tags(graph: GroupGraph) -> AsyncIterator[list[Row]]:
-    """Rows for `record_of`. The order is by name, which has no index to get string ranges wrong."""
+    """Yield the tags' rows for `record_of`.
+
+    The order is by name, which has no index to get string ranges wrong.
+    """
     query = (
         "MATCH (s:NodeSet) WHERE s.name > $after"
         " RETURN s.name, s.uuid, s.group_id, s.created_at ORDER BY s.name LIMIT $limit"
@@ -168,7 +177,7 @@ _COMMUNITY_WINDOW = 100
 
 
 async def scan_communities(graph: GroupGraph) -> AsyncIterator[list[Row]]:
-    """Rows for `record_of`, by rank."""
+    """Yield the communities' rows for `record_of`, by rank."""
     query = (
         "MATCH (c:Community) WHERE c.rank > $after WITH c ORDER BY c.rank LIMIT $limit"
         " CALL { WITH c MATCH (c)-[:HAS_MEMBER]->(n:Entity) RETURN collect(DISTINCT n.uuid) AS members }"
@@ -196,7 +205,7 @@ def community_of(row: Row) -> StoredCommunity:
 
 
 def community_text(community: StoredCommunity) -> str:
-    """What its vector stands for."""
+    """Return the text that a community's vector stands for."""
     return Description(community.name, community.summary, ()).text
 
 

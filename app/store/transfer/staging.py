@@ -1,4 +1,4 @@
-"""A graph that is filled out of sight, and then becomes a group's or is removed."""
+"""A staged graph is filled out of sight, and then becomes a group's or is removed."""
 
 import asyncio
 import secrets
@@ -27,13 +27,13 @@ class StagedGraph(GroupGraph):
 
     @property
     def group_id(self) -> str:
-        """The name that queries go to. Records take their group from `scope`."""
+        """Return the name that queries go to. Records take their group from `scope`."""
         return self.name
 
 
 @asynccontextmanager
 async def staged(connection: Connection, scope: Scope, state: GroupState) -> AsyncIterator[StagedGraph]:
-    """Whatever is still under the staging name at the end is removed."""
+    """Yield a new staged graph. Whatever is still under the staging name at the end is removed."""
     name = await asyncio.to_thread(_name_beside, scope.group_id)
     client = GraphClient(connection)
     async with lease(connection, name):
@@ -49,7 +49,7 @@ async def staged(connection: Connection, scope: Scope, state: GroupState) -> Asy
 
 
 async def remove_abandoned(connection: Connection) -> None:
-    """Removes what a killed process was filling, since it holds a tenant's text."""
+    """Remove what a killed process was filling, since it holds a tenant's text."""
     for name in await connection.call("SMEMBERS", _REGISTRY):
         async with try_lease(connection, name) as abandoned:
             if abandoned:
@@ -57,7 +57,7 @@ async def remove_abandoned(connection: Connection) -> None:
 
 
 def _name_beside(group_id: str) -> str:
-    """A new name in the group's cluster slot, as a rename requires. About one in 16,384 is.
+    """Return a new name in the group's cluster slot, as a rename requires. About one in 16,384 is.
 
     With a hash tag in the name, the graph's `telemetry{name}` would fall in another node's slot, where
     no command could delete it.
