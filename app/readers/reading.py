@@ -33,7 +33,7 @@ class DateOrder(StrEnum):
 
 
 class DateSystem(StrEnum):
-    """A date system names the year from which a spreadsheet counts days."""
+    """Names the year from which a spreadsheet counts days."""
 
     USUAL = "1900"
     OLD_MAC = "1904"
