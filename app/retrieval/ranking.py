@@ -34,7 +34,7 @@ SET_WEIGHTS: dict[Signal, float] = {
     signals.every_term: 0.3,
     signals.identifier: 1.0,
     signals.is_superseded: -0.4,
-    signals.follows_a_name: 0.6,
+    signals.follows_a_name: 0.55,
 }
 WEIGHTS = FITTED_WEIGHTS | SET_WEIGHTS
 # Where the embedder does not know the query's language, keywords lead.
