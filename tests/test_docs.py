@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from app.settings.loading import PREFIX, Settings
+from benchmarks.service import ADMIN_KEY
 
 ROOT = Path(__file__).parents[1]
 README = (ROOT / "README.md").read_text()
@@ -43,29 +44,71 @@ def test_each_page_is_in_the_readme_and_its_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(linked), f"{target}#{anchor}"
 
 
+def blocks(text, language):
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def run(script, folder, environment):
+    """Run a script that stops at a failed command or at an HTTP error, and return its output."""
+    strict_curl = 'curl() { command curl --fail-with-body "$@"; }\n'
+    done = subprocess.run(
+        ["bash", "-euo", "pipefail", "-c", strict_curl + script],
+        cwd=folder,
+        env=environment,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def undated(text):
+    return re.sub(r"\d{4}-\d\d-\d\d", "DATE", text).strip()
+
+
 def test_the_readmes_examples_run(own_service, tmp_path):
     service = own_service(ADMIN_KEY=None, DATA_DIR=tmp_path / ".data")
     (tmp_path / ".venv").symlink_to(sys.prefix)
-    environment = service.environment | {"MEMORY_URL": service.url}
-
-    def run(script):
-        script = script.replace("http://127.0.0.1:8000", service.url)
-        done = subprocess.run(
-            ["bash", "-euo", "pipefail", "-c", script],
-            cwd=tmp_path,
-            env=environment,
-            capture_output=True,
-            text=True,
-        )
-        assert done.returncode == 0, done.stderr
-        return done.stdout
-
-    make, curl, command_line = re.findall(r"```sh\n(.*?)```", README, re.DOTALL)
+    make, curl, command_line = blocks(README.replace("http://127.0.0.1:8000", service.url), "sh")
     for target in re.findall(r"^make (\w+)", make, re.MULTILINE):
         assert f"\n{target}:" in (ROOT / "Makefile").read_text()
-    stored, end = json.JSONDecoder().raw_decode(output := run(curl))
-    assert json.loads(output[end:])["facts"][0]["episode_uuids"] == [stored["episode_uuid"]]
-    assert "transfer" in run(command_line)
+
+    output = run(curl + command_line, tmp_path, service.environment)
+    stored, end = json.JSONDecoder().raw_decode(output)
+    found, end = json.JSONDecoder().raw_decode(output, end)
+    assert found["facts"][0]["episode_uuids"] == [stored["episode_uuid"]]
+
+    prompt = undated(output[output.index("Relevant memory:") :])
+    assert [prompt] == [undated(shown) for shown in blocks(README, "text")]
+    _, rule, correction = prompt.splitlines()
+    assert rule.startswith("- [approved_rule")
+    assert "Omar Haddad" in correction
+    with service.client("acme", (tmp_path / ".data/admin.key").read_text().strip()) as client:
+        old = client.get(f"/v1/facts/{found['facts'][0]['uuid']}").json()
+        assert old["status"] == "ended"
+        assert "Omar Haddad" in client.get(f"/v1/facts/{old['superseded_by']}").json()["fact"]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("api", '"next_cursor"'),
+        ("change-feed", '"has_more"'),
+        ("concepts", '"PAID_TO"'),
+        ("entities", '"Service"'),
+        ("from-graphiti", "Dana(user): I work at Acme."),
+        ("graph-tools", '"cross_query_entities"'),
+        ("organising", '"next_cursor"'),
+        ("policy", '"episode_count"'),
+        ("recall-and-answers", '"system_prompt"'),
+        ("rules", '"approved_rule"'),
+        ("search", '"rules_omitted"'),
+    ],
+)
+def test_a_pages_opening_example_runs(memory, tmp_path, name, expected):
+    script = blocks((ROOT / f"docs/{name}.md").read_text(), "sh")[0].replace("acme", memory.group_id)
+    environment = memory.service.environment | {"MEMORY_URL": memory.service.url, "MEMORY_KEY": ADMIN_KEY}
+    assert expected in run(script, tmp_path, environment)
 
 
 def test_the_demo_puts_the_rule_first_and_admits_what_it_does_not_know(service):
