@@ -96,6 +96,7 @@ def test_the_readmes_examples_run(own_service, tmp_path):
         ("change-feed", '"has_more"'),
         ("concepts", '"PAID_TO"'),
         ("entities", '"Service"'),
+        ("extraction", "Heike Brandauer (Kessmann GmbH), re Bank: Our IBAN is DE44 5001."),
         ("from-graphiti", "Dana(user): I work at Acme."),
         ("graph-tools", '"cross_query_entities"'),
         ("organising", '"next_cursor"'),
