@@ -14,7 +14,7 @@ from fastapi import FastAPI
 from app.api.application import create_api, create_probes
 from app.api.services import Services
 from app.console.mount import mount_console
-from app.ingest.job_status import JobStatusService
+from app.ingest.job_status import JobTracker
 from app.mcp.mount import mount_mcp
 from app.mcp.tool import ToolSettings
 from app.settings.loading import Settings
@@ -87,8 +87,6 @@ class _DrainingServer(uvicorn.Server):
         self._services = services
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        if JobStatusService in self._services:
-            self._services[JobStatusService].end_waits_within(
-                (self.config.timeout_graceful_shutdown or 0) / 2
-            )
+        if JobTracker in self._services:
+            self._services[JobTracker].end_waits_within((self.config.timeout_graceful_shutdown or 0) / 2)
         await super().shutdown(sockets)

@@ -8,16 +8,16 @@ from fastapi import Query, Response
 from app.api.schemas.jobs import Job
 from app.domain.model import jobs
 from app.domain.model.scope import Scope
-from app.ingest.job_status import JobStatusService
+from app.ingest.job_status import JobTracker
 
 Wait = Annotated[bool, Query(description="Waits up to 60 s for the work to finish, and then answers 200.")]
 
 
 async def follow(
-    board: JobStatusService, scope: Scope, accepted: Sequence[jobs.Job], response: Response, wait: bool
+    tracker: JobTracker, scope: Scope, accepted: Sequence[jobs.Job], response: Response, wait: bool
 ) -> list[Job]:
     """Sets the response's status."""
-    reports = await board.follow(scope, accepted, wait=wait)
+    reports = await tracker.follow(scope, accepted, wait=wait)
     finished = wait and all(report.job.status.is_finished for report in reports)
     response.status_code = 200 if finished else 202
     return list(map(Job.of_report, reports))

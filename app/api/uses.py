@@ -13,7 +13,7 @@ from app.curation.curator import Curator
 from app.curation.eraser import Eraser
 from app.explore.listing import RecordReader
 from app.ingest.intake import Intake
-from app.ingest.job_status import JobStatusService
+from app.ingest.job_status import JobTracker
 from app.organising.catalogue import Catalogue
 
 
@@ -32,7 +32,7 @@ UsesCatalogue = Annotated[Catalogue, service(Catalogue)]
 UsesCurator = Annotated[Curator, service(Curator)]
 UsesEraser = Annotated[Eraser, service(Eraser)]
 UsesIntake = Annotated[Intake, service(Intake)]
-UsesJobBoard = Annotated[JobStatusService, service(JobStatusService)]
+UsesJobTracker = Annotated[JobTracker, service(JobTracker)]
 UsesKeys = Annotated[Keys, service(Keys)]
 
 PathUuid = Annotated[Uuid, Path()]

@@ -39,17 +39,17 @@ def count_facts(newest_first: Sequence[Fact], *, one_per_statement: bool) -> Fac
     for fact in newest_first[:MAX_COUNTED_FACTS]:
         rows[fact.statement_uuid if one_per_statement else fact.uuid].append(fact)
 
-    def tally[T: Hashable](values_of: Callable[[Fact], Iterable[T]]) -> Counter[T]:
+    def count_by[T: Hashable](values_of: Callable[[Fact], Iterable[T]]) -> Counter[T]:
         distinct = (dict.fromkeys(v for fact in row for v in values_of(fact)) for row in rows.values())
         return Counter(value for values in distinct for value in values)
 
-    days = tally(lambda fact: [fact.created_at.date().isoformat()])
-    entities = tally(lambda fact: (fact.source_entity, fact.target_entity)).most_common(_MAX_VALUES)
+    days = count_by(lambda fact: [fact.created_at.date().isoformat()])
+    entities = count_by(lambda fact: (fact.source_entity, fact.target_entity)).most_common(_MAX_VALUES)
     return FactCounts(
         total=len(rows),
         truncated=len(newest_first) > MAX_COUNTED_FACTS,
-        sources=[ValueCount(*item) for item in tally(lambda fact: [fact.source.value]).most_common()],
-        tags=[ValueCount(*item) for item in tally(lambda fact: fact.tags).most_common(_MAX_VALUES)],
+        sources=[ValueCount(*item) for item in count_by(lambda fact: [fact.source.value]).most_common()],
+        tags=[ValueCount(*item) for item in count_by(lambda fact: fact.tags).most_common(_MAX_VALUES)],
         days=[ValueCount(*item) for item in sorted(days.items(), reverse=True)[:_MAX_VALUES]],
         entities=[EntityCount(entity.uuid, entity.name, count) for entity, count in entities],
     )

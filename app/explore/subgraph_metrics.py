@@ -66,8 +66,8 @@ def _patterns(links: Iterable[Link], end_of: Callable[[Link], EntityKey]) -> lis
     for link in links:
         alike[link.relation, end_of(link)].append(link.uuid)
     patterns = [
-        Pattern(end.group_id, end.uuid, relation, len(uuids), uuids)
-        for (relation, end), uuids in alike.items()
+        Pattern(endpoint.group_id, endpoint.uuid, relation, len(uuids), uuids)
+        for (relation, endpoint), uuids in alike.items()
         if len(uuids) >= _REPEATED
     ]
     return sorted(patterns, key=lambda pattern: (-pattern.count, pattern.relation))

@@ -23,7 +23,7 @@ def propose_verbatim(episode: Episode, external_facts: Sequence[ExternalFact]) -
 
 def _proposed(episode: Episode, fact: ExternalFact, passage: tuple[int, int]) -> ProposedFact:
     is_rule = episode.propose or (fact.source or episode.source) is Source.APPROVED_RULE
-    subject, relation, object_ = _ends(fact)
+    subject, relation, object_ = _endpoints(fact)
     return ProposedFact(
         text=fact.content,
         subject=_labelled(subject, fact.subject_labels),
@@ -43,7 +43,7 @@ def _proposed(episode: Episode, fact: ExternalFact, passage: tuple[int, int]) ->
     )
 
 
-def _ends(fact: ExternalFact) -> tuple[ProposedEntity, str, ProposedEntity]:
+def _endpoints(fact: ExternalFact) -> tuple[ProposedEntity, str, ProposedEntity]:
     if fact.subject is not None and fact.object is not None:
         return ProposedEntity(fact.subject), DEFAULT_RELATION, ProposedEntity(fact.object)
     given = fact.subject or fact.object

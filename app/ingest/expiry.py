@@ -27,8 +27,8 @@ log = structlog.get_logger()
 _RECENT_SECONDS = 150.0
 _LONGEST_PAUSE = timedelta(hours=1)
 _PAUSE_AFTER_FAILURE = timedelta(seconds=10)
-# The other groups then have their turn.
-_COMMITS_PER_TURN = 20
+# The other groups are then swept.
+_COMMITS_PER_SWEEP = 20
 
 
 @dataclass(slots=True)
@@ -97,7 +97,7 @@ class ExpirySweep:
         async for batch in forgetting.in_batches(graph, pages):
             if erasable := await _not_spared(graph, batch, by_age):
                 async with try_lease(self._groups.connection, f"expiry:{graph.group_id}") as held:
-                    if not held or (commits := commits + 1) > _COMMITS_PER_TURN:
+                    if not held or (commits := commits + 1) > _COMMITS_PER_SWEEP:
                         return False
                     await forgetting.erase(self._committer, graph, graph.scope.credential.actor, erasable)
         return True

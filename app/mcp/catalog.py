@@ -32,7 +32,7 @@ from app.explore.evidence import EvidenceReader
 from app.explore.expansion import Expander
 from app.explore.structure import Ranker
 from app.ingest.intake import Intake
-from app.ingest.job_status import JobStatusService
+from app.ingest.job_status import JobTracker
 from app.mcp.fact_tools import FACT_TOOLS
 from app.mcp.tool import Tool
 from app.retrieval.retriever import Retriever
@@ -45,8 +45,8 @@ class CreateMemoryInput(EpisodeInput):
 
 
 async def _create(services: Services, caller: Caller, body: CreateMemoryInput) -> Job:
-    scope, intake, board = caller.scope(Permission.WRITE), services[Intake], services[JobStatusService]
-    return await episodes.create_episode(body, scope, intake, board, Response(), body.wait)
+    scope, intake, tracker = caller.scope(Permission.WRITE), services[Intake], services[JobTracker]
+    return await episodes.create_episode(body, scope, intake, tracker, Response(), body.wait)
 
 
 TOOLS: tuple[Tool[Any], ...] = (

@@ -17,7 +17,7 @@ from app.curation.eraser import Eraser
 from app.domain.model.scope import Permission
 from app.domain.rules.revision import Revision
 from app.ingest.intake import Intake
-from app.ingest.job_status import JobStatusService
+from app.ingest.job_status import JobTracker
 from app.mcp.tool import Tool
 from app.store.redis.capacity import using_reserve
 
@@ -88,9 +88,9 @@ async def _forget(services: Services, caller: Caller, body: ForgetFactInput) -> 
 
 
 async def _propose(services: Services, caller: Caller, body: ProposeRuleInput) -> Job:
-    scope, intake, board = caller.scope(Permission.WRITE), services[Intake], services[JobStatusService]
+    scope, intake, tracker = caller.scope(Permission.WRITE), services[Intake], services[JobTracker]
     episode = EpisodeInput(**body.model_dump(), propose=True)
-    return await episodes.create_episode(episode, scope, intake, board, Response(), wait=True)
+    return await episodes.create_episode(episode, scope, intake, tracker, Response(), wait=True)
 
 
 FACT_TOOLS: tuple[Tool[Any], ...] = (

@@ -1,7 +1,7 @@
 """This module keeps entities in line with the group's ontology, within the commit that changes them.
 
 An entity is *mentioned* while some episode other than the ontology's own supports one of its facts. A link
-is a fact while one of its ends is mentioned. So a link's other end brings in nothing further, and the
+is a fact while one of its endpoints is mentioned. So its other endpoint brings in nothing more, and the
 ontology keeps nothing alive by itself.
 """
 
@@ -103,8 +103,10 @@ async def state_links(plan: Plan, ontology: ActiveOntology, mentioned: Sequence[
     wanted = [(entity, link) for entity in mentioned for link in index.links(entity)]
     evidence = await _evidence(plan, ontology, (link for _, link in wanted))
     wanted = [(entity, link) for entity, link in wanted if link in evidence]
-    ends = {concept for _, link in wanted for concept in (link.subject, link.object)}
-    draft.load_entities(await entities.named(plan.graph, {name for c in ends for name in index.names_for(c)}))
+    endpoints = {concept for _, link in wanted for concept in (link.subject, link.object)}
+    draft.load_entities(
+        await entities.named(plan.graph, {name for c in endpoints for name in index.names_for(c)})
+    )
     statements = [_statement(draft, index, entity, link, evidence[link]) for entity, link in wanted]
     stored = draft.entities.stored.keys()
     repeatable = (s.identity for s in statements if stored >= {s.subject.uuid, s.object.uuid})

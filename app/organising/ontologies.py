@@ -11,7 +11,7 @@ from app.domain.model.records import Episode, new_uuid
 from app.domain.model.scope import Scope
 from app.domain.model.vectors import EmbedderIdentity
 from app.ingest.intake import Intake
-from app.ingest.job_status import JobStatusService
+from app.ingest.job_status import JobTracker
 from app.organising.child_process import ChildProcesses
 from app.organising.ontology_index import spell_out
 from app.organising.ontology_jobs import OntologyJobs
@@ -42,7 +42,7 @@ class Ontologies:
     children: ChildProcesses
     work: OntologyJobs
     intake: Intake
-    board: JobStatusService
+    tracker: JobTracker
 
     async def get(self, scope: Scope) -> StoredOntology:
         graph = await self.groups.open(scope)
@@ -96,7 +96,7 @@ class Ontologies:
         if entity_count <= _SMALL_GROUP_ENTITIES:
             await self.work.apply(scope, scope.credential.actor)
             return Application(done=True)
-        (report,) = await self.board.follow(
+        (report,) = await self.tracker.follow(
             scope, [await self.intake.enqueue(scope, ONTOLOGY_JOB)], wait=True
         )
         return Application(report.job.status is JobStatus.DONE, report)

@@ -24,7 +24,7 @@ from app.text.names import tag_name
 _MAX_ID_CHARS = 512
 # Lists and exports step through every number below a group's counters.
 _MAX_SEQ = 10**8
-_MAX_PLACE = 2**53
+_MAX_POSITION = 2**53
 _MAX_ATTEMPTS = 10**9
 
 
@@ -50,7 +50,7 @@ def faults(entry: Entry) -> Iterator[str]:
                 yield "`member_uuids` must be distinct"
         case EpisodeEntry():
             yield from _tag_faults(entry.record.tags)
-            yield from _place_faults("next_place", entry.next_place)
+            yield from _position_faults("next_place", entry.next_place)
         case JobEntry():
             yield from _job_faults(entry)
         case EntityEntry():
@@ -63,7 +63,7 @@ def faults(entry: Entry) -> Iterator[str]:
 
 def _ontology_faults(ontology: Ontology) -> Iterator[str]:
     positions = [position for concept in ontology.concepts for position in concept.classes]
-    positions += [end for link in ontology.links for end in (link.subject, link.object)]
+    positions += [endpoint for link in ontology.links for endpoint in (link.subject, link.object)]
     if not all(0 <= position < len(ontology.concepts) for position in positions):
         yield "the ontology refers to a concept that it lacks"
 
@@ -79,8 +79,8 @@ def _tag_faults(tags: tuple[str, ...]) -> Iterator[str]:
         yield "`tags` must be distinct, trimmed and in lower case"
 
 
-def _place_faults(name: str, place: int | None) -> Iterator[str]:
-    if not 0 <= (place or 0) < _MAX_PLACE:
+def _position_faults(name: str, position: int | None) -> Iterator[str]:
+    if not 0 <= (position or 0) < _MAX_POSITION:
         yield f"`{name}` is out of range"
 
 
@@ -121,7 +121,7 @@ def _fact_faults(entry: FactEntry) -> Iterator[str]:
     if fact.uuid in fact.rival_uuids or len(set(fact.rival_uuids)) < len(fact.disputes):
         yield "`disputes` must name other facts, each once"
     yield from _ref_faults(fact.external_refs)
-    yield from _place_faults("place", fact.place)
+    yield from _position_faults("place", fact.place)
 
 
 def asserted_rank(entry: Entry) -> int:

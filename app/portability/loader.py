@@ -213,9 +213,9 @@ class Loader:
 def _require_references(
     number: int, fact: TrackedFact, draft: Draft, lengths: Mapping[str, int], waiting: Collection[str]
 ) -> None:
-    for name, end in (("subject", fact.subject), ("object", fact.object)):
-        entity = draft.entities.current.get(end.uuid)
-        if entity is None or entity.ref != end:
+    for name, endpoint in (("subject", fact.subject), ("object", fact.object)):
+        entity = draft.entities.current.get(endpoint.uuid)
+        if entity is None or entity.ref != endpoint:
             raise refusal(number, f"no entity in the file has the uuid and name of `{name}`")
     for evidence in fact.evidence:
         if evidence.episode_uuid not in lengths or evidence.episode_uuid in waiting:

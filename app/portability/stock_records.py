@@ -97,7 +97,7 @@ def cited_episodes(element: Element) -> list[str]:
 
 
 def fact(draft: Draft, element: Element, episodes: Sequence[Episode]) -> TrackedFact:
-    """The draft must hold its ends."""
+    """Return the fact for one of stock's edges. The draft must hold its endpoints."""
     subject, object_ = (draft.entities.current[uuid].ref for uuid in element.extra)
     text, created_at = _text(element, "fact"), _created_at(draft, element)
     expired_at = _moment(element, "expired_at")

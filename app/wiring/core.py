@@ -15,7 +15,7 @@ from app.extraction.extractor import Extractor
 from app.extraction.llm.extractor import llm_extractor
 from app.ingest.episode_jobs import EpisodeJobs
 from app.ingest.intake import Intake
-from app.ingest.job_status import JobStatusService
+from app.ingest.job_status import JobTracker
 from app.ingest.runner import JobHandler
 from app.portability.migrations import Migrations
 from app.providers.embedder import Embedder
@@ -103,7 +103,7 @@ def _install_reading_and_writing(core: Core) -> None:
         episode_jobs,
         RecordReader(groups, core.cursors),
         Intake(groups, committer, core.delivery, core.embedder, core.settings.max_pending_jobs),
-        JobStatusService(groups, committer, core.delivery, core.cursors),
+        JobTracker(groups, committer, core.delivery, core.cursors),
         Curator(committer, Rivals(core.index, core.embedder, core.retriever.calibration)),
         Conflicts(groups, committer, core.cursors),
         Eraser(groups, committer),

@@ -4,7 +4,7 @@ from app.domain.model.ontology import ONTOLOGY_JOB
 from app.domain.rules.communities import COMMUNITIES_JOB
 from app.ingest.episode_jobs import EpisodeJobs
 from app.ingest.intake import Intake
-from app.ingest.job_status import JobStatusService
+from app.ingest.job_status import JobTracker
 from app.organising.active_ontologies import ActiveOntologies
 from app.organising.catalogue import Catalogue
 from app.organising.child_process import ChildProcesses
@@ -29,6 +29,6 @@ def install(core: Core) -> None:
             children=children,
             work=ontology_jobs,
             intake=core.services[Intake],
-            board=core.services[JobStatusService],
+            tracker=core.services[JobTracker],
         ),
     )

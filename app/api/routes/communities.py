@@ -6,7 +6,7 @@ from app.api.following import Wait, follow
 from app.api.guards import ReadScope, WriteScope
 from app.api.schemas.communities import CommunityPage
 from app.api.schemas.jobs import Job
-from app.api.uses import PageParameters, UsesCatalogue, UsesIntake, UsesJobBoard
+from app.api.uses import PageParameters, UsesCatalogue, UsesIntake, UsesJobTracker
 from app.domain.rules.communities import COMMUNITIES_JOB
 
 router = APIRouter(prefix="/v1", tags=["organising"])
@@ -16,10 +16,10 @@ router = APIRouter(prefix="/v1", tags=["organising"])
     "/communities/build", status_code=202, responses={200: {"model": Job, "description": "With `wait`."}}
 )
 async def build_communities(
-    scope: WriteScope, intake: UsesIntake, board: UsesJobBoard, response: Response, wait: Wait = False
+    scope: WriteScope, intake: UsesIntake, tracker: UsesJobTracker, response: Response, wait: Wait = False
 ) -> Job:
     """Clusters the group's entities. The old communities stay until the new ones replace them all at once."""
-    (job,) = await follow(board, scope, [await intake.enqueue(scope, COMMUNITIES_JOB)], response, wait)
+    (job,) = await follow(tracker, scope, [await intake.enqueue(scope, COMMUNITIES_JOB)], response, wait)
     return job
 
 

@@ -16,7 +16,7 @@ from app.api.uses import (
     PathUuid,
     UsesEraser,
     UsesIntake,
-    UsesJobBoard,
+    UsesJobTracker,
     UsesRecordReader,
 )
 
@@ -29,13 +29,13 @@ async def create_episode(
     body: EpisodeInput,
     scope: WriteScope,
     intake: UsesIntake,
-    board: UsesJobBoard,
+    tracker: UsesJobTracker,
     response: Response,
     wait: Wait = False,
 ) -> Job:
     """Stores an episode, and answers once it is safe. A job then turns it into facts."""
     accepted = await intake.submit(scope, to_submissions(scope, [body]))
-    (job,) = await follow(board, scope, accepted, response, wait)
+    (job,) = await follow(tracker, scope, accepted, response, wait)
     return job
 
 
@@ -44,13 +44,13 @@ async def create_episodes(
     body: BulkEpisodesInput,
     scope: WriteScope,
     intake: UsesIntake,
-    board: UsesJobBoard,
+    tracker: UsesJobTracker,
     response: Response,
     wait: Wait = False,
 ) -> JobList:
     """Stores up to 1,000 episodes. All are accepted, or none."""
     submissions = await asyncio.to_thread(to_submissions, scope, body.episodes)
-    return JobList(jobs=await follow(board, scope, await intake.submit(scope, submissions), response, wait))
+    return JobList(jobs=await follow(tracker, scope, await intake.submit(scope, submissions), response, wait))
 
 
 @router.post("/messages", status_code=202, responses={200: {"model": JobList, "description": _FINISHED}})
@@ -58,14 +58,14 @@ async def create_messages(
     body: MessagesInput,
     scope: WriteScope,
     intake: UsesIntake,
-    board: UsesJobBoard,
+    tracker: UsesJobTracker,
     response: Response,
     wait: Wait = False,
 ) -> JobList:
     """Stores a conversation in OpenAI's or Anthropic's shape, as an episode for each turn that has text."""
     submissions = await asyncio.to_thread(to_submissions, scope, body.episodes)
     accepted = await intake.submit(scope, submissions) if submissions else []
-    return JobList(jobs=await follow(board, scope, accepted, response, wait))
+    return JobList(jobs=await follow(tracker, scope, accepted, response, wait))
 
 
 @router.get("/episodes")

@@ -63,19 +63,19 @@ async def rank_structure(
 
 @router.post("/subgraph")
 async def analyze_subgraph(
-    body: SubgraphInput, caller: Reader, analyst: Annotated[SubgraphAnalyzer, service(SubgraphAnalyzer)]
+    body: SubgraphInput, caller: Reader, analyzer: Annotated[SubgraphAnalyzer, service(SubgraphAnalyzer)]
 ) -> Subgraph:
     """Measures what `expand` would return, up to 5,000 facts."""
     scopes = caller.scopes(Permission.READ, body.group_ids)
-    return Subgraph.of(await analyst.analyse(scopes, body.to_walk()))
+    return Subgraph.of(await analyzer.analyse(scopes, body.to_walk()))
 
 
 @router.post("/evidence")
 async def open_evidence(
-    body: EvidenceInput, caller: Reader, archivist: Annotated[EvidenceReader, service(EvidenceReader)]
+    body: EvidenceInput, caller: Reader, reader: Annotated[EvidenceReader, service(EvidenceReader)]
 ) -> EvidenceResult:
     """Quotes the episodes that support some facts."""
     scopes = caller.scopes(Permission.READ, body.group_ids)
     return EvidenceResult.of(
-        await archivist.open(scopes, body.edge_uuids, body.max_episodes_per_edge, body.max_excerpt_chars)
+        await reader.open(scopes, body.edge_uuids, body.max_episodes_per_edge, body.max_excerpt_chars)
     )

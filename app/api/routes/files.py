@@ -10,7 +10,7 @@ from app.api.guards import WriteScope
 from app.api.schemas.files import FileUpload, UploadResult
 from app.api.uploads.reader import UploadReader
 from app.api.uploads.storing import remove_stale, submissions_of, submit_all
-from app.api.uses import UsesEraser, UsesIntake, UsesJobBoard, UsesRecordReader, service
+from app.api.uses import UsesEraser, UsesIntake, UsesJobTracker, UsesRecordReader, service
 from app.domain.model.errors import Forbidden, InvalidRequest
 from app.domain.model.jobs import JobStatus
 from app.domain.model.scope import Permission
@@ -26,7 +26,7 @@ async def upload_file(
     scope: WriteScope,
     uploads: Annotated[UploadReader, service(UploadReader)],
     intake: UsesIntake,
-    board: UsesJobBoard,
+    tracker: UsesJobTracker,
     reader: UsesRecordReader,
     eraser: UsesEraser,
     request: Request,
@@ -48,7 +48,7 @@ async def upload_file(
     if upload.dry_run:
         response.status_code = 200
         return UploadResult(jobs=[], notes=document.notes, removed_count=0, episodes=document.episodes)
-    jobs = await follow(board, scope, await submit_all(intake, scope, submissions), response, wait)
+    jobs = await follow(tracker, scope, await submit_all(intake, scope, submissions), response, wait)
     removed_count = 0
     if upload.replace and all(job.status is JobStatus.DONE for job in jobs):
         removed_count = await remove_stale(scope, document, reader, eraser)

@@ -11,7 +11,7 @@ from app.api.following import Wait, follow
 from app.api.guards import AdminScope, AnyCaller, ReadOrAdminScope, ReadScope, WriteScope
 from app.api.schemas.forgetting import ForgetInput, ForgetResult
 from app.api.schemas.groups import Group, GroupName, GroupPage, GroupPolicy, GroupPolicyInput
-from app.api.uses import PageParameters, UsesEraser, UsesJobBoard, UsesRecordReader, service
+from app.api.uses import PageParameters, UsesEraser, UsesJobTracker, UsesRecordReader, service
 from app.ingest.forget_jobs import ForgetJobs
 from app.store.keyspace.request_counts import RequestCounts
 
@@ -48,7 +48,7 @@ async def forget(
     body: ForgetInput,
     scope: WriteScope,
     forgetter: Annotated[ForgetJobs, service(ForgetJobs)],
-    board: UsesJobBoard,
+    tracker: UsesJobTracker,
     response: Response,
     wait: Wait = False,
 ) -> ForgetResult:
@@ -56,7 +56,7 @@ async def forget(
     selection = body.to_selection(Caller(scope.credential).user_id(body.user_id))
     found = await forgetter.forget(scope, selection, dry_run=body.dry_run)
     response.status_code = 200
-    job = None if found.job is None else (await follow(board, scope, [found.job], response, wait))[0]
+    job = None if found.job is None else (await follow(tracker, scope, [found.job], response, wait))[0]
     return ForgetResult(episode_count=found.episode_count, fact_count=found.fact_count, job=job)
 
 

@@ -8,40 +8,40 @@ from app.api.following import Wait, follow
 from app.api.guards import WriteOrReadScope, WriteScope
 from app.api.schemas.common import Order
 from app.api.schemas.jobs import Job, JobPage, JobQuery
-from app.api.uses import PathUuid, UsesJobBoard
+from app.api.uses import PathUuid, UsesJobTracker
 
 router = APIRouter(prefix="/v1", tags=["jobs"])
 
 
 @router.get("/jobs")
 async def list_jobs(
-    query: Annotated[JobQuery, Query()], scope: WriteOrReadScope, board: UsesJobBoard
+    query: Annotated[JobQuery, Query()], scope: WriteOrReadScope, tracker: UsesJobTracker
 ) -> JobPage:
     """Without the `read` scope, a caller sees only its own jobs."""
-    page = await board.page(
+    page = await tracker.page(
         scope, query.status, query.limit, query.cursor, newest_first=query.order is Order.NEWEST
     )
     return JobPage(items=list(map(Job.of_report, page.items)), next_cursor=page.next_cursor)
 
 
 @router.get("/jobs/{uuid}")
-async def get_job(uuid: PathUuid, scope: WriteOrReadScope, board: UsesJobBoard) -> Job:
+async def get_job(uuid: PathUuid, scope: WriteOrReadScope, tracker: UsesJobTracker) -> Job:
     """Reads a job, with the entities and facts that it created or matched."""
-    return Job.of_report(await board.get(scope, uuid))
+    return Job.of_report(await tracker.get(scope, uuid))
 
 
 @router.post(
     "/jobs/{uuid}/retry", status_code=202, responses={200: {"model": Job, "description": "With `wait`."}}
 )
 async def retry_job(
-    uuid: PathUuid, scope: WriteScope, board: UsesJobBoard, response: Response, wait: Wait = False
+    uuid: PathUuid, scope: WriteScope, tracker: UsesJobTracker, response: Response, wait: Wait = False
 ) -> Job:
     """Queues a failed job again."""
-    (job,) = await follow(board, scope, [await board.retry(scope, uuid)], response, wait)
+    (job,) = await follow(tracker, scope, [await tracker.retry(scope, uuid)], response, wait)
     return job
 
 
 @router.delete("/jobs/{uuid}", status_code=204)
-async def delete_job(uuid: PathUuid, scope: WriteScope, board: UsesJobBoard) -> None:
+async def delete_job(uuid: PathUuid, scope: WriteScope, tracker: UsesJobTracker) -> None:
     """Deletes a job. One that is not done takes its episode along."""
-    await board.delete(scope, uuid)
+    await tracker.delete(scope, uuid)

@@ -37,8 +37,8 @@ def guess_ends(text: str) -> tuple[ProposedEntity, str, ProposedEntity]:
                 return linked
             break
         topic = topic or key_phrase(sentence)
-    ends = _entities(found) or [ProposedEntity(topic or _UNREADABLE)]
-    return ends[0], DEFAULT_RELATION, ends[1] if len(ends) > 1 else ends[0]
+    endpoints = _entities(found) or [ProposedEntity(topic or _UNREADABLE)]
+    return endpoints[0], DEFAULT_RELATION, endpoints[1] if len(endpoints) > 1 else endpoints[0]
 
 
 def _sentences(text: str) -> Iterator[Sentence]:

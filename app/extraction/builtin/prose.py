@@ -114,8 +114,8 @@ class _SentenceFacts:
             return []
         linked.add(subject.name)
         for fact in facts:
-            if subject.name in (ends := {fact.subject.name, fact.object.name}):
-                linked |= ends
+            if subject.name in (endpoints := {fact.subject.name, fact.object.name}):
+                linked |= endpoints
         new = {entity.name: entity for entity in self._named() if entity.name not in linked}
         chosen = list(new.values())[:_MAX_SUBJECT_LINKS]
         linked.update(entity.name for entity in chosen)
@@ -189,7 +189,7 @@ class _SentenceFacts:
         )
 
     def _linked(self, link: Link) -> ProposedFact | None:
-        link = self._with_plain_ends(link)
+        link = self._with_plain_endpoints(link)
         subject, target = self.references.referent(link.subject), self.references.referent(link.object)
         if subject is None or target is None or subject.entity.name == target.entity.name:
             return None
@@ -202,8 +202,8 @@ class _SentenceFacts:
             state=timing.state,
         )
 
-    def _with_plain_ends(self, link: Link) -> Link:
-        """Make "my bike" the bike itself when the owner is the other end, or is unknown."""
+    def _with_plain_endpoints(self, link: Link) -> Link:
+        """Make "my bike" the bike itself when the owner is the other endpoint, or is unknown."""
         if link.equates:
             link = replace(
                 link,
@@ -232,7 +232,7 @@ class _SentenceFacts:
 
     def _mentions(self, facts: list[ProposedFact]) -> list[ProposedFact]:
         """Tie in the names that no link reached, so that each can be found in the graph."""
-        reached = {end.name for fact in facts for end in (fact.subject, fact.object)}
+        reached = {endpoint.name for fact in facts for endpoint in (fact.subject, fact.object)}
         loose = [entity for entity in self._named() if entity.name not in reached]
         if self.speaker:
             return [self._fact(self.speaker, self._speech_relation(), entity) for entity in loose]

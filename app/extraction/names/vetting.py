@@ -75,7 +75,7 @@ def without_secret_names(proposal: Proposal, content: str) -> Proposal:
         if any(map(is_secret, _names(fact))):
             if fact.text in clean:
                 continue
-            kept = [end for end in (fact.subject, fact.object) if not is_secret(end.name)]
+            kept = [endpoint for endpoint in (fact.subject, fact.object) if not is_secret(endpoint.name)]
             kept = kept or [ProposedEntity(secrets[0].kind)]
             relation = DEFAULT_RELATION if is_secret(fact.relation) else fact.relation
             fact = replace(fact, subject=kept[0], relation=relation, object=kept[-1])

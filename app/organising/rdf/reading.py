@@ -55,7 +55,7 @@ def ontology_of(graph: Graph) -> Ontology:
         if _are_own(a, p, b) and (p in properties or (p not in ignored and resources >= {a, b}))
         if a not in ignored and b not in ignored
     ]
-    resources.update(end for a, _, b in stated for end in (a, b))
+    resources.update(endpoint for a, _, b in stated for endpoint in (a, b))
     _require_within(len(resources), MAX_CONCEPTS, "classes and individuals")
     _require_within(len(stated) + len(subclasses), MAX_LINKS, "relations")
     concepts = _concepts(graph, resources, classes, subclasses | memberships)

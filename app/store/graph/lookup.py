@@ -29,7 +29,7 @@ def _nodes(label: str, next_seq_field: str) -> Kind:
     )
 
 
-# The ends stay unlabelled: with labels, finding an edge walks every node.
+# The endpoints stay unlabelled: with labels, finding an edge visits every node.
 FACTS = Kind(
     "()-[n:RELATES_TO]->()",
     "CALL db.idx.fulltext.queryRelationships('RELATES_TO', q) YIELD relationship AS n",

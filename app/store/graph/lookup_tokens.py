@@ -26,7 +26,7 @@ PROPOSED, NOT_PROPOSED = "xproposed", "xnotproposed"
 REVIEWED, UNREVIEWED = "xreviewed", "xunreviewed"
 EXPIRES = "xexpires"
 NOTHING = "xnothing"  # No record has it.
-# Records are marked with `seq // BUCKET_SIZE`, which lets a page skip to its cursor.
+# Records have a token for `seq // BUCKET_SIZE`, which lets a page skip to its cursor.
 BUCKET_SIZE = 256
 BUCKET_PREFIX = "xbucket"
 

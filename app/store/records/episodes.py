@@ -74,7 +74,7 @@ async def latest_in_session(
 async def next_places(graph: GroupGraph, session_ids: Iterable[str]) -> dict[str, int | None]:
     query = (
         "UNWIND $keys AS session CALL { WITH session WITH session[1] AS q"
-        f" {EPISODES.search} RETURN max(n.next_place) AS place }} RETURN session[0], place"
+        f" {EPISODES.search} RETURN max(n.next_place) AS position }} RETURN session[0], position"
     )
     keys = [[session_id, lookup_tokens.has(lookup_tokens.session(session_id))] for session_id in session_ids]
     return {row[0]: row[1] for row in await graph.read_each(query, keys)}
@@ -102,10 +102,10 @@ def expired(graph: GroupGraph, now: datetime) -> AsyncIterator[list[Episode]]:
 async def next_expiries(graph: GroupGraph, now: datetime) -> tuple[datetime | None, datetime | None]:
     """Return the earliest `expires_at` of all, and the earliest that is still to come."""
     query = (
-        f"WITH $marked AS q {EPISODES.search}"
+        f"WITH $expiring AS q {EPISODES.search}"
         " RETURN min(n.expires_us), min(CASE WHEN n.expires_us > $now THEN n.expires_us END)"
     )
-    rows = await graph.read(query, marked=lookup_tokens.has(lookup_tokens.EXPIRES), now=to_micros(now))
+    rows = await graph.read(query, expiring=lookup_tokens.has(lookup_tokens.EXPIRES), now=to_micros(now))
     first, following = (None if us is None else from_micros(us) for us in (rows[0] if rows else (None, None)))
     return first, following
 

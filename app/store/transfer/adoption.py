@@ -35,7 +35,7 @@ _KEPT_PREFIX = "stock_"
 @dataclass(frozen=True, slots=True)
 class Element:
     properties: dict[str, Any]
-    extra: list[str]  # An entity's labels, or the uuids of a fact's ends.
+    extra: list[str]  # An entity's labels, or the uuids of a fact's endpoints.
 
     @property
     def uuid(self) -> str:

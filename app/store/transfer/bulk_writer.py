@@ -108,9 +108,9 @@ class BulkWriter:
         self, draft: Draft, counts: entity_stats.Recount, steps: Sequence[Step], update: Mapping[str, object]
     ) -> None:
         links = draft_steps.episode_link_steps(draft, counts.mentions)
-        tallied = entity_stats.steps(draft, entity_stats.edits(draft, counts))
+        stat_steps = entity_stats.steps(draft, entity_stats.edits(draft, counts))
         count = self.graph.state.fact_count + len(draft.facts.current)
-        await self.commit([*steps, *links, *tallied], {**update, "fact_count": count})
+        await self.commit([*steps, *links, *stat_steps], {**update, "fact_count": count})
 
     async def link_episode_tags(self) -> None:
         """Link the episodes to their tags. An unfinished job links its own episode when it is done."""

@@ -1,1 +1,1 @@
-"""This package walks and ranks the structure of a graph."""
+"""This package traverses and ranks the structure of a graph."""

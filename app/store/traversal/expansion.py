@@ -38,11 +38,13 @@ async def links(graph: GroupGraph, seqs: Iterable[int]) -> dict[int, Link]:
 async def first_hop(graph: GroupGraph, walk: Walk, approved: bool, after: int, limit: int) -> list[int]:
     """Return the seqs of the next facts that touch a seed."""
     query = lookup_tokens.both(
-        lookup_tokens.any_of(map(lookup_tokens.end, walk.seed_uuids)), _marked(walk, approved)
+        lookup_tokens.any_of(map(lookup_tokens.end, walk.seed_uuids)), _filter_query(walk, approved)
     )
     if not walk.labels:
         return await lookup.page_seqs(graph, FACTS, query, after, limit)
-    admitted = " AND ".join(f"({end}.uuid IN $seeds OR {_labelled(walk, end)})" for end in "ab")
+    admitted = " AND ".join(
+        f"({endpoint}.uuid IN $seeds OR {_labelled(walk, endpoint)})" for endpoint in "ab"
+    )
     search = f"{FACTS.search} WITH n, startNode(n) AS a, endNode(n) AS b WHERE {admitted}"
     return await lookup.page_seqs(graph, replace(FACTS, search=search), query, after, limit, **_params(walk))
 
@@ -87,7 +89,7 @@ async def _sweep(
         f" WHERE n.seq > $after AND {_beyond_seeds(walk, 'a')} AND {_beyond_seeds(walk, 'b')}"
         " RETURN toJSON(collect([n.seq, a.seq, b.seq]))"
     )
-    marked, near = _marked(walk, approved), reached.entity_seqs
+    wanted, near = _filter_query(walk, approved), reached.entity_seqs
     buckets = range(
         (after + 1) // lookup_tokens.BUCKET_SIZE, graph.state.next_fact_seq // lookup_tokens.BUCKET_SIZE + 1
     )
@@ -95,7 +97,7 @@ async def _sweep(
     step = _FIRST_SWEEP_BUCKETS
     while buckets and len(found) < limit:
         queries = [
-            lookup_tokens.both(lookup_tokens.has(lookup_tokens.bucket(number)), marked)
+            lookup_tokens.both(lookup_tokens.has(lookup_tokens.bucket(number)), wanted)
             for number in buckets[:step]
         ]
         for (facts,) in await graph.read(query, queries=queries, after=after, **_params(walk)):
@@ -113,7 +115,7 @@ def _reached(walk: Walk) -> str:
     )
 
 
-def _marked(walk: Walk, approved: bool) -> str:
+def _filter_query(walk: Walk, approved: bool) -> str:
     return lookup_tokens.both(
         lookup_tokens.has(lookup_tokens.tier(approved)),
         lookup_tokens.any_of(map(lookup_tokens.relation, walk.relations)),
@@ -139,10 +141,10 @@ def _params(walk: Walk) -> dict[str, Any]:
 async def neighbours(graph: GroupGraph, uuid: str, fact_limit: int) -> list[str]:
     """Return the other endpoints of up to `fact_limit` of the entity's facts."""
     query = (
-        f"WITH $marked AS q {FACTS.search} WITH n LIMIT $limit"
+        f"WITH $touching AS q {FACTS.search} WITH n LIMIT $limit"
         " UNWIND [n.source_node_uuid, n.target_node_uuid] AS other RETURN DISTINCT other"
     )
-    rows = await graph.read(query, marked=lookup_tokens.has(lookup_tokens.end(uuid)), limit=fact_limit)
+    rows = await graph.read(query, touching=lookup_tokens.has(lookup_tokens.end(uuid)), limit=fact_limit)
     return [other for (other,) in rows if other != uuid]
 
 

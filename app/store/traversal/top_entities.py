@@ -13,8 +13,8 @@ from app.store.graph.lookup import FACTS
 _METRICS = ", ".join(f"t.{metric}" for metric in Metric)
 _BEST = "ORDER BY value DESC, name LIMIT $top_k"
 _HAS_LABEL = "any(label IN entity.labels WHERE label IN $labels)"
-# Each fact once for each distinct end. `other` is null where it joins an entity to itself.
-_ENDS = (
+# Each fact once for each distinct endpoint. `other` is null where it joins an entity to itself.
+_ENDPOINTS = (
     "WITH n, startNode(n) AS a, endNode(n) AS b"
     " UNWIND CASE WHEN a = b THEN [[a, null]] ELSE [[a, b], [b, a]] END AS ends"
     " WITH n, ends[0] AS entity, ends[1] AS other"
@@ -65,7 +65,7 @@ async def top(
 
 def _over_facts(metric: Metric, wanted: RankingFilter) -> str:
     return (
-        f"WITH $relations AS q {FACTS.search} {_ENDS} {f'WHERE {_HAS_LABEL}' if wanted.labels else ''}"
+        f"WITH $relations AS q {FACTS.search} {_ENDPOINTS} {f'WHERE {_HAS_LABEL}' if wanted.labels else ''}"
         f" {_COUNTS[metric]} WHERE facts >= $minimum"
         f" RETURN entity.uuid, entity.name AS name, value {_BEST}"
     )

@@ -26,7 +26,7 @@ class KnownSearch(SearchInterface):
     """
 
     nodes_by_vector: dict[tuple[float, ...], list[EntityNode]] = {}  # noqa: RUF012 (pydantic copies it)
-    edges_between_ends: Sequence[EntityEdge] = ()
+    edges_between_endpoints: Sequence[EntityEdge] = ()
     other_edges: Sequence[EntityEdge] = ()
 
     async def node_similarity_search(
@@ -37,7 +37,9 @@ class KnownSearch(SearchInterface):
     async def edge_fulltext_search(
         self, driver: Any, query: str, search_filter: SearchFilters, *_args: Any, **_options: Any
     ) -> list[EntityEdge]:
-        return list(self.edges_between_ends if search_filter.edge_source_node_uuids else self.other_edges)
+        return list(
+            self.edges_between_endpoints if search_filter.edge_source_node_uuids else self.other_edges
+        )
 
     async def edge_similarity_search(self, *_args: Any, **_options: Any) -> list[EntityEdge]:
         return []  # The candidates above are already ranked by meaning.

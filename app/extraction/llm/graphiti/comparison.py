@@ -26,11 +26,15 @@ _OLDEST, _OLDER, _NEWEST = (datetime(2000, 1, day, tzinfo=UTC) for day in (1, 2,
 async def compared(
     clients: Clients, episode: Episode, judge: Judge, fact: ProposedFact
 ) -> ProposedFact | None:
-    """The fact with the model's verdicts, or None if its two ends turned out to be one entity."""
-    ends = (fact.subject, fact.object)
-    nodes = {name_key(end.name): shapes.entity_node(episode, end.name) for end in ends}
-    stored_uuids = {nodes[name_key(end.name)].uuid: end.same_as_uuid for end in ends if end.same_as_uuid}
-    source, target = (nodes[name_key(end.name)].uuid for end in ends)
+    """Return the fact with the model's verdicts, or None if its endpoints turned out to be one entity."""
+    endpoints = (fact.subject, fact.object)
+    nodes = {name_key(endpoint.name): shapes.entity_node(episode, endpoint.name) for endpoint in endpoints}
+    stored_uuids = {
+        nodes[name_key(endpoint.name)].uuid: endpoint.same_as_uuid
+        for endpoint in endpoints
+        if endpoint.same_as_uuid
+    }
+    source, target = (nodes[name_key(endpoint.name)].uuid for endpoint in endpoints)
     edges = resolve_edge_pointers([shapes.edge(episode, (source, target), fact.text, _NEWEST)], stored_uuids)
     if not edges:
         judge.reject("fact", fact.text, "both of its ends were taken for the same entity")
@@ -40,7 +44,7 @@ async def compared(
 
     stored = await clients.memory.facts_about(list(stored_uuids.values()), fact.text, _CANDIDATES)
     search = _candidates(episode, fact, stored)
-    # Given both ends, Graphiti does not load them from the graph.
+    # Given both endpoints, Graphiti does not load them from the graph.
     entities = [
         node.model_copy(update={"uuid": stored_uuids.get(node.uuid, node.uuid)}) for node in nodes.values()
     ]
@@ -56,18 +60,20 @@ async def compared(
 
 def _candidates(episode: Episode, fact: ProposedFact, stored: Sequence[Fact]) -> KnownSearch:
     """A stored fact is offered as a duplicate only if it could be one. Any other can only be contradicted."""
-    ends = (fact.subject.same_as_uuid, fact.object.same_as_uuid)
+    endpoints = (fact.subject.same_as_uuid, fact.object.same_as_uuid)
     names = [fact.subject.name, fact.object.name, episode.speaker or ""]
     repeatable: list[EntityEdge] = []
     others: list[EntityEdge] = []
     for old in stored:
         if old.has_ended(fact.valid_at or episode.reference_time):
             continue  # Saying it again starts a new fact, and it cannot end twice.
-        old_ends = (old.source_entity.uuid, old.target_entity.uuid)
-        # "Dana hired Bob" does not repeat "Bob hired Dana", but a passive may turn the ends round.
-        same_link = old_ends == ends or (old_ends == ends[::-1] and old.relation != fact.relation)
+        old_endpoints = (old.source_entity.uuid, old.target_entity.uuid)
+        # "Dana hired Bob" does not repeat "Bob hired Dana", but a passive may swap the endpoints.
+        same_link = old_endpoints == endpoints or (
+            old_endpoints == endpoints[::-1] and old.relation != fact.relation
+        )
         if same_link and may_repeat(fact.text, names, old):
-            repeatable.append(shapes.edge(episode, old_ends, old.fact, _OLDER, old.uuid))
+            repeatable.append(shapes.edge(episode, old_endpoints, old.fact, _OLDER, old.uuid))
         else:
-            others.append(shapes.edge(episode, old_ends, old.fact, _OLDEST, old.uuid))
-    return KnownSearch(edges_between_ends=repeatable, other_edges=others)
+            others.append(shapes.edge(episode, old_endpoints, old.fact, _OLDEST, old.uuid))
+    return KnownSearch(edges_between_endpoints=repeatable, other_edges=others)

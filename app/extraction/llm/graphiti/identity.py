@@ -19,22 +19,24 @@ from app.text.names import name_key
 _CANDIDATES = 8
 
 
-async def identify_ends(
+async def identify_endpoints(
     clients: Clients, episode: Episode, judge: Judge, facts: Sequence[ProposedFact]
 ) -> dict[str, Entity]:
-    """The stored entity for each end that has one, by the end's `name_key`."""
-    ends = {name_key(end.name): end for fact in facts for end in (fact.subject, fact.object)}
+    """Return the stored entity for each endpoint that has one, by the endpoint's `name_key`."""
+    endpoints = {
+        name_key(endpoint.name): endpoint for fact in facts for endpoint in (fact.subject, fact.object)
+    }
     identities: dict[str, Entity] = {}
     stored: dict[str, Entity] = {}
     in_doubt: dict[str, EntityNode] = {}
     search = KnownSearch()
-    for key, end in ends.items():
-        similar = await clients.memory.similar_entities(end.name, _CANDIDATES)
+    for key, endpoint in endpoints.items():
+        similar = await clients.memory.similar_entities(endpoint.name, _CANDIDATES)
         if named := next((e for e in similar if key in map(name_key, (e.name, *e.aliases))), None):
             identities[key] = named  # One name is one entity, whatever a model would say.
-        elif candidates := await _worth_asking_about(clients, end.name, similar):
+        elif candidates := await _worth_asking_about(clients, endpoint.name, similar):
             stored |= {entity.uuid: entity for entity in candidates}
-            in_doubt[key] = shapes.entity_node(episode, end.name, end.labels)
+            in_doubt[key] = shapes.entity_node(episode, endpoint.name, endpoint.labels)
             # Graphiti searches by the name's vector alone.
             vector = tuple(await clients.embedder.create(in_doubt[key].name))
             search.nodes_by_vector.setdefault(vector, []).extend(
@@ -49,11 +51,13 @@ async def identify_ends(
     )
     for key, node in in_doubt.items():
         entity = stored.get(verdicts[node.uuid])
-        if entity and may_be_same(ends[key].name, entity):
+        if entity and may_be_same(endpoints[key].name, entity):
             identities[key] = entity
         elif entity:
             # The stored name is left out: it would outlive that entity's erasure in this job's record.
-            judge.reject("entity", ends[key].name, "its name does not fit the stored entity it was taken for")
+            judge.reject(
+                "entity", endpoints[key].name, "its name does not fit the stored entity it was taken for"
+            )
     return identities
 
 

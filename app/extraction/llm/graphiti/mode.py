@@ -8,8 +8,8 @@ from app.domain.model.proposal import ProposedEntity, ProposedFact
 from app.domain.model.records import Entity
 from app.extraction.llm.graphiti.clients import Clients
 from app.extraction.llm.graphiti.comparison import compared
-from app.extraction.llm.graphiti.ends import with_ends
-from app.extraction.llm.graphiti.identity import identify_ends
+from app.extraction.llm.graphiti.endpoints import with_endpoints
+from app.extraction.llm.graphiti.identity import identify_endpoints
 from app.extraction.llm.graphiti.reading import read_chunk
 from app.extraction.llm.graphiti.summaries import with_summaries
 from app.extraction.llm.grounding.judge import Judge
@@ -38,13 +38,13 @@ class GraphitiMode:
 
         async def resolved_facts(judge: Judge) -> list[ProposedFact]:
             facts = await read_chunk(clients, episode, context.vocabulary, judge)
-            identities = await identify_ends(clients, episode, judge, facts)
+            identities = await identify_endpoints(clients, episode, judge, facts)
             # Two users are two people, however alike a model finds their names.
             for said in (passage.block.context for passage in judge.chunk.passages):
                 if said.speaker_name != said.speaker:
                     identities.pop(name_key(said.speaker_name or ""), None)
             stored.update((entity.uuid, entity) for entity in identities.values())
-            identified = with_ends(facts, partial(_identified, identities))
+            identified = with_endpoints(facts, partial(_identified, identities))
             verdicts = await run_each(partial(compared, clients, episode, judge), identified, at_once)
             return [fact for fact in verdicts if fact]
 
@@ -56,6 +56,6 @@ class GraphitiMode:
         return await with_summaries(clients, episode, assignment.judges[-1], facts, stored)
 
 
-def _identified(identities: dict[str, Entity], end: ProposedEntity) -> ProposedEntity:
-    entity = identities.get(name_key(end.name))
-    return replace(end, same_as_uuid=entity.uuid) if entity else end
+def _identified(identities: dict[str, Entity], endpoint: ProposedEntity) -> ProposedEntity:
+    entity = identities.get(name_key(endpoint.name))
+    return replace(endpoint, same_as_uuid=entity.uuid) if entity else endpoint

@@ -13,7 +13,7 @@ from app.domain.model.vocabulary import Vocabulary
 from app.extraction.llm.escaping import as_data, from_data
 from app.extraction.llm.graphiti import shapes
 from app.extraction.llm.graphiti.clients import Clients
-from app.extraction.llm.graphiti.ends import with_ends
+from app.extraction.llm.graphiti.endpoints import with_endpoints
 from app.extraction.llm.grounding.judge import Claim, Judge
 from app.extraction.llm.grounding.verdicts import usable_labels
 from app.extraction.llm.prompts import fact_guidance, name_guidance
@@ -59,7 +59,7 @@ async def read_chunk(
         # Whether a short name means a stored entity is now for the resolution step to say.
         return replace(entity, labels=labels.get(name_key(entity.name)) or entity.labels, may_be_short=False)
 
-    return with_ends(await asyncio.to_thread(judge.facts, claims), labelled)
+    return with_endpoints(await asyncio.to_thread(judge.facts, claims), labelled)
 
 
 def _named_in_episode(nodes: list[EntityNode], judge: Judge) -> list[EntityNode]:

@@ -51,7 +51,7 @@ def stored_node(episode: Episode, entity: Entity) -> EntityNode:
 
 def edge(
     episode: Episode,
-    ends: tuple[str, str],
+    endpoints: tuple[str, str],
     text: str,
     valid_at: datetime | None = None,
     uuid: str | None = None,
@@ -59,8 +59,8 @@ def edge(
     return EntityEdge(
         uuid=uuid or new_uuid(),
         group_id=episode.group_id,
-        source_node_uuid=ends[0],
-        target_node_uuid=ends[1],
+        source_node_uuid=endpoints[0],
+        target_node_uuid=endpoints[1],
         name="",
         fact=as_data(text),
         created_at=episode.created_at,

@@ -11,7 +11,7 @@ from app.domain.model.records import Entity, Episode
 from app.extraction.llm.escaping import as_data, from_data
 from app.extraction.llm.graphiti import shapes
 from app.extraction.llm.graphiti.clients import Clients
-from app.extraction.llm.graphiti.ends import with_ends
+from app.extraction.llm.graphiti.endpoints import with_endpoints
 from app.extraction.llm.grounding.judge import Judge
 from app.extraction.llm.grounding.verdicts import grounded_summary
 from app.text.names import name_key
@@ -27,46 +27,46 @@ async def with_summaries(
     facts: Sequence[ProposedFact],
     stored: Mapping[str, Entity],
 ) -> list[ProposedFact]:
-    """Gives each end its entity's whole new summary, or none if it has nothing new. `stored` is by uuid."""
+    """Give each endpoint its whole new summary, or none if it has nothing new. `stored` is by uuid."""
     news: dict[str, list[str]] = {}
-    ends: dict[str, ProposedEntity] = {}
+    endpoints: dict[str, ProposedEntity] = {}
     for fact in facts:
         if fact.duplicate_of_uuid:
             continue
-        for end in (fact.subject, fact.object):
-            ends.setdefault(_identity(end), end)
-            news.setdefault(_identity(end), []).append(fact.text)
+        for endpoint in (fact.subject, fact.object):
+            endpoints.setdefault(_identity(endpoint), endpoint)
+            news.setdefault(_identity(endpoint), []).append(fact.text)
 
     # Graphiti embeds each name it summarises; one batch spares a remote embedder a call for each.
-    await clients.embedder.create_batch([as_data(end.name) for end in ends.values()])
+    await clients.embedder.create_batch([as_data(endpoint.name) for endpoint in endpoints.values()])
     summaries: dict[str, str] = {}
-    for identity, end in ends.items():
+    for identity, endpoint in endpoints.items():
         known = stored[identity].summary if identity in stored else ""
         unknown = [text for text in dict.fromkeys(news[identity]) if text not in known]
         if statements := unknown[:_MAX_NEW_STATEMENTS]:
-            written = await _written(clients, episode, end, known, statements)
+            written = await _written(clients, episode, endpoint, known, statements)
             summaries[identity], refused = await asyncio.to_thread(
                 grounded_summary, written, [known, *statements]
             )
             if refused:
                 # The sentences are left out: they may reword other episodes, and outlive their erasure.
-                judge.reject("entity", end.name, "a part of its summary has no support, and is left out")
+                judge.reject("entity", endpoint.name, "a part of its summary has no support, and is left out")
 
-    def summarised(end: ProposedEntity) -> ProposedEntity:
-        return replace(end, summary=summaries.get(_identity(end), ""))
+    def summarised(endpoint: ProposedEntity) -> ProposedEntity:
+        return replace(endpoint, summary=summaries.get(_identity(endpoint), ""))
 
-    return with_ends(facts, summarised)
+    return with_endpoints(facts, summarised)
 
 
-def _identity(end: ProposedEntity) -> str:
-    return end.same_as_uuid or name_key(end.name)
+def _identity(endpoint: ProposedEntity) -> str:
+    return endpoint.same_as_uuid or name_key(endpoint.name)
 
 
 async def _written(
-    clients: Clients, episode: Episode, end: ProposedEntity, known: str, statements: list[str]
+    clients: Clients, episode: Episode, endpoint: ProposedEntity, known: str, statements: list[str]
 ) -> str:
     # One entity a call: the model then sees only what this summary may hold.
-    node = shapes.entity_node(episode, end.name, end.labels, known)
+    node = shapes.entity_node(episode, endpoint.name, endpoint.labels, known)
     edges = [shapes.edge(episode, (node.uuid, ""), text) for text in statements]
     current = shapes.episode_node(episode, "\n".join(statements))
     await extract_attributes_from_nodes(clients.finding(), [node], current, edges=edges)

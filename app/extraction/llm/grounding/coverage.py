@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from app.domain.model.proposal import ProposedFact
 from app.extraction.llm.chunks import Passage
-from app.extraction.llm.grounding.judge import end_keys
+from app.extraction.llm.grounding.judge import endpoint_keys
 from app.extraction.llm.grounding.words import content_stems, words_of
 
 _COVERED_SHARE = 0.6
@@ -25,7 +25,7 @@ def with_gaps_filled(
         beside = kept_by_passage.get(index)
         if not beside or index == len(passages) or fact.start < passages[index].start:
             return True  # It comes from a passage that the model left out, or was never shown.
-        if any(end_keys(fact) == end_keys(other) for other in beside):
+        if any(endpoint_keys(fact) == endpoint_keys(other) for other in beside):
             return False
         return not _covers(beside, passages[index])
 

@@ -41,7 +41,7 @@ class Claim:
 
     @property
     def names(self) -> dict[str, str]:
-        """The name of each end, by its role."""
+        """Return the name of each endpoint, by its role."""
         return {SUBJECT: self.subject, OBJECT: self.object}
 
     def __str__(self) -> str:
@@ -55,7 +55,7 @@ class _Support:
     passage: Passage
     wording: str | None
     relation: str | None
-    twin: ProposedFact | None  # The rule-based fact between the same two ends.
+    twin: ProposedFact | None  # The rule-based fact between the same two endpoints.
     shared_words: int
 
     @property
@@ -63,7 +63,7 @@ class _Support:
         return bool(self.wording), bool(self.relation), bool(self.twin), self.shared_words
 
 
-def end_keys(fact: ProposedFact) -> set[str]:
+def endpoint_keys(fact: ProposedFact) -> set[str]:
     return {name_key(fact.subject.name), name_key(fact.object.name)}
 
 
@@ -123,16 +123,16 @@ class Judge:
 
     def _support(self, claim: Claim, stems: set[str], source: PassageWords) -> _Support:
         passage = source.passage
-        ends = {role: mentions_of(name, source, self._vocabulary) for role, name in claim.names.items()}
+        endpoints = {role: mentions_of(name, source, self._vocabulary) for role, name in claim.names.items()}
         keys = {name_key(name) for name in claim.names.values()}
         twin = next(
-            (fact for fact in _overlapping(self._rule_facts, passage) if end_keys(fact) == keys), None
+            (fact for fact in _overlapping(self._rule_facts, passage) if endpoint_keys(fact) == keys), None
         )
-        if not (twin or all(ends.values())):
+        if not (twin or all(endpoints.values())):
             return _Support(passage, None, None, None, 0)
-        slots = slots_of(source.words, ends)
+        slots = slots_of(source.words, endpoints)
         shared = len(content_stems(source.words) & stems)
-        if not (slots and all(ends.values())):
+        if not (slots and all(endpoints.values())):
             return _Support(passage, None, None, twin, shared)
         return _Support(passage, self._wording(claim, slots), self._relation(claim, slots), twin, shared)
 
@@ -141,12 +141,16 @@ class Judge:
             return None
         text = printable(claim.text)
         words = words_of(text)
-        ends = {
+        endpoints = {
             role: Mentions(places_of(name, words, self._vocabulary)) for role, name in claim.names.items()
         }
-        wording = slots_of(words, ends)
+        wording = slots_of(words, endpoints)
         says_something = any(slot.key.isalnum() for slot in wording)
-        return text if all(ends.values()) and says_something and supports_wording(passage, wording) else None
+        return (
+            text
+            if all(endpoints.values()) and says_something and supports_wording(passage, wording)
+            else None
+        )
 
     def _relation(self, claim: Claim, passage: Sequence[Slot]) -> str | None:
         relation = relation_name(claim.relation)
@@ -183,8 +187,10 @@ class Judge:
 
     def _entity(self, name: str) -> ProposedEntity:
         """With the labels and short forms that the rules found, if they saw it too."""
-        seen = (end for fact in self._rule_facts for end in (fact.subject, fact.object))
-        return next((end for end in seen if name_key(end.name) == name_key(name)), ProposedEntity(name))
+        seen = (endpoint for fact in self._rule_facts for endpoint in (fact.subject, fact.object))
+        return next(
+            (endpoint for endpoint in seen if name_key(endpoint.name) == name_key(name)), ProposedEntity(name)
+        )
 
     def _dated(self, fact: ProposedFact, claim: Claim, passage: Passage) -> ProposedFact:
         now = passage.block.context.said_at or self._reference_time

@@ -15,7 +15,7 @@ _MAX_OPEN_MATCHES = 8
 
 @dataclass(frozen=True, slots=True)
 class Slot:
-    key: str  # Empty for the name of an end.
+    key: str  # Empty for the name of an endpoint.
     roles: frozenset[str] = frozenset()
     is_name: bool = False
 
@@ -24,18 +24,25 @@ class Slot:
         return wanted in self.roles or stem(wanted) == stem(self.key)
 
 
-def slots_of(words: Sequence[Word], ends: Mapping[str, Mentions]) -> list[Slot]:
-    """`ends` says where each role is mentioned."""
+def slots_of(words: Sequence[Word], endpoints: Mapping[str, Mentions]) -> list[Slot]:
+    """Return the slots of the words. `endpoints` says where each role is mentioned."""
     slots: list[Slot] = []
     index = 0
     while index < len(words):
-        places = [(place, role) for role, end in ends.items() for place in end.named if place.start == index]
+        places = [
+            (place, role)
+            for role, endpoint in endpoints.items()
+            for place in endpoint.named
+            if place.start == index
+        ]
         if places:
             stop = max(place.stop for place, _ in places)  # "Acme Cloud" is no mention of Acme.
             slots.append(Slot("", frozenset(role for place, role in places if place.stop == stop), True))
             index = stop
             continue
-        slots += _word_slots(words, index, frozenset(role for role in ends if index in ends[role].pronouns))
+        slots += _word_slots(
+            words, index, frozenset(role for role in endpoints if index in endpoints[role].pronouns)
+        )
         index += 1
     return slots
 

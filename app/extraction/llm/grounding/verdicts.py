@@ -28,10 +28,10 @@ def may_be_same(name: str, entity: Entity) -> bool:
     return False
 
 
-def may_repeat(text: str, end_names: Collection[str], fact: Fact) -> bool:
+def may_repeat(text: str, endpoint_names: Collection[str], fact: Fact) -> bool:
     """A repeat is stored only as evidence, so it must add no number, name, negation or hedge."""
     ours, theirs = words_of(text), words_of(fact.fact)
-    known = {word.key for word in (*theirs, *words_of(" ".join(end_names)))}
+    known = {word.key for word in (*theirs, *words_of(" ".join(endpoint_names)))}
     return (
         _numbers(ours) == _numbers(theirs)
         and is_negated(ours) == is_negated(theirs)

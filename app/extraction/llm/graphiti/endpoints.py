@@ -6,7 +6,7 @@ from dataclasses import replace
 from app.domain.model.proposal import ProposedEntity, ProposedFact
 
 
-def with_ends(
+def with_endpoints(
     facts: Iterable[ProposedFact], changed: Callable[[ProposedEntity], ProposedEntity]
 ) -> list[ProposedFact]:
     return [replace(fact, subject=changed(fact.subject), object=changed(fact.object)) for fact in facts]
