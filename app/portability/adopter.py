@@ -17,15 +17,13 @@ from app.portability.reembedder import Reembedder
 from app.providers.embedder import Embedder
 from app.store.graph import schema
 from app.store.graph.client import GroupGraph, GroupState
-from app.store.graph.codec import entity_properties, fact_properties, numbered_episode_properties
 from app.store.graph.groups import Groups, create_state, new_state
 from app.store.graph.lookup import ENTITIES, EPISODES, FACTS, Kind
 from app.store.records import entities, episodes
 from app.store.redis.leases import lease
-from app.store.transfer import adoption, migration, snapshot
+from app.store.transfer import adoption, migration
 from app.store.transfer.adoption import COMMUNITIES, Element
 from app.store.transfer.bulk_writer import BulkWriter
-from app.store.write import draft_steps
 
 _BATCH = 200
 _STOCK_EMBEDDER = "of stock Graphiti"  # A graph does not say which it was, so every text is embedded again.
@@ -40,7 +38,7 @@ class Adopter:
     progress: Progress
 
     async def adopt(self, scope: Scope) -> GroupState | None:
-        """None if the group is ours already."""
+        """Adopt the group and return its state, or None if it is ours already."""
         async with lease(self.groups.connection, f"adoption:{scope.group_id}"):
             graph = await self.groups.open_in_any_format(scope) or await self._begin(scope)
             if graph.state.format != schema.BEING_ADOPTED:
@@ -94,23 +92,16 @@ class Adopter:
 
 
 async def _adopt_episodes(writer: BulkWriter, elements: Sequence[Element]) -> None:
-    """Their lists of facts start empty: stock's also name the facts that an episode only ended."""
+    """Adopt episodes with empty lists of facts, since stock's also name those that an episode only ended."""
     draft, first = writer.new_draft(), writer.graph.state.next_job_seq
-    overlays = [
-        (element, numbered_episode_properties(stock_records.episode(draft, element, seq)))
-        for seq, element in enumerate(elements, first)
-    ]
-    await writer.commit(adoption.overlay_steps(EPISODES, overlays), {"next_job_seq": first + len(elements)})
+    adopted = [(item, stock_records.episode(draft, item, seq)) for seq, item in enumerate(elements, first)]
+    await adoption.commit_episodes(writer, adopted)
 
 
 async def _adopt_entities(writer: BulkWriter, elements: Sequence[Element]) -> None:
     draft = writer.new_draft()
-    overlays = [
-        (item, entity_properties(draft.put_entity(stock_records.entity(draft, item)))) for item in elements
-    ]
-    labels = draft_steps.extended_node_labels(writer.graph.state.node_labels, draft.entities.edits())
-    update = {"next_entity_seq": draft.next_entity_seq, "node_labels": labels}
-    await writer.commit_entities(draft, adoption.overlay_steps(ENTITIES, overlays), update)
+    adopted = [(item, draft.put_entity(stock_records.entity(draft, item))) for item in elements]
+    await adoption.commit_entities(writer, draft, adopted)
 
 
 async def _adopt_facts(writer: BulkWriter, elements: Sequence[Element]) -> None:
@@ -119,7 +110,7 @@ async def _adopt_facts(writer: BulkWriter, elements: Sequence[Element]) -> None:
     cited = (uuid for item in elements for uuid in stock_records.cited_episodes(item))
     stored = {episode.uuid: episode for episode in await episodes.by_uuid(graph, cited)}
     stand_ins: list[Episode] = []
-    overlays = []
+    adopted = []
     for element in elements:
         sources = [stored[uuid] for uuid in stock_records.cited_episodes(element) if uuid in stored]
         if not sources:
@@ -129,18 +120,11 @@ async def _adopt_facts(writer: BulkWriter, elements: Sequence[Element]) -> None:
             stand_ins += sources
         fact = stock_records.fact(draft, element, sources)
         draft.put_fact(fact)
-        overlays.append((element, fact_properties(fact)))
-    counts = await writer.recount(draft)
-    counts = replace(counts, mentions=await adoption.without_stored_mentions(graph, counts.mentions))
-    steps = [adoption.stand_in_step(stand_ins), *adoption.overlay_steps(FACTS, overlays)]
-    update = {"next_fact_seq": draft.next_fact_seq, "next_job_seq": graph.state.next_job_seq + len(stand_ins)}
-    await writer.commit_facts(draft, counts, steps, update)
+        adopted.append((element, fact))
+    await adoption.commit_facts(writer, draft, adopted, stand_ins)
 
 
 async def _adopt_communities(writer: BulkWriter, elements: Sequence[Element]) -> None:
     draft, first = writer.new_draft(), await adoption.adopted_count(writer.graph, COMMUNITIES)
-    overlays = [
-        (element, snapshot.community_properties(stock_records.community(draft, element, rank)))
-        for rank, element in enumerate(elements, first)
-    ]
-    await writer.commit(adoption.overlay_steps(COMMUNITIES, overlays))
+    adopted = [(item, stock_records.community(draft, item, n)) for n, item in enumerate(elements, first)]
+    await adoption.commit_communities(writer, adopted)

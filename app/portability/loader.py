@@ -26,16 +26,12 @@ from app.portability.lines import refusal
 from app.portability.reader import Numbered
 from app.providers.embedder import Embedder
 from app.store.graph import lookup
-from app.store.graph.codec import Properties, entity_properties, episode_properties, fact_properties
 from app.store.graph.lookup import ENTITIES, EPISODES, FACTS, Kind
 from app.store.graph.schema import FIRST_SEQ
-from app.store.graph.statement import Step
 from app.store.records import episodes, jobs
 from app.store.transfer import foreign_attributes, snapshot
 from app.store.transfer.bulk_writer import BulkWriter
 from app.store.transfer.snapshot import JOBS
-from app.store.write import ontologies
-from app.store.write.commit import Plan
 
 _KINDS = {"episode": EPISODES, "job": JOBS, "entity": ENTITIES, "fact": FACTS}
 # FalkorDB numbers a graph's property names in 16 bits.
@@ -58,7 +54,7 @@ class Loader:
         self._unanswered: dict[tuple[str, str], int] = {}
 
     async def add(self, batch: Numbered[Entry]) -> None:
-        """The entries are all of one type."""
+        """Check and store a batch of entries, which are all of one type."""
         for number, entry in batch:
             self._admit(number, entry)
         own: Numbered[Any] = [(number, self._as_ours(entry)) for number, entry in batch]
@@ -78,8 +74,7 @@ class Loader:
     async def finish(self) -> None:
         for number in self._unanswered.values():
             raise refusal(number, "`disputes` names a fact that is missing or does not name this one")
-        await self._writer.link_episode_tags()
-        await self._writer.commit([snapshot.UNUSED_TAGS_STEP])
+        await self._writer.finish_tags()
 
     def _admit(self, number: int, entry: Entry) -> None:
         for fault in checks.faults(entry):
@@ -90,7 +85,7 @@ class Loader:
             raise Forbidden(f"Line {number} names another user_id than the one this credential is bound to.")
 
     def _as_ours(self, entry: Any) -> Entry:
-        """Whichever group the file names, only the chosen one is written."""
+        """Return the entry as it is stored: in the chosen group, whichever one the file names."""
         if isinstance(entry, OntologyEntry):
             return entry
         ours: Entry = replace(entry, record=replace(entry.record, group_id=self._scope.group_id))
@@ -120,7 +115,7 @@ class Loader:
             self._last_seqs[section] = record.seq
 
     async def _add_episodes(self, batch: Numbered[EpisodeEntry]) -> None:
-        kept = self._attribute_steps(EPISODES, batch, episode_properties)
+        kept = self._attributes(EPISODES, batch)
         await self._writer.add_episodes([entry for _, entry in batch], kept)
 
     async def _add_jobs(self, batch: Numbered[JobEntry]) -> None:
@@ -139,7 +134,7 @@ class Loader:
         await self._writer.add_jobs([entry for _, entry in batch], stored)
 
     async def _add_entities(self, batch: Numbered[EntityEntry]) -> None:
-        kept = self._attribute_steps(ENTITIES, batch, entity_properties)
+        kept = self._attributes(ENTITIES, batch)
         vectors = await self._vectors(batch, lambda entity: entity.name)
         await self._writer.add_entities([entry.record for _, entry in batch], vectors, kept)
 
@@ -151,12 +146,12 @@ class Loader:
         for number, entry in batch:
             _require_references(number, entry.record, draft, lengths, waiting)
             self._pair_disputes(number, entry.record)
-        kept = self._attribute_steps(FACTS, batch, fact_properties)
+        kept = self._attributes(FACTS, batch)
         vectors = await self._vectors(batch, lambda fact: fact.text)
         await self._writer.add_facts(draft, vectors, kept)
 
     async def _add_tags(self, batch: Numbered[TagEntry]) -> None:
-        await self._writer.commit([snapshot.tag_naming_step(entry.record for _, entry in batch)])
+        await self._writer.name_tags(entry.record for _, entry in batch)
 
     async def _add_communities(self, batch: Numbered[CommunityEntry]) -> None:
         for number, entry in batch:
@@ -171,15 +166,13 @@ class Loader:
             if len(found) < len(community.member_uuids):
                 raise refusal(number, "`member_uuids` names an entity that is not in the file")
         vectors = await self._vectors(batch, snapshot.community_text)
-        await self._writer.commit([snapshot.community_creation_step((e.record for _, e in batch), vectors)])
+        await self._writer.add_communities((entry.record for _, entry in batch), vectors)
 
     async def _add_ontology(self, batch: Numbered[OntologyEntry]) -> None:
         for number, entry in batch:
             if self._writer.graph.state.ontology:
                 raise refusal(number, "a group has one ontology, and this is the second")
-            plan = Plan.on(self._writer.graph)
-            ontologies.save(plan, entry.record)
-            await self._writer.commit(plan.steps, plan.group_update)
+            await self._writer.add_ontology(entry.record)
 
     def _pair_disputes(self, number: int, fact: TrackedFact) -> None:
         for rival in fact.rival_uuids:
@@ -187,7 +180,7 @@ class Loader:
                 self._unanswered[fact.uuid, rival] = number
 
     async def _vectors(self, batch: Numbered[Any], text_of: Callable[[Any], str]) -> dict[str, Vector]:
-        """By uuid. Equal texts that were embedded at different times can have slightly different vectors."""
+        """Return the vectors by uuid, since equal texts embedded at different times can differ slightly."""
         vectors, missing = {}, {}
         for number, entry in batch:
             if entry.vector is None or self.reembeds:
@@ -196,18 +189,17 @@ class Loader:
                 vectors[entry.record.uuid] = lines.load_vector(number, entry.vector, self._embedder.dimension)
         return dict(zip(missing, await self._embedder.embed(list(missing.values())), strict=True)) | vectors
 
-    def _attribute_steps(
-        self, kind: Kind, batch: Numbered[Any], properties_of: Callable[[Any], Properties]
-    ) -> list[Step]:
+    def _attributes(self, kind: Kind, batch: Numbered[Any]) -> foreign_attributes.ByUuid:
+        """Check the entries' foreign attributes, and return them."""
         having = [(number, entry) for number, entry in batch if entry.attributes]
         for number, entry in having:
-            ours = foreign_attributes.UNCODED.union(properties_of(entry.record))
+            ours = foreign_attributes.reserved_names(kind, entry.record)
             if not all(foreign_attributes.is_name(name) and name not in ours for name in entry.attributes):
                 raise refusal(number, "`attributes` has a name that is reserved or cannot be stored")
             self._attribute_names.update(entry.attributes)
             if len(self._attribute_names) > _MAX_ATTRIBUTE_NAMES:
                 raise refusal(number, f"the file has over {_MAX_ATTRIBUTE_NAMES} names of attributes")
-        return foreign_attributes.steps(kind, ((entry.record.uuid, entry.attributes) for _, entry in having))
+        return {entry.record.uuid: entry.attributes for _, entry in having}
 
 
 def _require_references(

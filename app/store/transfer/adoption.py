@@ -1,18 +1,23 @@
 """This module reads a graph as stock Graphiti wrote it, and makes the changes that turn it into ours."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from app.domain.model.records import Episode
+from app.domain.export_format import StoredCommunity
+from app.domain.model.records import Entity, Episode
+from app.domain.model.tracked_fact import TrackedFact
+from app.domain.rules.draft import Draft
 from app.domain.rules.entity_stats import Pair
 from app.store.graph import lookup, schema
 from app.store.graph.client import GraphClient, GroupGraph
-from app.store.graph.codec import Properties, numbered_episode_properties
+from app.store.graph.codec import Properties, entity_properties, fact_properties, numbered_episode_properties
 from app.store.graph.lookup import ENTITIES, EPISODES, FACTS, Kind
 from app.store.graph.statement import Step
 from app.store.graph.wire import rows_of
-from app.store.transfer import foreign_attributes
+from app.store.transfer import foreign_attributes, snapshot
+from app.store.transfer.bulk_writer import BulkWriter
+from app.store.write import draft_steps
 
 COMMUNITIES = Kind("(n:Community)", "", "")
 _KINDS = (EPISODES, ENTITIES, FACTS, COMMUNITIES)
@@ -40,6 +45,10 @@ class Element:
     @property
     def uuid(self) -> str:
         return str(self.properties["uuid"])
+
+
+# Each of stock's elements, with the record that was made of it.
+type Adopted[T] = Sequence[tuple[Element, T]]
 
 
 async def group_ids_within(client: GraphClient, name: str) -> list[str] | None:
@@ -109,7 +118,38 @@ async def elements(graph: GroupGraph, kind: Kind, uuids: Sequence[str]) -> list[
     return [Element(dict(properties), extra) for properties, extra in rows]
 
 
-async def without_stored_mentions(graph: GroupGraph, mentions: Mapping[Pair, int]) -> dict[Pair, int]:
+async def commit_episodes(writer: BulkWriter, adopted: Adopted[Episode]) -> None:
+    overlays = [(element, numbered_episode_properties(episode)) for element, episode in adopted]
+    next_seq = writer.graph.state.next_job_seq + len(adopted)
+    await writer.commit(_overlay_steps(EPISODES, overlays), {"next_job_seq": next_seq})
+
+
+async def commit_entities(writer: BulkWriter, draft: Draft, adopted: Adopted[Entity]) -> None:
+    overlays = [(element, entity_properties(entity)) for element, entity in adopted]
+    labels = draft_steps.extended_node_labels(writer.graph.state.node_labels, draft.entities.edits())
+    update = {"next_entity_seq": draft.next_entity_seq, "node_labels": labels}
+    await writer.commit_entities(draft, _overlay_steps(ENTITIES, overlays), update)
+
+
+async def commit_facts(
+    writer: BulkWriter, draft: Draft, adopted: Adopted[TrackedFact], stand_ins: Sequence[Episode]
+) -> None:
+    """Commit the facts, and create the episodes that stand in for their missing sources."""
+    graph = writer.graph
+    overlays = [(element, fact_properties(fact)) for element, fact in adopted]
+    counts = await writer.recount(draft)
+    counts = replace(counts, mentions=await _without_stored_mentions(graph, counts.mentions))
+    steps = [_stand_in_step(stand_ins), *_overlay_steps(FACTS, overlays)]
+    update = {"next_fact_seq": draft.next_fact_seq, "next_job_seq": graph.state.next_job_seq + len(stand_ins)}
+    await writer.commit_facts(draft, counts, steps, update)
+
+
+async def commit_communities(writer: BulkWriter, adopted: Adopted[StoredCommunity]) -> None:
+    overlays = [(element, snapshot.community_properties(community)) for element, community in adopted]
+    await writer.commit(_overlay_steps(COMMUNITIES, overlays))
+
+
+async def _without_stored_mentions(graph: GroupGraph, mentions: Mapping[Pair, int]) -> dict[Pair, int]:
     query = (
         "UNWIND $keys AS pair MATCH (p:Episodic) WHERE p.uuid = pair[0] WITH pair, p"
         " MATCH (p)-[:MENTIONS]->(n) WHERE n.uuid = pair[1] RETURN pair"
@@ -118,12 +158,12 @@ async def without_stored_mentions(graph: GroupGraph, mentions: Mapping[Pair, int
     return {pair: sign for pair, sign in mentions.items() if pair not in stored}
 
 
-def stand_in_step(episodes: Sequence[Episode]) -> Step:
+def _stand_in_step(episodes: Sequence[Episode]) -> Step:
     rows = [numbered_episode_properties(episode) | {foreign_attributes.NAMES: []} for episode in episodes]
     return Step("CREATE (p:Episodic) SET p = row", rows)
 
 
-def overlay_steps(kind: Kind, overlays: Sequence[tuple[Element, Properties]]) -> list[Step]:
+def _overlay_steps(kind: Kind, overlays: Sequence[tuple[Element, Properties]]) -> list[Step]:
     """Return the steps that add our properties to each element.
 
     A value that one of them would overwrite is kept beside it.

@@ -7,20 +7,23 @@ import asyncio
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from app.domain.export_format import EpisodeEntry, JobEntry
+from app.domain.export_format import EpisodeEntry, JobEntry, StoredCommunity, StoredTag
 from app.domain.model.jobs import JobInput, JobStatus, Task
+from app.domain.model.ontology import StoredOntology
 from app.domain.model.records import Entity, Episode
 from app.domain.model.tracked_fact import TrackedFact
+from app.domain.model.vectors import Vector
 from app.domain.rules.draft import Draft, Edit
 from app.domain.rules.entity_stats import EntityStats
 from app.store.graph import lookup
 from app.store.graph.client import GroupGraph
 from app.store.graph.codec import EPISODE, numbered_episode_properties
-from app.store.graph.lookup import EPISODES
+from app.store.graph.lookup import ENTITIES, EPISODES, FACTS
 from app.store.graph.statement import Step, run_steps
 from app.store.records import entities, entity_stats, jobs, tags
 from app.store.redis.connection import unavailable
-from app.store.write import draft_steps
+from app.store.transfer import foreign_attributes, snapshot
+from app.store.write import draft_steps, ontologies
 from app.store.write.commit import Plan
 
 _TAGGING_WINDOW = 500
@@ -46,9 +49,13 @@ class BulkWriter:
         own = {name: value for name, value in update.items() if hasattr(state, name)}
         self.graph = replace(self.graph, state=replace(state, **own, revision=state.revision + 1))  # type: ignore[arg-type]
 
-    async def add_episodes(self, entries: Sequence[EpisodeEntry], also: Sequence[Step]) -> None:
+    async def add_episodes(
+        self, entries: Sequence[EpisodeEntry], attributes: foreign_attributes.ByUuid
+    ) -> None:
         rows = [numbered_episode_properties(e.record) | {"next_place": e.next_place} for e in entries]
-        await self.commit([Step("CREATE (p:Episodic) SET p = row", rows), *also])
+        await self.commit(
+            [Step("CREATE (p:Episodic) SET p = row", rows), *foreign_attributes.steps(EPISODES, attributes)]
+        )
 
     async def add_jobs(self, entries: Sequence[JobEntry], episodes: Mapping[str, Episode]) -> None:
         rows = []
@@ -61,12 +68,16 @@ class BulkWriter:
         await self.commit([Step("CREATE (j:MemoryJob) SET j = row", rows)])
 
     async def add_entities(
-        self, records: Sequence[Entity], vectors: draft_steps.Vectors, also: Sequence[Step]
+        self, records: Sequence[Entity], vectors: draft_steps.Vectors, attributes: foreign_attributes.ByUuid
     ) -> None:
         draft = self.draft_of_entities(records)
         edits = draft.entities.edits()
         labels = draft_steps.extended_node_labels(self.graph.state.node_labels, edits)
-        steps = [*draft_steps.entity_steps(edits, vectors, labels), *tags.link_steps(draft), *also]
+        steps = [
+            *draft_steps.entity_steps(edits, vectors, labels),
+            *tags.link_steps(draft),
+            *foreign_attributes.steps(ENTITIES, attributes),
+        ]
         await self.commit_entities(draft, steps, {"node_labels": labels})
 
     def draft_of_entities(self, records: Iterable[Entity]) -> Draft:
@@ -100,9 +111,12 @@ class BulkWriter:
             self.graph, draft, frozenset(uuid for uuid, facts in rows if not facts)
         )
 
-    async def add_facts(self, draft: Draft, vectors: draft_steps.Vectors, also: Sequence[Step]) -> None:
+    async def add_facts(
+        self, draft: Draft, vectors: draft_steps.Vectors, attributes: foreign_attributes.ByUuid
+    ) -> None:
         created = await asyncio.to_thread(draft_steps.fact_steps, draft.facts.edits(), vectors)
-        await self.commit_facts(draft, await self.recount(draft), [*created, *also], {})
+        steps = [*created, *foreign_attributes.steps(FACTS, attributes)]
+        await self.commit_facts(draft, await self.recount(draft), steps, {})
 
     async def commit_facts(
         self, draft: Draft, counts: entity_stats.Recount, steps: Sequence[Step], update: Mapping[str, object]
@@ -112,7 +126,25 @@ class BulkWriter:
         count = self.graph.state.fact_count + len(draft.facts.current)
         await self.commit([*steps, *links, *stat_steps], {**update, "fact_count": count})
 
-    async def link_episode_tags(self) -> None:
+    async def name_tags(self, records: Iterable[StoredTag]) -> None:
+        await self.commit([snapshot.tag_naming_step(records)])
+
+    async def add_communities(
+        self, records: Iterable[StoredCommunity], vectors: Mapping[str, Vector]
+    ) -> None:
+        await self.commit([snapshot.community_creation_step(records, vectors)])
+
+    async def add_ontology(self, record: StoredOntology) -> None:
+        plan = Plan.on(self.graph)
+        ontologies.save(plan, record)
+        await self.commit(plan.steps, plan.group_update)
+
+    async def finish_tags(self) -> None:
+        """Link the episodes to their tags, and remove the tags that nothing carries."""
+        await self._link_episode_tags()
+        await self.commit([snapshot.UNUSED_TAGS_STEP])
+
+    async def _link_episode_tags(self) -> None:
         """Link the episodes to their tags. An unfinished job links its own episode when it is done."""
         async for rows in lookup.scan(self.graph, EPISODES, "n.record", window=_TAGGING_WINDOW):
             tagged = [episode for (record,) in rows if (episode := EPISODE.load(record)).tags]
