@@ -1,4 +1,4 @@
-"""Keeps and reads the audit trail of each group.
+"""This module keeps and reads the audit trail of each group.
 
 A commit stores its own events on the group's node, so no crash can part a change from them. They are
 copied to the trail right after it, and again before anything overwrites or deletes that node.

@@ -10,10 +10,10 @@ from app.domain.model.tracked_fact import TrackedFact
 from app.domain.rules import revision
 from app.domain.rules.identity import resolve_entity
 from app.domain.rules.revision import Revision, Triple
-from app.extraction.builtin.ends import guess_ends
+from app.extraction.builtin.endpoints import guess_endpoints
 from app.store.records import entities, episodes
+from app.store.records.episodes import episodes_step
 from app.store.write.commit import Plan
-from app.store.write.ontologies import episodes_step
 from app.text.names import MAX_NAME_CHARS, collapse_spacing
 
 _MAX_VALUE_WORDS = 6
@@ -38,11 +38,16 @@ async def reword(plan: Plan, uuid: str, wanted: Revision) -> str:
         if source.expires_at is not None:  # New words do not prolong what was to expire.
             episode = replace(episode, expires_at=source.expires_at, expires_approved=source.expires_approved)
     proposed = await asyncio.to_thread(_triples, [old, *twins], episode.content)
-    names = {end.name for t in proposed for end in (t.subject, t.object) if isinstance(end, ProposedEntity)}
+    names = {
+        endpoint.name
+        for t in proposed
+        for endpoint in (t.subject, t.object)
+        if isinstance(endpoint, ProposedEntity)
+    }
     draft.load_entities(await entities.named(plan.graph, names, names))
 
-    def resolved(end: EntityRef | ProposedEntity) -> EntityRef:
-        return end if isinstance(end, EntityRef) else resolve_entity(draft, end)
+    def resolved(endpoint: EntityRef | ProposedEntity) -> EntityRef:
+        return endpoint if isinstance(endpoint, EntityRef) else resolve_entity(draft, endpoint)
 
     triples = (
         Triple(resolved(t.subject), t.relation, resolved(t.object), t.state, t.change) for t in proposed
@@ -54,8 +59,8 @@ async def reword(plan: Plan, uuid: str, wanted: Revision) -> str:
 
 def _triples(statement: Sequence[TrackedFact], text: str) -> list[_ProposedTriple]:
     """Carry over each triple that the new text still states. If it states none, guess one from its names."""
-    subject, relation, object_ = guess_ends(text)
-    reads_alike = relation == guess_ends(statement[0].text)[1]
+    subject, relation, object_ = guess_endpoints(text)
+    reads_alike = relation == guess_endpoints(statement[0].text)[1]
     carried = []
     for fact in statement:
         value = _value_in_place_of(fact.object.name, fact.text, text)

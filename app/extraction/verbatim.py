@@ -8,7 +8,7 @@ from app.domain.model.authority import Source
 from app.domain.model.jobs import ExternalFact
 from app.domain.model.proposal import Proposal, ProposedEntity, ProposedFact
 from app.domain.model.records import Change, Episode
-from app.extraction.builtin.ends import guess_ends, names_in
+from app.extraction.builtin.endpoints import guess_endpoints, names_in
 from app.text.names import DEFAULT_RELATION, name_key
 from app.text.sentences import sentence_spans
 from app.text.terms import text_terms
@@ -48,7 +48,7 @@ def _endpoints(fact: ExternalFact) -> tuple[ProposedEntity, str, ProposedEntity]
         return ProposedEntity(fact.subject), DEFAULT_RELATION, ProposedEntity(fact.object)
     given = fact.subject or fact.object
     if given is None:
-        return guess_ends(fact.content)
+        return guess_endpoints(fact.content)
     known = ProposedEntity(given)
     other = next((name for name in names_in(fact.content) if name_key(name.name) != name_key(given)), known)
     return (known, DEFAULT_RELATION, other) if fact.subject else (other, DEFAULT_RELATION, known)

@@ -13,7 +13,7 @@ from app.domain.model.records import Change, Episode
 from app.domain.model.scope import Actor
 from app.domain.model.vectors import Vector
 from app.domain.rules import erasure
-from app.domain.rules.assertion import Statement, assert_statements
+from app.domain.rules.assertion import Assertion, assert_facts
 from app.domain.rules.draft import Draft
 from app.domain.rules.identity import resolve_entity
 from app.extraction.changes.utterances import read
@@ -40,11 +40,11 @@ async def absorb(
     batch = [item for item in batch if item.job.uuid in unfinished]
     await load_named_entities(plan, [fact for item in batch for fact in item.proposal.facts])
     sessions = {item.episode.session_id for item in batch if item.episode.session_id and not item.verbatim}
-    next_places = await episodes.next_places(plan.graph, sessions)
-    statements = await asyncio.to_thread(_statements, plan, batch, next_places)
-    await _load_related_facts(plan, [statement for stated in statements for statement in stated])
+    next_positions = await episodes.next_positions(plan.graph, sessions)
+    assertions = await asyncio.to_thread(_assertions, plan, batch, next_positions)
+    await _load_related_facts(plan, [assertion for stated in assertions for assertion in stated])
     replaced = [await _load_replaced(plan, item.episode) if item.order.replaces else [] for item in batch]
-    authors = await asyncio.to_thread(_assert, plan.draft, zip(batch, statements, replaced, strict=True))
+    authors = await asyncio.to_thread(_assert, plan.draft, zip(batch, assertions, replaced, strict=True))
     await rivals.settle(plan, authors, vectors)
     finished = (
         replace(item.job, rejected=item.proposal.rejected, usage=item.job.usage + item.proposal.usage)
@@ -54,13 +54,13 @@ async def absorb(
 
 
 def _assert(
-    draft: Draft, batch: Iterable[tuple[Extracted, list[Statement], list[Episode]]]
+    draft: Draft, batch: Iterable[tuple[Extracted, list[Assertion], list[Episode]]]
 ) -> dict[str, Actor]:
-    """Assert each job's statements in place of the episodes that it replaces. Return each fact's author."""
+    """Store each job's assertions in place of the episodes that it replaces. Return each fact's author."""
     authors: dict[str, Actor] = {}
     for item, stated, replaced in batch:
         draft.actor = item.order.actor
-        uuids = assert_statements(draft, stated, frozenset(episode.uuid for episode in replaced))
+        uuids = assert_facts(draft, stated, frozenset(episode.uuid for episode in replaced))
         authors |= dict.fromkeys(uuids, item.order.actor)
         for episode in replaced:
             erasure.remove_episode(draft, episode, reopen=True)
@@ -68,37 +68,40 @@ def _assert(
     return authors
 
 
-def _statements(
-    plan: Plan, batch: Sequence[Extracted], next_places: dict[str, int | None]
-) -> list[list[Statement]]:
-    statements, placed = [], []
+def _assertions(
+    plan: Plan, batch: Sequence[Extracted], next_positions: dict[str, int | None]
+) -> list[list[Assertion]]:
+    assertions, advanced = [], []
     for item in batch:
         episode, first = item.episode, None
         if not item.verbatim:
-            first = positions.first_place(episode, next_places.get(episode.session_id or ""))
+            first = positions.first_position(episode, next_positions.get(episode.session_id or ""))
             if episode.session_id is not None:
-                next_places[episode.session_id] = following = (
-                    positions.place_of(first, len(episode.content)) + 1
+                next_positions[episode.session_id] = following = (
+                    positions.position_of(first, len(episode.content)) + 1
                 )
-                placed.append((episode.uuid, following))
-        statements.append(
+                advanced.append((episode.uuid, following))
+        assertions.append(
             [
-                Statement(
+                Assertion(
                     episode,
                     fact if item.verbatim else _without_borrowed_changes(fact, episode),
                     resolve_entity(plan.draft, fact.subject),
                     resolve_entity(plan.draft, fact.object),
-                    None if first is None else positions.place_of(first, fact.start),
+                    None if first is None else positions.position_of(first, fact.start),
                 )
                 for fact in item.proposal.facts
             ]
         )
-    plan.steps.append(episodes.next_place_step(placed))
-    return statements
+    plan.steps.append(episodes.next_position_step(advanced))
+    return assertions
 
 
 def _without_borrowed_changes(fact: ProposedFact, episode: Episode) -> ProposedFact:
-    """Only the author's own word contradicts a fact, whatever a model makes of the passage."""
+    """Return the fact without its contradictions, unless its author asserts it in their own words.
+
+    What a model makes of the passage does not count.
+    """
     if not fact.contradicted_uuids:
         return fact
     passage = read(episode.content[fact.start : fact.end], episode.speaker, episode.role)
@@ -106,17 +109,17 @@ def _without_borrowed_changes(fact: ProposedFact, episode: Episode) -> ProposedF
     return fact if is_asserted and not fact.quoted else replace(fact, contradicted_uuids=())
 
 
-async def _load_related_facts(plan: Plan, statements: Sequence[Statement]) -> None:
+async def _load_related_facts(plan: Plan, assertions: Sequence[Assertion]) -> None:
     known = plan.draft.entities.stored
-    about_known = [statement for statement in statements if statement.subject.uuid in known]
-    repeatable = (statement.identity for statement in about_known if statement.object.uuid in known)
+    about_known = [assertion for assertion in assertions if assertion.subject.uuid in known]
+    repeatable = (assertion.identity for assertion in about_known if assertion.object.uuid in known)
     await load_facts(plan, await facts.tracked_with_identity(plan.graph, repeatable))
-    proposals = [statement.proposed for statement in statements]
+    proposals = [assertion.proposed for assertion in assertions]
     named = {
         uuid for fact in proposals for uuid in (fact.duplicate_of_uuid, *fact.contradicted_uuids) if uuid
     }
     await load_statements(plan, await facts.tracked_by_uuid(plan.graph, named))
-    changes = [(s.timeline, s.starts_at) for s in about_known if s.proposed.change is not Change.NONE]
+    changes = [(a.timeline, a.starts_at) for a in about_known if a.proposed.change is not Change.NONE]
     changing = {timeline for timeline, _ in changes}
     # A restatement can raise a stored state's authority, which unsettles its timeline from its own start.
     restated = [
@@ -126,7 +129,7 @@ async def _load_related_facts(plan: Plan, statements: Sequence[Statement]) -> No
     ]
     await load_timelines(plan, [*changes, *restated])
     plain_states = (
-        (s.timeline, s.starts_at) for s in about_known if s.proposed.state and s.timeline not in changing
+        (a.timeline, a.starts_at) for a in about_known if a.proposed.state and a.timeline not in changing
     )
     await load_timelines(plan, plain_states, changes_only=True)
 

@@ -32,7 +32,7 @@ class JobHandler(Protocol):
     runs_alone: bool
 
     async def run(self, graph: GroupGraph, tasks: Sequence[Task]) -> None:
-        """Commits the work together with `jobs.finish_step`, or raises and commits nothing."""
+        """Commit the work together with `jobs.finish_step`, or raises and commits nothing."""
 
 
 class JobRunner:
@@ -61,12 +61,12 @@ class JobRunner:
         return True
 
     async def _take_back_attempts(self, graph: GroupGraph) -> None:
-        """An outage is a postponement and not an attempt, which the store can be told only afterwards.
+        """Take back the attempts that an outage cut short, which the store can be told only afterwards.
 
         The claim or the commit may have gone through unseen. A job that is finished stays so.
         """
         if postponed := self._postponed.get(graph.group_id):
-            with using_reserve():  # Or a full store would keep a job that forgets from its turn.
+            with using_reserve():  # Or a full store would never start a job that forgets.
                 await jobs.requeue(graph, postponed)
             self._postponed.pop(graph.group_id, None)
 

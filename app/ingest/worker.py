@@ -46,7 +46,7 @@ class Worker:
             await asyncio.shield(batch)
 
     async def drain(self, seconds: float) -> None:
-        """Starts nothing more, and lets running batches commit. What is cut off runs again elsewhere."""
+        """Start nothing more, and lets running batches commit. What is cut off runs again elsewhere."""
         self._draining = True
         if self._batches:
             await asyncio.wait(self._batches, timeout=seconds)
@@ -56,7 +56,7 @@ class Worker:
             await asyncio.wait(self._batches, timeout=_RELEASE_SECONDS)
 
     async def sweep_forever(self) -> None:
-        """Finds the jobs whose wake-up was lost, whose worker died, or whose retry has come due."""
+        """Find the jobs whose wake-up was lost, whose worker died, or whose retry has come due."""
         watched: set[str] = set()
         until_full_sweep, swept_generation = 0, -1
         while True:
@@ -73,7 +73,7 @@ class Worker:
             await asyncio.sleep(_SWEEP_SECONDS)
 
     async def _sweep(self, group_ids: set[str]) -> set[str]:
-        """Returns the groups to look at again."""
+        """Return the groups to look at again."""
         backlogs, unreadable = {}, set()
         for group_id in group_ids:
             try:

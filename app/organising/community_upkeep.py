@@ -1,4 +1,4 @@
-"""Rewrites a community in the same commit that deletes, ends or moves a fact behind its words."""
+"""This module rewrites a community in the same commit that deletes, ends or moves a fact behind its words."""
 
 from collections.abc import Mapping
 

@@ -16,7 +16,7 @@ from app.domain.model.records import Entity, EntityRef, Episode
 from app.domain.model.scope import Actor
 from app.domain.model.tracked_fact import TrackedFact
 from app.domain.rules import erasure
-from app.domain.rules.assertion import Statement, assert_statement
+from app.domain.rules.assertion import Assertion, assert_fact
 from app.domain.rules.draft import Draft
 from app.domain.rules.identity import resolve_entity
 from app.organising.active_ontologies import ActiveOntologies, ActiveOntology
@@ -107,15 +107,15 @@ async def state_links(plan: Plan, ontology: ActiveOntology, mentioned: Sequence[
     draft.load_entities(
         await entities.named(plan.graph, {name for c in endpoints for name in index.names_for(c)})
     )
-    statements = [_statement(draft, index, entity, link, evidence[link]) for entity, link in wanted]
+    assertions = [_assertion(draft, index, entity, link, evidence[link]) for entity, link in wanted]
     stored = draft.entities.stored.keys()
-    repeatable = (s.identity for s in statements if stored >= {s.subject.uuid, s.object.uuid})
+    repeatable = (a.identity for a in assertions if stored >= {a.subject.uuid, a.object.uuid})
     await load_facts(plan, await facts.tracked_with_identity(plan.graph, repeatable))
     with _on_its_own_authority(draft):
-        for statement in statements:
-            same = draft.facts_with_identity(statement.identity)
-            if not any(statement.episode.uuid in fact.episode_uuids for fact in same):
-                assert_statement(draft, statement)
+        for assertion in assertions:
+            same = draft.facts_with_identity(assertion.identity)
+            if not any(assertion.episode.uuid in fact.episode_uuids for fact in same):
+                assert_fact(draft, assertion)
 
 
 async def _evidence(plan: Plan, ontology: ActiveOntology, links: Iterable[Link]) -> dict[Link, Episode]:
@@ -128,7 +128,7 @@ async def _evidence(plan: Plan, ontology: ActiveOntology, links: Iterable[Link])
     return {link: stored[uuid] for link, uuid in uuids.items() if uuid in stored}
 
 
-def _statement(draft: Draft, index: OntologyIndex, entity: Entity, link: Link, episode: Episode) -> Statement:
+def _assertion(draft: Draft, index: OntologyIndex, entity: Entity, link: Link, episode: Episode) -> Assertion:
     matched = index.matches(entity)
     subject, object_ = (
         entity.ref if concept in matched else _entity_for(draft, index.names_for(concept))
@@ -143,7 +143,7 @@ def _statement(draft: Draft, index: OntologyIndex, entity: Entity, link: Link, e
         start=start,
         end=end,
     )
-    return Statement(episode, proposed, subject, object_, None)
+    return Assertion(episode, proposed, subject, object_, None)
 
 
 def _entity_for(draft: Draft, names: Sequence[str]) -> EntityRef:

@@ -16,6 +16,7 @@ from app.organising.child_process import ChildProcesses
 from app.organising.ontology_index import spell_out
 from app.organising.ontology_jobs import OntologyJobs
 from app.store.graph.groups import Groups
+from app.store.records.episodes import episodes_step
 from app.store.redis import aof_rewrite
 from app.store.write import ontologies
 from app.store.write.commit import Committer, Plan
@@ -109,7 +110,7 @@ async def _with_episodes(plan: Plan, stored: StoredOntology) -> StoredOntology:
     same = old is not None and _spelled(old) == _spelled(stored)
     if not same or len(await ontologies.episode_headers(plan.graph, kept)) < len(kept):
         episodes = _episodes(plan, stored.ontology)
-        plan.steps.append(ontologies.episodes_step(episodes))
+        plan.steps.append(episodes_step(episodes))
         kept, retired = tuple(episode.uuid for episode in episodes), (*retired, *kept)
     highest = await ontologies.highest_authority(plan.graph, retired)
     plan.draft.actor.require_authority(highest, "Taking back the facts of the group's ontology")

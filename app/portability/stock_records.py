@@ -118,7 +118,7 @@ def fact(draft: Draft, element: Element, episodes: Sequence[Episode]) -> Tracked
         expired_at=expired_at,
         evidence=(replace(first, recorded_at=created_at), *later),
         endings=() if invalid_at is None else (Ending(invalid_at),),
-        place=positions.place_of(positions.first_place(episodes[0], None), first.start),
+        place=positions.position_of(positions.first_position(episodes[0], None), first.start),
     )
     return replace(adopted, history=_history(adopted))
 

@@ -49,7 +49,7 @@ class OnnxEmbedder:
                 batch = [texts[row] for row in rows]
                 matrix[rows] = await loop.run_in_executor(self._bulk_threads, self._encode, batch)
 
-        # A call queues only a few batches at a time, so concurrent calls take turns.
+        # A call queues only a few batches at a time, so concurrent calls alternate.
         await asyncio.gather(*(fill() for _ in range(self._batches_at_once)))
         return matrix
 

@@ -9,7 +9,7 @@ from app.domain.model.proposal import ProposedEntity, ProposedFact
 from app.domain.model.records import Change, EntityRef, Episode, new_uuid
 from app.domain.model.scope import Actor
 from app.domain.rules import erasure
-from app.domain.rules.assertion import Statement, assert_statements
+from app.domain.rules.assertion import Assertion, assert_facts
 from app.domain.rules.draft import Draft
 
 
@@ -39,8 +39,8 @@ class Group:
             **episode or {},
         )
         text = f"Dana is in {objects[0]}."
-        statements = [
-            Statement(
+        assertions = [
+            Assertion(
                 stored,
                 ProposedFact(
                     subject=ProposedEntity("Dana"),
@@ -53,7 +53,7 @@ class Group:
             )
             for name in objects
         ]
-        assert_statements(self.draft, statements)
+        assert_facts(self.draft, assertions)
         self.episodes.append(stored)
         return self.supported_by(stored)[-1]
 

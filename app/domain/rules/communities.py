@@ -39,8 +39,10 @@ class Description:
 
 def describe(central: Sequence[Fact], now: datetime) -> Description:
     """Name a community by its commonest endpoints, and quote its first facts, which are the most central."""
-    ends = Counter(end.name for fact in central for end in (fact.source_entity, fact.target_entity))
-    name = ", ".join(name for name, _ in ends.most_common(_NAMED_MEMBERS))
+    endpoints = Counter(
+        endpoint.name for fact in central for endpoint in (fact.source_entity, fact.target_entity)
+    )
+    name = ", ".join(name for name, _ in endpoints.most_common(_NAMED_MEMBERS))
     first, *rest = statements(central, now)
     summary = shortened(first, MAX_SUMMARY_CHARS)
     for text in rest[: _QUOTED_FACTS - 1]:

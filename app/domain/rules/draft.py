@@ -14,7 +14,10 @@ from app.text.spellings import spelling_key
 
 @dataclass(frozen=True, slots=True)
 class Edit[T]:
-    """`before` is None for a new record, and `after` for a deleted one."""
+    """An edit is one record before and after a change.
+
+    `before` is None for a new record, and `after` for a deleted one.
+    """
 
     before: T | None
     after: T | None

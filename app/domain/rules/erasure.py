@@ -127,19 +127,19 @@ def _follower(draft: Draft, gone: _Gone, fact: TrackedFact, *, ended_only: bool)
     return None
 
 
-def settle_entities(draft: Draft, tallies: Mapping[str, EntityStats]) -> None:
+def settle_entities(draft: Draft, stats: Mapping[str, EntityStats]) -> None:
     """Remove the entities without facts, give the rest their facts' tags, and clear stale summaries."""
     withdrawn_from = {uuid for fact in withdrawn_facts(draft) for uuid in fact.end_uuids}
     for entity in list(draft.entities.current.values()):
-        tally = tallies.get(entity.uuid)
-        if tally is None and (
+        own = stats.get(entity.uuid)
+        if own is None and (
             entity.uuid in draft.entities.stored or entity.uuid in draft.declared_entity_uuids
         ):
             continue
-        if tally is None or not tally.relation_count:
+        if own is None or not own.relation_count:
             del draft.entities.current[entity.uuid]
             continue
         summary = "" if entity.uuid in withdrawn_from else entity.summary
-        settled = replace(entity, tags=tuple(sorted(tally.tags)), summary=summary)
+        settled = replace(entity, tags=tuple(sorted(own.tags)), summary=summary)
         if settled != entity:
             draft.put_entity(settled)

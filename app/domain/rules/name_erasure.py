@@ -31,7 +31,7 @@ def episode_words(episode: Episode) -> set[str]:
 
 
 class NameSupport:
-    """Gathers, from an entity's remaining facts, which words of its names are still said."""
+    """This class gathers, from an entity's remaining facts, which words of its names are still said."""
 
     def __init__(self, entity: Entity, withdrawn_words: set[str]) -> None:
         self.entity = entity
@@ -81,8 +81,8 @@ def rename_endpoints(draft: Draft, renamed: Iterable[Entity]) -> None:
     """Put the new names in the draft's facts and their history. No claim changes, so any actor may."""
     refs = {entity.uuid: entity.ref for entity in renamed}
 
-    def current(ends: tuple[EntityRef, EntityRef]) -> tuple[EntityRef, EntityRef]:
-        return refs.get(ends[0].uuid, ends[0]), refs.get(ends[1].uuid, ends[1])
+    def current(endpoints: tuple[EntityRef, EntityRef]) -> tuple[EntityRef, EntityRef]:
+        return refs.get(endpoints[0].uuid, endpoints[0]), refs.get(endpoints[1].uuid, endpoints[1])
 
     for fact in [fact for fact in draft.facts.current.values() if not fact.end_uuids.isdisjoint(refs)]:
         subject, object_ = current((fact.subject, fact.object))

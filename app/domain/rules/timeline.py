@@ -185,7 +185,7 @@ def _agree(first: TrackedFact, second: TrackedFact) -> bool:
 
 
 def _overlap_matters(first: TrackedFact, second: TrackedFact, now: datetime) -> bool:
-    """A conflict is open only while both facts could still be taken as true."""
+    """Return whether both facts could still be taken as true, since a conflict is open only then."""
     moment = max(now, first.valid_at, second.valid_at)
     return first.outlasts(moment) and second.outlasts(moment)
 

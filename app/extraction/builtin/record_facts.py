@@ -9,7 +9,7 @@ from app.domain.model.vocabulary import Vocabulary
 from app.extraction.blocks.block import Field, RecordBlock, TextBlock, marked
 from app.extraction.blocks.fields import is_name_sized, is_status
 from app.extraction.blocks.wording import ID, RECORD_STATE, fields_text, labelled
-from app.extraction.builtin.ends import names_in
+from app.extraction.builtin.endpoints import names_in
 from app.extraction.builtin.relations import relation_from
 from app.extraction.builtin.subjects import entity_called, speaker_of
 from app.extraction.names.labels import label_of_noun

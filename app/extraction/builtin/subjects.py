@@ -5,7 +5,7 @@ from dataclasses import replace
 from app.domain.model.proposal import ProposedEntity
 from app.domain.model.records import Role
 from app.extraction.blocks.block import Context
-from app.extraction.builtin.ends import names_in
+from app.extraction.builtin.endpoints import names_in
 from app.extraction.builtin.entities import clean_name, speaker_entity
 
 _UNREADABLE = "record"

@@ -53,7 +53,10 @@ def new_commit_id() -> str:
 
 
 class GraphClient:
-    """Runs Cypher on a graph by name. Only the store itself uses it; everything else has a `GroupGraph`."""
+    """This class runs Cypher on a graph by name.
+
+    Only the store itself uses it; everything else has a `GroupGraph`.
+    """
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
@@ -138,7 +141,10 @@ class GraphClient:
 
 @dataclass(frozen=True, slots=True)
 class GroupGraph:
-    """A group's graph as one caller opened it. A record that one read sees may be gone by the next."""
+    """This is a group's graph as one caller opened it.
+
+    A record that one read sees may be gone by the next.
+    """
 
     scope: Scope
     state: GroupState
@@ -167,12 +173,12 @@ class GroupGraph:
         return rows_of(await self.client.read(self.group_id, query, params))
 
     async def read_each(self, query: str, keys: Iterable[object], **params: object) -> list[Row]:
-        """Runs a query over `$keys`, a bounded number at a time."""
+        """Run a query over `$keys`, a bounded number at a time."""
         chunks = batched(keys, _KEYS_PER_QUERY)
         return [row for chunk in chunks for row in await self.read(query, keys=chunk, **params)]
 
     async def write(self, query: str, params: Params, *, guard: str = "true") -> list[Row]:
-        """Runs `query` atomically, with `g` bound to the group's node, if that is still the same group.
+        """Run `query` atomically, with `g` bound to the group's node, if that is still the same group.
 
         The query must return a row whenever it ran: no rows means that the guard failed.
         """

@@ -44,7 +44,7 @@ class Json[T]:
         return await asyncio.to_thread(lambda: [self.load(text) for text in texts])
 
 
-CARD, TRACKED_FACT = Json(Fact), Json(TrackedFact)
+FACT_VIEW, TRACKED_FACT = Json(Fact), Json(TrackedFact)
 ENTITY, EPISODE = Json(Entity), Json(Episode)
 JOB, JOB_INPUT, PROPOSAL = Json(Job), Json(JobInput), Json(Proposal)
 REJECTIONS = Json(tuple[Rejection, ...])
@@ -63,7 +63,7 @@ def stamp(group_id: str, created_at: datetime) -> Properties:
 
 def fact_properties(fact: TrackedFact) -> Properties:
     """Return all of a fact's properties but its vectors. A null removes a property."""
-    card, terms = fact.view(), _fact_terms(fact)
+    view, terms = fact.view(), _fact_terms(fact)
     return stamp(fact.group_id, fact.created_at) | {
         "uuid": fact.uuid,
         "source_node_uuid": fact.subject.uuid,
@@ -73,17 +73,17 @@ def fact_properties(fact: TrackedFact) -> Properties:
         "episodes": list(fact.episode_uuids),
         "expired_at": _written(fact.expired_at),
         "valid_at": _written(fact.valid_at),
-        "invalid_at": _written(card.invalid_at),
-        "reference_time": _written(card.reference_time),
+        "invalid_at": _written(view.invalid_at),
+        "reference_time": _written(view.reference_time),
         "seq": fact.seq,
         "approved": fact.approved,
-        "card": CARD.dump(card),
+        "card": FACT_VIEW.dump(view),
         "record": TRACKED_FACT.dump(fact),
         "terms": " ".join(terms),
         "marks": " ".join(dict.fromkeys(_fact_tokens(fact))),
         "place": fact.place,
         "created_us": to_micros(fact.created_at),
-        "invalid_us": None if card.invalid_at is None else to_micros(card.invalid_at),
+        "invalid_us": None if view.invalid_at is None else to_micros(view.invalid_at),
         FEATURES_PROPERTY: dump_features(fact, len(terms)),
         filter_tokens.NUMBERS_PROPERTY: filter_tokens.dump_numbers(fact),
     }
@@ -113,10 +113,10 @@ def _fact_tokens(fact: TrackedFact) -> list[str]:
         *map(lookup_tokens.episode, fact.episode_uuids),
         *map(lookup_tokens.tag, fact.tags),
         *map(lookup_tokens.session, fact.session_ids),
-        *(mark for ref in fact.external_refs for mark in lookup_tokens.external_refs(ref)),
+        *(token for ref in fact.external_refs for token in lookup_tokens.external_refs(ref)),
         *(lookup_tokens.ended_by(ending.by_fact) for ending in fact.endings if ending.by_fact),
         *(lookup_tokens.conflict(conflict_uuid(fact.uuid, rival)) for rival in fact.rival_uuids),
-        *(mark for mark, applies in flags.items() if applies),
+        *(token for token, applies in flags.items() if applies),
         *lookup_tokens.for_curation(fact),
         *rule_tokens.tokens_of(fact),
         *filter_tokens.tokens_of(fact),

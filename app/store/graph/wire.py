@@ -1,4 +1,4 @@
-"""Parameters into a query, and FalkorDB's compact reply into rows."""
+"""This module writes parameters into a query, and reads FalkorDB's compact reply into rows."""
 
 import math
 from collections.abc import Mapping
@@ -23,7 +23,7 @@ def with_params(query: str, params: Params) -> str:
 
 
 def _literal(value: object) -> str:
-    """Refuses every other type, which falkordb's client would paste in unquoted."""
+    """Return a value as Cypher. Refuse an unknown type, which falkordb's client would paste in unquoted."""
     match value:
         case str():
             if "\0" in value:
@@ -66,7 +66,7 @@ def columns_of(reply: list[Any]) -> list[str]:
 
 
 def _value(cell: list[Any]) -> Any:
-    """Our queries return properties, never whole nodes or edges."""
+    """Decode one cell. Our queries return properties, never whole nodes or edges."""
     kind, value = cell
     if kind < _BOOLEAN:
         return value

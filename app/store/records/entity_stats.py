@@ -21,7 +21,7 @@ from app.store.graph.statement import Step
 class Recount:
     """A recount holds the stats that a draft's entities will have once it is committed."""
 
-    tallies: dict[str, EntityStats]
+    stats: dict[str, EntityStats]
     before: dict[str, EntityStats]  # Of those that are stored.
     mentions: dict[Pair, int]  # +1 or -1 for each (episode, entity) link that appears or goes.
 
@@ -51,8 +51,8 @@ async def recount(graph: GroupGraph, draft: Draft, fresh_episode_uuids: frozense
     )
     neighbours = await _crossings(graph, shift.neighbours, neighbour_queries)
     mentions = await _crossings(graph, shift.mentions, mention_queries)
-    tallies = await asyncio.to_thread(stat_rules.shifted, stored, shift, neighbours, mentions)
-    return Recount(tallies, stored, mentions)
+    shifted = await asyncio.to_thread(stat_rules.shifted, stored, shift, neighbours, mentions)
+    return Recount(shifted, stored, mentions)
 
 
 def _pair_queries(
@@ -80,7 +80,7 @@ async def _crossings(graph: GroupGraph, moves: Counter[Pair], queries: Mapping[P
 def edits(draft: Draft, counts: Recount) -> dict[str, Edit[EntityStats]]:
     """Return each entity's stats before and after the draft. The draft's entities must be settled."""
     stored, current = draft.entities.stored, draft.entities.current
-    kept = {uuid: stats for uuid, stats in counts.tallies.items() if uuid in current}
+    kept = {uuid: stats for uuid, stats in counts.stats.items() if uuid in current}
     gone = [uuid for uuid in stored if uuid not in current]
     # An entity that is removed without losing a fact had no facts, so no count changes.
     return {

@@ -1,6 +1,6 @@
-"""These functions read episodes, and the positions at which their sessions go on."""
+"""These functions read and store episodes, and the positions at which their sessions go on."""
 
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Sequence
 from datetime import datetime
 
 from pydantic_core import to_json
@@ -11,7 +11,7 @@ from app.domain.model.records import Episode, EpisodeKind
 from app.domain.model.selection import Selection
 from app.store.graph import lookup, lookup_tokens
 from app.store.graph.client import GroupGraph
-from app.store.graph.codec import EPISODE_COLUMNS, episode_of
+from app.store.graph.codec import EPISODE_COLUMNS, episode_numbering, episode_of, episode_properties
 from app.store.graph.lookup import EPISODES, FACTS
 from app.store.graph.statement import Step
 from app.store.graph.wire import Params
@@ -71,7 +71,7 @@ async def latest_in_session(
     return await by_seq(graph, [seq for seq in seqs if before_seq is None or seq < before_seq][-limit:])
 
 
-async def next_places(graph: GroupGraph, session_ids: Iterable[str]) -> dict[str, int | None]:
+async def next_positions(graph: GroupGraph, session_ids: Iterable[str]) -> dict[str, int | None]:
     query = (
         "UNWIND $keys AS session CALL { WITH session WITH session[1] AS q"
         f" {EPISODES.search} RETURN max(n.next_place) AS position }} RETURN session[0], position"
@@ -80,9 +80,21 @@ async def next_places(graph: GroupGraph, session_ids: Iterable[str]) -> dict[str
     return {row[0]: row[1] for row in await graph.read_each(query, keys)}
 
 
-def next_place_step(next_places: Iterable[tuple[str, int]]) -> Step:
+def episodes_step(episodes: Sequence[Episode]) -> Step:
+    """Return the step that stores episodes which have no job."""
+    # Accepting a job moves the counter too, so it is read in place.
+    cypher = (
+        "MATCH (m:MemoryGroup) WITH row, m, m.next_job_seq AS first SET m.next_job_seq = first + size(row)"
+        " WITH row, first UNWIND range(0, size(row) - 1) AS offset"
+        " WITH row[offset] AS episode, first + offset AS seq"
+        f" CREATE (p:Episodic) {episode_numbering('episode')}"
+    )
+    return Step(cypher, [list(map(episode_properties, episodes))] if episodes else [], exact=False)
+
+
+def next_position_step(next_positions: Iterable[tuple[str, int]]) -> Step:
     """Return the step that notes on each episode where its session goes on."""
-    return Step("MATCH (p:Episodic) WHERE p.uuid = row[0] SET p.next_place = row[1]", list(next_places))
+    return Step("MATCH (p:Episodic) WHERE p.uuid = row[0] SET p.next_place = row[1]", list(next_positions))
 
 
 async def selected(graph: GroupGraph, selection: Selection) -> AsyncIterator[list[Episode]]:

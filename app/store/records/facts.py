@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 
-import numpy as np
 import orjson
 
 from app.domain.model.authority import Source
@@ -11,11 +10,10 @@ from app.domain.model.clock import to_micros, utc_now
 from app.domain.model.filters import ListFilter
 from app.domain.model.records import Fact, FactStatus
 from app.domain.model.tracked_fact import Identity, TimelineKey, TrackedFact
-from app.domain.model.vectors import Vector
 from app.domain.rules.ordering import approved_facts_first
 from app.store.graph import lookup, lookup_tokens, selection_tokens
 from app.store.graph.client import GroupGraph
-from app.store.graph.codec import CARD, TRACKED_FACT
+from app.store.graph.codec import FACT_VIEW, TRACKED_FACT
 from app.store.graph.lookup import EPISODES, FACTS
 from app.store.graph.wire import Params, Row
 
@@ -29,16 +27,11 @@ _HAS_STATUS = {
 
 
 async def by_uuid(graph: GroupGraph, uuids: Iterable[str]) -> list[Fact]:
-    return [CARD.load(card) for (card,) in await lookup.by_key(graph, FACTS, "uuid", uuids, "n.card")]
+    return [FACT_VIEW.load(view) for (view,) in await lookup.by_key(graph, FACTS, "uuid", uuids, "n.card")]
 
 
 async def by_seq(graph: GroupGraph, seqs: Iterable[int]) -> list[Fact]:
-    return [CARD.load(card) for (card,) in await lookup.facts_at(graph, seqs, "n.card")]
-
-
-async def vectors(graph: GroupGraph, uuids: Iterable[str]) -> dict[str, Vector]:
-    rows = await lookup.by_key(graph, FACTS, "uuid", uuids, "n.uuid, n.fact_embedding")
-    return {uuid: np.array(vector, dtype=np.float32) for uuid, vector in rows}
+    return [FACT_VIEW.load(view) for (view,) in await lookup.facts_at(graph, seqs, "n.card")]
 
 
 async def tracked_by_uuid(graph: GroupGraph, uuids: Iterable[str]) -> list[TrackedFact]:
@@ -50,17 +43,17 @@ async def tracked_by_seq(graph: GroupGraph, seqs: Iterable[int]) -> list[Tracked
 
 
 async def tracked_with_identity(graph: GroupGraph, identities: Iterable[Identity]) -> list[TrackedFact]:
-    return await _tracked_marked(graph, map(lookup_tokens.identity, identities))
+    return await _tracked_with_tokens(graph, map(lookup_tokens.identity, identities))
 
 
 async def tracked_touching(graph: GroupGraph, entity_uuids: Iterable[str]) -> list[TrackedFact]:
-    return await _tracked_marked(graph, map(lookup_tokens.end, entity_uuids))
+    return await _tracked_with_tokens(graph, map(lookup_tokens.end, entity_uuids))
 
 
 async def tracked_displaced_by(graph: GroupGraph, fact_uuids: Iterable[str]) -> list[TrackedFact]:
     """Return the facts that these have ended or outdated."""
     kinds = (lookup_tokens.ended_by, lookup_tokens.outdated_by)
-    return await _tracked_marked(graph, (token(uuid) for uuid in fact_uuids for token in kinds))
+    return await _tracked_with_tokens(graph, (token(uuid) for uuid in fact_uuids for token in kinds))
 
 
 async def any_rule_applies_to(graph: GroupGraph, names: Iterable[str]) -> bool:
@@ -83,7 +76,7 @@ async def tracked_pinned(graph: GroupGraph) -> list[TrackedFact]:
 
 
 async def tracked_in_conflict(graph: GroupGraph, conflict_uuid: str) -> list[TrackedFact]:
-    return await _tracked_marked(graph, [lookup_tokens.conflict(conflict_uuid)])
+    return await _tracked_with_tokens(graph, [lookup_tokens.conflict(conflict_uuid)])
 
 
 async def tracked_on_timelines(
@@ -106,8 +99,8 @@ async def tracked_on_timelines(
 async def filter_query(graph: GroupGraph, wanted: ListFilter) -> str:
     """Return the full-text query for a list's filters, but for approval and those of `_conditions`."""
     tokens = [
-        mark(value)
-        for mark, value in (
+        token(value)
+        for token, value in (
             (lookup_tokens.session, wanted.session_id),
             (lookup_tokens.end, wanted.entity_uuid),
             (lookup_tokens.external_ref, wanted.external_ref),
@@ -181,7 +174,7 @@ def _conditions(wanted: ListFilter) -> tuple[str, Params]:
     if wanted.text is not None:
         conditions.append("all(word IN $words WHERE toLower(n.fact) CONTAINS toLower(word))")
     if wanted.superseded_by is not None:
-        # The token is also on a fact that something else has ended earlier. Only the card tells them apart.
+        # The token is also on a fact that something else has ended earlier. Only the view tells them apart.
         conditions.append("n.card CONTAINS $successor")
     now = utc_now()
     return " AND ".join(conditions) or "true", {
@@ -222,7 +215,7 @@ async def highest_authority(graph: GroupGraph, *, above: int, among: str = "") -
     return above
 
 
-async def _tracked_marked(graph: GroupGraph, tokens: Iterable[str]) -> list[TrackedFact]:
+async def _tracked_with_tokens(graph: GroupGraph, tokens: Iterable[str]) -> list[TrackedFact]:
     return await _tracked(await lookup.matching(graph, FACTS, map(lookup_tokens.has, tokens), "n.record"))
 
 

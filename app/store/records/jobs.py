@@ -267,7 +267,10 @@ def delete_step(job: Job) -> Step:
 
 
 def erasure_steps(draft: Draft) -> list[Step]:
-    """A removed episode takes its unfinished job along. What a model proposed may quote removed text."""
+    """Return the steps that erase what jobs hold of removed episodes.
+
+    A removed episode takes its unfinished job along. What a model proposed may quote removed text.
+    """
     of_episode = "MATCH (j:MemoryJob) WHERE j.episode_uuid = row"
     removed = sorted(draft.removed_episodes)
     touched = {uuid for fact in erasure.withdrawn_facts(draft) for uuid in fact.episode_uuids}

@@ -1,4 +1,4 @@
-"""Rewrites the append-only log after an erasure, because deleted text stays in it until then."""
+"""This module rewrites the append-only log after an erasure, because deleted text stays in it until then."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager

@@ -1,4 +1,4 @@
-"""Refuses writes to the embedded store before its disk or memory runs out.
+"""This module refuses writes to the embedded store before its disk or memory runs out.
 
 The room that is left lets reads and deletions go on.
 """

@@ -1,4 +1,4 @@
-"""Sends commands to FalkorDB, be it one server, a primary that Sentinels name, or a cluster."""
+"""This module sends commands to FalkorDB, be it one server, a primary that Sentinels name, or a cluster."""
 
 import asyncio
 import random

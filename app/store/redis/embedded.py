@@ -1,4 +1,4 @@
-"""Runs falkordblite's server binary as a supervised child process.
+"""This module runs falkordblite's server binary as a supervised child process.
 
 Its Python wrapper is not used: that has the log off, loses writes on close and leaves orphans.
 """

@@ -1,4 +1,4 @@
-"""Translates the server's failures into ours."""
+"""This module translates the server's failures into ours."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Provides leases: locks across processes that expire when their holder dies."""
+"""This module provides leases: locks across processes that expire when their holder dies."""
 
 import asyncio
 import secrets

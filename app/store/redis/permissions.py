@@ -60,7 +60,10 @@ async def missing_rules(url: str) -> list[str]:
 
 
 async def _is_denied(link: AbstractConnection, command: str) -> bool:
-    """The number of arguments is checked before the permission, so it is raised until it fits."""
+    """Return whether the server denies a command.
+
+    The number of arguments is checked before the permission, so it is raised until it fits.
+    """
     for count in range(_MOST_ARGUMENTS + 1):
         refusal = await _refusal(link, [*command.split("|"), *[_PROBE] * count])
         if "wrong number of arguments" not in refusal:

@@ -1,4 +1,4 @@
-"""Tells on which machines falkordblite's FalkorDB module cannot be loaded.
+"""This module tells on which machines falkordblite's FalkorDB module cannot be loaded.
 
 Its source package holds the module for x86-64 Linux only, and installs it on any machine without a wheel.
 `scripts/install.sh` runs this file before anything is installed, so it imports only the standard library.

@@ -1,4 +1,4 @@
-"""Waits until a write would survive a failover."""
+"""This module waits until a write would survive a failover."""
 
 import time
 from collections.abc import Awaitable, Callable

@@ -1,4 +1,4 @@
-"""Holds the connections to one FalkorDB primary, and notices when it restarts or stops answering."""
+"""This module holds the connections to one primary, and notices when it restarts or stops answering."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable

@@ -1,4 +1,4 @@
-"""Stores the small values that every replica must agree on."""
+"""This module stores the small values that every replica must agree on."""
 
 import secrets
 

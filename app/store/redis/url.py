@@ -1,4 +1,4 @@
-"""Parses a store's URL, which may list several hosts."""
+"""This module parses a store's URL, which may list several hosts."""
 
 import re
 from dataclasses import dataclass

@@ -83,7 +83,7 @@ class Committer:
         vectors: dict[str, Vector] | None = None,
         about: str = "record",
     ) -> T:
-        """Runs the planner, again if another change came first, and returns what it returned.
+        """Run the planner, again if another change came first, and return what it returned.
 
         `vectors` holds embeddings by text that are known already. An empty group is a 404 for `about`.
         """
@@ -118,17 +118,19 @@ class Committer:
         graph, draft = plan.graph, plan.draft
         for observer in self.observers:
             await observer.before_commit(plan)
-        ends = {uuid for edit in draft.facts.edits() for fact in edit.sides for uuid in fact.end_uuids}
-        draft.load_entities(await entities.by_uuid(graph, (u for u in ends if not draft.entities.knows(u))))
+        endpoints = {uuid for edit in draft.facts.edits() for fact in edit.sides for uuid in fact.end_uuids}
+        draft.load_entities(
+            await entities.by_uuid(graph, (u for u in endpoints if not draft.entities.knows(u)))
+        )
         counts = await entity_stats.recount(graph, draft, frozenset(e.uuid for e in draft.absorbed_episodes))
-        await asyncio.to_thread(erasure.settle_entities, draft, counts.tallies)
-        tally_edits = await asyncio.to_thread(entity_stats.edits, draft, counts)
+        await asyncio.to_thread(erasure.settle_entities, draft, counts.stats)
+        stat_edits = await asyncio.to_thread(entity_stats.edits, draft, counts)
         new_vectors = await self._new_vectors(plan, vectors)
         # Encoding a large commit takes long enough to hold up other requests.
-        steps = await asyncio.to_thread(_steps, plan, counts.mentions, tally_edits, *new_vectors)
+        steps = await asyncio.to_thread(_steps, plan, counts.mentions, stat_edits, *new_vectors)
         if not any(step.rows for step in steps) and not plan.group_update:
             return await self._groups.is_current(graph)
-        update = _group_update(plan) | await entity_stats.histogram_update(graph, tally_edits.values())
+        update = _group_update(plan) | await entity_stats.histogram_update(graph, stat_edits.values())
         await self._groups.grow_for(graph, max(draft.next_fact_seq, draft.next_entity_seq))
         erases = bool(draft.removed_episodes or erasure.withdrawn_facts(draft))
         async with aof_rewrite.noted(self._groups.connection, when=erases):
@@ -178,7 +180,7 @@ def _node_labels(plan: Plan) -> list[str]:
 def _steps(
     plan: Plan,
     mentions: dict[Pair, int],
-    tally_edits: dict[str, Edit[EntityStats]],
+    stat_edits: dict[str, Edit[EntityStats]],
     entity_vectors: Vectors,
     fact_vectors: Vectors,
 ) -> list[Step]:
@@ -188,7 +190,7 @@ def _steps(
         *draft_steps.entity_steps(draft.entities.edits(), entity_vectors, _node_labels(plan)),
         *draft_steps.fact_steps(draft.facts.edits(), fact_vectors),
         *draft_steps.episode_link_steps(draft, mentions),
-        *entity_stats.steps(draft, tally_edits),
+        *entity_stats.steps(draft, stat_edits),
         *tags.link_steps(draft),
         *plan.steps,
         *jobs.erasure_steps(draft),

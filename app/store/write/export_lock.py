@@ -1,4 +1,7 @@
-"""Keeping a busy group at one revision while it is read. FalkorDB has no snapshot that spans queries."""
+"""This module keeps a busy group at one revision while it is read.
+
+FalkorDB has no snapshot that spans queries.
+"""
 
 import asyncio
 from contextlib import AbstractAsyncContextManager
@@ -12,7 +15,7 @@ _POLL_SECONDS = 0.05
 
 
 class ExportLock:
-    """Makes a group's commits wait, in every process."""
+    """The export lock makes a group's commits wait, in every process."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection

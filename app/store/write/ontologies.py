@@ -1,10 +1,10 @@
-"""A group's ontology: its record, and the episodes and facts that it adds.
+"""This module stores a group's ontology: its record, and the episodes and facts that it adds.
 
 The record is on one `MemoryOntology` node. The group's node holds its digest.
 """
 
 import asyncio
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from hashlib import blake2b
 from itertools import batched
 
@@ -13,7 +13,7 @@ from app.domain.model.records import Episode
 from app.domain.model.tracked_fact import TrackedFact
 from app.store.graph import lookup, lookup_tokens
 from app.store.graph.client import GroupGraph
-from app.store.graph.codec import EPISODE, Json, episode_numbering, episode_properties
+from app.store.graph.codec import EPISODE, Json
 from app.store.graph.lookup import FACTS
 from app.store.graph.statement import Step
 from app.store.records import facts
@@ -28,14 +28,17 @@ async def load(graph: GroupGraph) -> StoredOntology | None:
 
 
 async def load_with_digest(graph: GroupGraph) -> tuple[str, StoredOntology | None]:
-    """The digest differs from the one in `graph.state` if the ontology was replaced since."""
+    """Return the ontology's digest and record.
+
+    The digest differs from the one in `graph.state` if the ontology was replaced since.
+    """
     query = "MATCH (o:MemoryOntology) RETURN o.digest, o.record"
     rows = await graph.read(query) if graph.state.ontology else []
     return (rows[0][0], await asyncio.to_thread(ONTOLOGY.load, rows[0][1])) if rows else ("", None)
 
 
 def save(plan: Plan, record: StoredOntology) -> None:
-    """Stores the record alone: its episodes, facts and labels are ordinary records."""
+    """Store the record alone: its episodes, facts and labels are ordinary records."""
     text = ONTOLOGY.dump(record)
     digest = blake2b(text.encode(), digest_size=16).hexdigest()
     plan.steps.append(Step("MERGE (o:MemoryOntology) SET o = row", [{"digest": digest, "record": text}]))
@@ -47,25 +50,14 @@ def remove(plan: Plan) -> None:
     plan.group_update["ontology"] = ""
 
 
-def episodes_step(episodes: Sequence[Episode]) -> Step:
-    """Stores episodes that have no job. Accepting a job moves the counter too, so it is read in place."""
-    cypher = (
-        "MATCH (m:MemoryGroup) WITH row, m, m.next_job_seq AS first SET m.next_job_seq = first + size(row)"
-        " WITH row, first UNWIND range(0, size(row) - 1) AS offset"
-        " WITH row[offset] AS episode, first + offset AS seq"
-        f" CREATE (p:Episodic) {episode_numbering('episode')}"
-    )
-    return Step(cypher, [list(map(episode_properties, episodes))] if episodes else [], exact=False)
-
-
 async def episode_headers(graph: GroupGraph, uuids: Iterable[str]) -> dict[str, Episode]:
-    """Without their content and facts."""
+    """Return the episodes by uuid, without their content and facts."""
     rows = await lookup.by_key(graph, lookup.EPISODES, "uuid", uuids, "n.uuid, n.record")
     return {uuid: EPISODE.load(record) for uuid, record in rows}
 
 
 async def highest_authority(graph: GroupGraph, episode_uuids: Collection[str]) -> int:
-    """Among the facts that the episodes support."""
+    """Return the highest authority among the facts that the episodes support."""
     if not episode_uuids:
         return 0
     return await facts.highest_authority(graph, above=0, among=_supported_by(episode_uuids))
@@ -74,7 +66,7 @@ async def highest_authority(graph: GroupGraph, episode_uuids: Collection[str]) -
 async def mentioned(
     graph: GroupGraph, entity_uuids: Iterable[str], own_episodes: Iterable[str], ignored_facts: Iterable[str]
 ) -> set[str]:
-    """The entities with a fact that has evidence outside the ontology's own episodes."""
+    """Return the entities with a fact that has evidence outside the ontology's own episodes."""
     first = (
         "WITH n WHERE any(uuid IN n.episodes WHERE NOT uuid IN $own) AND NOT n.uuid IN $ignored"
         " WITH n LIMIT 1 RETURN count(n) AS found"
@@ -93,7 +85,7 @@ async def mentioned(
 async def facts_of(
     graph: GroupGraph, entity_uuids: Iterable[str], episode_uuids: Collection[str]
 ) -> list[TrackedFact]:
-    """The facts that touch one of the entities and that one of the episodes supports."""
+    """Return the facts that touch one of the entities and that one of the episodes supports."""
     supported = _supported_by(episode_uuids)
     queries = (
         lookup_tokens.both(lookup_tokens.has(lookup_tokens.end(uuid)), supported) for uuid in entity_uuids

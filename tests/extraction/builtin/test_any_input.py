@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.domain.model.records import EpisodeKind
-from app.extraction.builtin.ends import guess_ends
+from app.extraction.builtin.endpoints import guess_endpoints
 from app.extraction.builtin.phrases import MAX_PHRASE_CHARS
 from app.extraction.builtin.prose import MAX_FACTS_PER_SENTENCE
 
@@ -45,7 +45,7 @@ def test_every_fact_is_storable_and_has_a_passage(facts_of, content, kind, speak
 @settings(max_examples=300)
 @given(TEXTS.filter(str.strip))
 def test_any_text_has_ends(text):
-    assert_storable(*guess_ends(text))
+    assert_storable(*guess_endpoints(text))
 
 
 @pytest.mark.parametrize(

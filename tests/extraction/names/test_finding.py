@@ -2,7 +2,7 @@ import pytest
 
 from app.domain.model.proposal import Proposal, ProposedEntity, ProposedFact
 from app.domain.model.vocabulary import Vocabulary
-from app.extraction.builtin.ends import names_in
+from app.extraction.builtin.endpoints import names_in
 from app.extraction.names.vetting import with_tidy_names, without_secret_names
 
 

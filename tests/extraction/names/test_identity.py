@@ -5,7 +5,7 @@ from app.domain.model.proposal import ProposedEntity
 from app.domain.model.scope import Actor
 from app.domain.rules.draft import Draft
 from app.domain.rules.identity import resolve_entity
-from app.extraction.builtin.ends import names_in
+from app.extraction.builtin.endpoints import names_in
 from tests.extraction.samples import WEDNESDAY
 
 

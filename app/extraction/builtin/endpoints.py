@@ -26,7 +26,7 @@ def names_in(text: str) -> list[ProposedEntity]:
     return _entities([phrase for sentence in _sentences(text) for phrase in _names(sentence)])
 
 
-def guess_ends(text: str) -> tuple[ProposedEntity, str, ProposedEntity]:
+def guess_endpoints(text: str) -> tuple[ProposedEntity, str, ProposedEntity]:
     """Return a subject, relation and object: two of the text's names, or one name or key phrase twice."""
     found: list[Phrase] = []
     topic = ""

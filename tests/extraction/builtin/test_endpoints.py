@@ -1,6 +1,6 @@
 import pytest
 
-from app.extraction.builtin.ends import guess_ends, names_in
+from app.extraction.builtin.endpoints import guess_endpoints, names_in
 
 
 @pytest.mark.parametrize(
@@ -17,8 +17,8 @@ from app.extraction.builtin.ends import guess_ends, names_in
         ("?!", ("?!", "RELATES_TO", "?!")),
     ],
 )
-def test_ends_are_names_or_else_the_key_phrase(text, expected):
-    subject, relation, target = guess_ends(text)
+def test_endpoints_are_names_or_else_the_key_phrase(text, expected):
+    subject, relation, target = guess_endpoints(text)
     assert (subject.name, relation, target.name) == expected
 
 
