@@ -120,7 +120,7 @@ def _focus(resolution: Resolution, wording: Wording) -> tuple[str, ...]:
     best = sorted(
         (g for g in wording.seen if g.among_best and not g.is_standing), key=lambda g: g.fact.approved
     )
-    found = [uuid for ground in best for uuid in ground.fact.end_uuids if uuid not in named]
+    found = [uuid for ground in best for uuid in ground.fact.endpoint_uuids if uuid not in named]
     # "Who is Dana?" asks for nobody new.
     asks_who = _WHO.match(question.text) and question.terms > question.name_terms
     return tuple(dict.fromkeys([*found[:1], *named, *found] if asks_who else [*named, *found]))[:_MAX_FOCUS]

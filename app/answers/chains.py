@@ -114,9 +114,9 @@ class ChainSearch:
     def _is_on_topic(self, single: Chain) -> bool:
         """A follow-up about one person is not answered with the same words about another."""
         about, (fact,) = self.question.about, single.facts
-        if about is None or about.uuid in fact.end_uuids or content_terms(about.name) <= single.covered:
+        if about is None or about.uuid in fact.endpoint_uuids or content_terms(about.name) <= single.covered:
             return True
-        return fact.approved and any(entity.uuid in fact.end_uuids for entity in self.question.named)
+        return fact.approved and any(entity.uuid in fact.endpoint_uuids for entity in self.question.named)
 
     def _can_go_on(self, chain: Chain) -> bool:
         anchored = not self.question.named or bool(chain.covered & self.question.name_terms)
@@ -125,7 +125,7 @@ class ChainSearch:
     def _bridges(self, chain: Chain) -> list[EntityRef]:
         """Return the entities that the last fact led to."""
         known = {entity.uuid for entity in self.question.named}
-        known.update(uuid for fact in chain.facts[:-1] for uuid in fact.end_uuids)
+        known.update(uuid for fact in chain.facts[:-1] for uuid in fact.endpoint_uuids)
         last = chain.facts[-1]
         return [
             end for end in dict.fromkeys((last.source_entity, last.target_entity)) if end.uuid not in known

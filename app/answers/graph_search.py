@@ -14,7 +14,7 @@ from app.domain.model.records import Entity, Fact
 from app.domain.model.scope import Scope
 from app.domain.rules.communities import Community
 from app.domain.rules.ordering import approved_first
-from app.explore.loading import end_keys, entities_at
+from app.explore.loading import endpoint_keys, entities_at
 from app.explore.summaries import with_summaries
 from app.providers.reranker import Reranker
 from app.retrieval.matches import Hit, count_omitted, newer_first, within_limit
@@ -80,7 +80,7 @@ class GraphSearch:
             [h.fact for h in chosen], lambda fact: fact, ended_last_at=wanted.as_of or utc_now()
         )
         omitted = found.rules_omitted + count_omitted((h.match for h in hits), (h.match for h in chosen))
-        nodes = await _with_ends(graphs, nodes[:limit], edges, limit)
+        nodes = await _with_endpoints(graphs, nodes[:limit], edges, limit)
         if wanted.narrows_by_origin:  # A summary may draw on facts that the filter leaves out.
             nodes = [replace(node, summary="") for node in nodes]
         else:
@@ -141,16 +141,16 @@ async def _reranked(
 
 
 async def _centred(centre: _Centre, hits: list[Hit], nodes: list[Entity]) -> tuple[list[Hit], list[Entity]]:
-    seen = [*(uuid for hit in hits for uuid in hit.fact.end_uuids), *(node.uuid for node in nodes)]
+    seen = [*(uuid for hit in hits for uuid in hit.fact.endpoint_uuids), *(node.uuid for node in nodes)]
     neighbours = await expansion.joined_to(centre.graph, centre.uuid, seen)
     hops = dict.fromkeys(neighbours, 1) | {centre.uuid: 0}
     return recipes.nearest_first(hits, hops), sorted(nodes, key=lambda node: hops.get(node.uuid, math.inf))
 
 
-async def _with_ends(
+async def _with_endpoints(
     graphs: Sequence[GroupGraph], nodes: list[Entity], edges: Sequence[Fact], limit: int
 ) -> list[Entity]:
     """Fills the list with the ends of the facts, since a query need not name what it looks for."""
     known = {(node.group_id, node.uuid) for node in nodes}
-    missing = [key for key in end_keys(edges) if key not in known]
+    missing = [key for key in endpoint_keys(edges) if key not in known]
     return nodes + await entities_at(graphs, missing[: limit - len(nodes)])

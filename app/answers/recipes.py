@@ -69,7 +69,7 @@ def nearest_first(hits: Sequence[Hit], hops: Mapping[str, int]) -> list[Hit]:
     floor = _COMPARABLE * max((hit.similarity for hit in hits), default=0)
 
     def distance(hit: Hit) -> float:
-        nearest = min(hops.get(uuid, math.inf) for uuid in hit.fact.end_uuids)
+        nearest = min(hops.get(uuid, math.inf) for uuid in hit.fact.endpoint_uuids)
         return nearest if hit.similarity >= floor else math.inf
 
     return sorted(hits, key=distance)

@@ -19,7 +19,7 @@ class EntityUpkeep:
         withdrawn, stale = await asyncio.to_thread(
             lambda: (erasure.withdrawn_facts(draft), summaries.outdated_entities(draft))
         )
-        touched = stale | {uuid for fact in withdrawn for uuid in fact.end_uuids}
+        touched = stale | {uuid for fact in withdrawn for uuid in fact.endpoint_uuids}
         draft.load_entities(
             await entities.by_uuid(plan.graph, (u for u in touched if not draft.entities.knows(u)))
         )
@@ -38,7 +38,7 @@ def _doubted_names(plan: Plan, withdrawn: Iterable[TrackedFact]) -> list[NameSup
     sources: defaultdict[str, dict[str, set[str]]] = defaultdict(dict)
     for fact in withdrawn:
         said = {fact.text: words_in(fact.text), **{u: removed[u] for u in fact.episode_uuids if u in removed}}
-        for uuid in fact.end_uuids:
+        for uuid in fact.endpoint_uuids:
             sources[uuid] |= said
     supports = []
     for uuid, texts in sources.items():
@@ -83,7 +83,7 @@ class _NameEraser:
                     break
 
     async def _read(self, found: Sequence[TrackedFact], supports: dict[str, NameSupport]) -> None:
-        pairs = [(fact, supports[uuid]) for fact in found for uuid in fact.end_uuids if uuid in supports]
+        pairs = [(fact, supports[uuid]) for fact in found for uuid in fact.endpoint_uuids if uuid in supports]
         for fact, support in pairs:
             support.read_text(fact)
         pairs = [(fact, support) for fact, support in pairs if support.lost_words]

@@ -93,7 +93,7 @@ class BatchSearch:
 
 def _endpoints_among(entity_hits: Sequence[EntityHit], hits: Sequence[Hit]) -> list[EntityHit]:
     """Return the entities that are an endpoint of one of the facts, without their summaries."""
-    endpoints = {(hit.fact.group_id, uuid) for hit in hits for uuid in hit.fact.end_uuids}
+    endpoints = {(hit.fact.group_id, uuid) for hit in hits for uuid in hit.fact.endpoint_uuids}
     return [
         replace(hit, entity=replace(hit.entity, summary=""))
         for hit in entity_hits

@@ -7,7 +7,7 @@ from app.domain.model.exploration import Walk
 from app.domain.model.records import Entity, Fact
 from app.domain.model.scope import Scope
 from app.domain.rules.ordering import approved_facts_first
-from app.explore.loading import end_keys, entities_at, facts_at
+from app.explore.loading import endpoint_keys, entities_at, facts_at
 from app.explore.summaries import with_summaries
 from app.explore.walker import BEGINNING, Position, Walker
 from app.store.graph.groups import Groups
@@ -41,7 +41,7 @@ class Expander:
         if stretch.truncated:
             last = stretch.positions[-1]
             following = await self._cursors.issue(request, [*last, epochs[last.group_id]])
-        nodes = await with_summaries(graphs, await entities_at(graphs, end_keys(edges)))
+        nodes = await with_summaries(graphs, await entities_at(graphs, endpoint_keys(edges)))
         return Expansion(nodes, edges, stretch.truncated, following, stretch.missing_seed_uuids)
 
     async def _resume(self, request: object, cursor: str | None, epochs: dict[str, str]) -> Position:

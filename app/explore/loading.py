@@ -39,6 +39,6 @@ async def entities_at(graphs: Sequence[GroupGraph], keys: Iterable[tuple[str, st
     return await records_at(graphs, keys, by_uuid)
 
 
-def end_keys(edges: Iterable[Fact]) -> list[tuple[str, str]]:
+def endpoint_keys(edges: Iterable[Fact]) -> list[tuple[str, str]]:
     """Return the keys by which `entities_at` loads the distinct endpoints of these facts."""
-    return list(dict.fromkeys((fact.group_id, uuid) for fact in edges for uuid in fact.end_uuids))
+    return list(dict.fromkeys((fact.group_id, uuid) for fact in edges for uuid in fact.endpoint_uuids))

@@ -156,13 +156,13 @@ async def _reports(graph: GroupGraph, shown: Sequence[Job]) -> list[JobReport]:
     edges = {
         fact.uuid: fact for fact in await facts.by_uuid(graph, (u for us in fact_uuids.values() for u in us))
     }
-    endpoints = (uuid for fact in edges.values() for uuid in fact.end_uuids)
+    endpoints = (uuid for fact in edges.values() for uuid in fact.endpoint_uuids)
     nodes = {entity.uuid: entity for entity in await entities.by_uuid(graph, endpoints)}
     reports = []
     for job in shown:
         own = approved_facts_first(
             edges[uuid] for uuid in fact_uuids.get(job.episode_uuid or "", ()) if uuid in edges
         )
-        own_endpoints = dict.fromkeys(uuid for fact in own for uuid in fact.end_uuids if uuid in nodes)
+        own_endpoints = dict.fromkeys(uuid for fact in own for uuid in fact.endpoint_uuids if uuid in nodes)
         reports.append(JobReport(job, tuple(nodes[uuid] for uuid in own_endpoints), tuple(own)))
     return reports

@@ -33,7 +33,7 @@ class CommunityUpkeep:
         revised = await _rewritten(
             plan, await communities.described_by(plan.graph, (f.uuid for f in changed))
         )
-        bereft = {uuid for fact in erasure.withdrawn_facts(plan.draft) for uuid in fact.end_uuids}
+        bereft = {uuid for fact in erasure.withdrawn_facts(plan.draft) for uuid in fact.endpoint_uuids}
         revised |= dict.fromkeys(await communities.untraceable_around(plan.graph, bereft))
         if revised:
             plan.steps += communities.revision_steps(revised, await self._vectors(plan, revised))

@@ -70,7 +70,7 @@ async def _follow_mentions(plan: Plan, ontology: ActiveOntology) -> None:
 def _mentioned_by(fact: TrackedFact | None, ontology: ActiveOntology) -> frozenset[str]:
     if fact is None or ontology.all_episode_uuids.issuperset(fact.episode_uuids):
         return frozenset()
-    return fact.end_uuids
+    return fact.endpoint_uuids
 
 
 async def _mentioned_after(plan: Plan, ontology: ActiveOntology, uuids: set[str]) -> set[str]:
@@ -88,12 +88,14 @@ async def _take_back_links(plan: Plan, ontology: ActiveOntology, orphans: set[st
     draft = plan.draft
     await load_facts(plan, await ontologies.facts_of(plan.graph, orphans, ontology.episode_uuids))
     exposed = [
-        fact for fact in draft.facts.current.values() if fact.end_uuids & orphans and not fact.approved
+        fact for fact in draft.facts.current.values() if fact.endpoint_uuids & orphans and not fact.approved
     ]
-    held = await _mentioned_after(plan, ontology, {u for fact in exposed for u in fact.end_uuids} - orphans)
+    held = await _mentioned_after(
+        plan, ontology, {u for fact in exposed for u in fact.endpoint_uuids} - orphans
+    )
     with _on_its_own_authority(draft):
         erasure.remove_facts(
-            draft, [fact.uuid for fact in exposed if not fact.end_uuids & held], reopen=False
+            draft, [fact.uuid for fact in exposed if not fact.endpoint_uuids & held], reopen=False
         )
 
 

@@ -139,7 +139,7 @@ class Retriever:
                 for entity in await entities.by_seq(graph, found)
             ]
         if wanted.narrows_by_origin:  # An entity has no origin but that of its facts.
-            shown = {uuid for hit in near for uuid in hit.fact.end_uuids}
+            shown = {uuid for hit in near for uuid in hit.fact.endpoint_uuids}
             hits = [hit for hit in hits if hit.entity.uuid in shown]
         relevant = (hit for hit in hits if hit.score >= _ENTITY_FLOOR)
         return sorted(relevant, key=lambda hit: (-hit.score, hit.entity.name))[:limit]

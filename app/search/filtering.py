@@ -36,7 +36,7 @@ def _by_place_and_time(table: Table, wanted: SearchFilter) -> Iterator[Mask]:
     if wanted.session_ids:
         yield _with_any(table, [*map(lookup_tokens.session, wanted.session_ids), lookup_tokens.APPROVED])
     if wanted.entity_uuids:
-        yield _with_any(table, map(lookup_tokens.end, wanted.entity_uuids))
+        yield _with_any(table, map(lookup_tokens.endpoint, wanted.entity_uuids))
     if wanted.known_at is not None:
         yield columns.created_us <= to_micros(wanted.known_at)
     if wanted.as_of is not None:

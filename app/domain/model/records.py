@@ -272,7 +272,7 @@ class Fact:
         return tuple(conflict_uuid(self.uuid, rival) for rival in self.conflicting_fact_uuids)
 
     @property
-    def end_uuids(self) -> tuple[str, str]:
+    def endpoint_uuids(self) -> tuple[str, str]:
         return self.source_entity.uuid, self.target_entity.uuid
 
     def has_ended(self, now: datetime) -> bool:

@@ -183,7 +183,7 @@ class TrackedFact:
         return tuple(sorted({item.session_id for item in self.evidence if item.session_id is not None}))
 
     @property
-    def end_uuids(self) -> frozenset[str]:
+    def endpoint_uuids(self) -> frozenset[str]:
         return frozenset((self.subject.uuid, self.object.uuid))
 
     @property

@@ -84,7 +84,7 @@ def assert_fact(draft: Draft, assertion: Assertion, replaced: frozenset[str] = f
     timeline.settle(draft, fact.uuid)
     for uuid in assertion.proposed.contradicted_uuids:
         other = draft.facts.current.get(uuid)
-        if other is not None and other.uuid != fact.uuid and other.end_uuids & fact.end_uuids:
+        if other is not None and other.uuid != fact.uuid and other.endpoint_uuids & fact.endpoint_uuids:
             _contradict(draft, draft.fact(fact.uuid), other)
     return fact.uuid
 
@@ -97,7 +97,10 @@ def _contradict(draft: Draft, fact: TrackedFact, other: TrackedFact) -> None:
 def _repeated_fact(draft: Draft, assertion: Assertion, replaced: frozenset[str]) -> TrackedFact | None:
     candidates = draft.facts_with_identity(assertion.identity)
     paraphrased = draft.facts.current.get(assertion.proposed.duplicate_of_uuid or "")
-    if paraphrased is not None and paraphrased.end_uuids == {assertion.subject.uuid, assertion.object.uuid}:
+    if paraphrased is not None and paraphrased.endpoint_uuids == {
+        assertion.subject.uuid,
+        assertion.object.uuid,
+    }:
         candidates.append(paraphrased)
     repeated = (
         fact

@@ -49,7 +49,7 @@ def shift_of(edits: Iterable[Edit[TrackedFact]]) -> Shift:
 
 
 def _count(shift: Shift, fact: TrackedFact, sign: int) -> None:
-    endpoints = sorted(fact.end_uuids)
+    endpoints = sorted(fact.endpoint_uuids)
     if len(endpoints) == 2:
         shift.neighbours[endpoints[0], endpoints[1]] += sign
     tags = fact.tags

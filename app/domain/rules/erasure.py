@@ -129,7 +129,7 @@ def _follower(draft: Draft, gone: _Gone, fact: TrackedFact, *, ended_only: bool)
 
 def settle_entities(draft: Draft, stats: Mapping[str, EntityStats]) -> None:
     """Remove the entities without facts, give the rest their facts' tags, and clear stale summaries."""
-    withdrawn_from = {uuid for fact in withdrawn_facts(draft) for uuid in fact.end_uuids}
+    withdrawn_from = {uuid for fact in withdrawn_facts(draft) for uuid in fact.endpoint_uuids}
     for entity in list(draft.entities.current.values()):
         own = stats.get(entity.uuid)
         if own is None and (

@@ -84,7 +84,7 @@ def rename_endpoints(draft: Draft, renamed: Iterable[Entity]) -> None:
     def current(endpoints: tuple[EntityRef, EntityRef]) -> tuple[EntityRef, EntityRef]:
         return refs.get(endpoints[0].uuid, endpoints[0]), refs.get(endpoints[1].uuid, endpoints[1])
 
-    for fact in [fact for fact in draft.facts.current.values() if not fact.end_uuids.isdisjoint(refs)]:
+    for fact in [fact for fact in draft.facts.current.values() if not fact.endpoint_uuids.isdisjoint(refs)]:
         subject, object_ = current((fact.subject, fact.object))
         history = tuple(
             replace(version, former_ends=current(version.former_ends)) if version.former_ends else version

@@ -34,7 +34,7 @@ def outdated_entities(draft: Draft) -> set[str]:
         uuid
         for edit in draft.facts.edits()
         if edit.after and any(_decline(edit.after)) and _decline(edit.after) != _decline(edit.before)
-        for uuid in edit.after.end_uuids
+        for uuid in edit.after.endpoint_uuids
     }
 
 

@@ -109,7 +109,7 @@ def _fact_tokens(fact: TrackedFact) -> list[str]:
         lookup_tokens.subject(fact.subject.uuid),
         lookup_tokens.relation(fact.relation),
         lookup_tokens.line(fact.timeline[1]),
-        *map(lookup_tokens.end, sorted(fact.end_uuids)),
+        *map(lookup_tokens.endpoint, sorted(fact.endpoint_uuids)),
         *map(lookup_tokens.episode, fact.episode_uuids),
         *map(lookup_tokens.tag, fact.tags),
         *map(lookup_tokens.session, fact.session_ids),

@@ -74,7 +74,7 @@ def subject(entity_uuid: str) -> str:
     return _hashed("subject", entity_uuid)
 
 
-def end(entity_uuid: str) -> str:
+def endpoint(entity_uuid: str) -> str:
     return _hashed("end", entity_uuid)
 
 

@@ -67,7 +67,7 @@ async def _latest_outlines(graph: GroupGraph, uuid: str, now: datetime) -> str:
         "UNWIND range($last, 0, -1) AS bucket WITH $before + toString(bucket) + $after AS q"
         f" {FACTS.search} WITH n WHERE {_CURRENT} WITH $uuid AS uuid, n LIMIT $limit {_OUTLINES}"
     )
-    pattern = lookup_tokens.all_of([lookup_tokens.BUCKET_PREFIX + "*", lookup_tokens.end(uuid)])
+    pattern = lookup_tokens.all_of([lookup_tokens.BUCKET_PREFIX + "*", lookup_tokens.endpoint(uuid)])
     before, after = pattern.split("*")
     last = graph.state.next_fact_seq // lookup_tokens.BUCKET_SIZE
     rows = await graph.read(
@@ -110,4 +110,4 @@ def _moment(now: datetime) -> dict[str, object]:
 
 
 def _touching(uuid: str) -> str:
-    return lookup_tokens.has(lookup_tokens.end(uuid))
+    return lookup_tokens.has(lookup_tokens.endpoint(uuid))

@@ -60,12 +60,14 @@ def _pair_queries(
 ) -> tuple[dict[Pair, str], dict[Pair, str]]:
     """Return the queries for the stored facts of each pair of neighbours, and of each mention."""
     neighbours = {
-        pair: lookup_tokens.all_of(map(lookup_tokens.end, pair))
+        pair: lookup_tokens.all_of(map(lookup_tokens.endpoint, pair))
         for pair in shift.neighbours
         if stored_uuids >= set(pair)
     }
     mentions = {
-        (episode, entity): lookup_tokens.all_of([lookup_tokens.episode(episode), lookup_tokens.end(entity)])
+        (episode, entity): lookup_tokens.all_of(
+            [lookup_tokens.episode(episode), lookup_tokens.endpoint(entity)]
+        )
         for episode, entity in shift.mentions
         if episode not in fresh_episode_uuids and entity in stored_uuids
     }

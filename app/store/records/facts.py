@@ -47,7 +47,7 @@ async def tracked_with_identity(graph: GroupGraph, identities: Iterable[Identity
 
 
 async def tracked_touching(graph: GroupGraph, entity_uuids: Iterable[str]) -> list[TrackedFact]:
-    return await _tracked_with_tokens(graph, map(lookup_tokens.end, entity_uuids))
+    return await _tracked_with_tokens(graph, map(lookup_tokens.endpoint, entity_uuids))
 
 
 async def tracked_displaced_by(graph: GroupGraph, fact_uuids: Iterable[str]) -> list[TrackedFact]:
@@ -102,7 +102,7 @@ async def filter_query(graph: GroupGraph, wanted: ListFilter) -> str:
         token(value)
         for token, value in (
             (lookup_tokens.session, wanted.session_id),
-            (lookup_tokens.end, wanted.entity_uuid),
+            (lookup_tokens.endpoint, wanted.entity_uuid),
             (lookup_tokens.external_ref, wanted.external_ref),
             (lookup_tokens.ended_by, wanted.superseded_by),
         )

@@ -99,7 +99,9 @@ class BulkWriter:
     async def draft_of_facts(self, records: Sequence[TrackedFact]) -> Draft:
         """Return a draft of the facts, with those of their endpoints that are stored."""
         draft = self.new_draft()
-        draft.load_entities(await entities.by_uuid(self.graph, (u for f in records for u in f.end_uuids)))
+        draft.load_entities(
+            await entities.by_uuid(self.graph, (u for f in records for u in f.endpoint_uuids))
+        )
         for fact in records:
             draft.put_fact(fact)
         return draft

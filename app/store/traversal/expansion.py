@@ -38,7 +38,7 @@ async def links(graph: GroupGraph, seqs: Iterable[int]) -> dict[int, Link]:
 async def first_hop(graph: GroupGraph, walk: Walk, approved: bool, after: int, limit: int) -> list[int]:
     """Return the seqs of the next facts that touch a seed."""
     query = lookup_tokens.both(
-        lookup_tokens.any_of(map(lookup_tokens.end, walk.seed_uuids)), _filter_query(walk, approved)
+        lookup_tokens.any_of(map(lookup_tokens.endpoint, walk.seed_uuids)), _filter_query(walk, approved)
     )
     if not walk.labels:
         return await lookup.page_seqs(graph, FACTS, query, after, limit)
@@ -144,7 +144,7 @@ async def neighbours(graph: GroupGraph, uuid: str, fact_limit: int) -> list[str]
         f"WITH $touching AS q {FACTS.search} WITH n LIMIT $limit"
         " UNWIND [n.source_node_uuid, n.target_node_uuid] AS other RETURN DISTINCT other"
     )
-    rows = await graph.read(query, touching=lookup_tokens.has(lookup_tokens.end(uuid)), limit=fact_limit)
+    rows = await graph.read(query, touching=lookup_tokens.has(lookup_tokens.endpoint(uuid)), limit=fact_limit)
     return [other for (other,) in rows if other != uuid]
 
 
@@ -152,7 +152,8 @@ async def joined_to(graph: GroupGraph, uuid: str, others: Iterable[str]) -> set[
     """Return those of the other entities that share a fact with this one."""
     distinct = list(set(others) - {uuid})
     queries = [
-        lookup_tokens.all_of([lookup_tokens.end(uuid), lookup_tokens.end(other)]) for other in distinct
+        lookup_tokens.all_of([lookup_tokens.endpoint(uuid), lookup_tokens.endpoint(other)])
+        for other in distinct
     ]
     found = await lookup.counts(graph, FACTS, queries)
     return {other for other, count in zip(distinct, found, strict=False) if count}

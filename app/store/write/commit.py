@@ -118,7 +118,9 @@ class Committer:
         graph, draft = plan.graph, plan.draft
         for observer in self.observers:
             await observer.before_commit(plan)
-        endpoints = {uuid for edit in draft.facts.edits() for fact in edit.sides for uuid in fact.end_uuids}
+        endpoints = {
+            uuid for edit in draft.facts.edits() for fact in edit.sides for uuid in fact.endpoint_uuids
+        }
         draft.load_entities(
             await entities.by_uuid(graph, (u for u in endpoints if not draft.entities.knows(u)))
         )

@@ -74,7 +74,7 @@ async def mentioned(
     known = {"own": list(own_episodes), "ignored": list(ignored_facts)}
     uuids = set()
     for chunk in batched(entity_uuids, _BRANCHES):
-        queries = [lookup_tokens.has(lookup_tokens.end(uuid)) for uuid in chunk]
+        queries = [lookup_tokens.has(lookup_tokens.endpoint(uuid)) for uuid in chunk]
         rows = await graph.read(
             lookup.branches(FACTS, "queries", len(chunk), first), queries=queries, **known
         )
@@ -88,7 +88,8 @@ async def facts_of(
     """Return the facts that touch one of the entities and that one of the episodes supports."""
     supported = _supported_by(episode_uuids)
     queries = (
-        lookup_tokens.both(lookup_tokens.has(lookup_tokens.end(uuid)), supported) for uuid in entity_uuids
+        lookup_tokens.both(lookup_tokens.has(lookup_tokens.endpoint(uuid)), supported)
+        for uuid in entity_uuids
     )
     return await facts.tracked_by_seq(graph, await lookup.matching_seqs(graph, FACTS, queries))
 
