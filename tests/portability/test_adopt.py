@@ -162,6 +162,6 @@ def test_a_merge_keeps_what_a_fact_had_in_stock_graphiti(service, memory):
     after = stored()
     assert "alone" in after["source_node_uuid"]
     assert after.keys() == before.keys()
-    for name in ("hours", "stock_place", "adopted_attributes", "sketch"):
+    for name in ("hours", "stock_place", "adopted_attributes", "memory_vector"):
         assert after[name] == before[name]
     assert "Will runs the IT desk." in texts(memory.search("Who runs the IT desk?"))
