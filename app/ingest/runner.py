@@ -32,7 +32,7 @@ class JobHandler(Protocol):
     runs_alone: bool
 
     async def run(self, graph: GroupGraph, tasks: Sequence[Task]) -> None:
-        """Commit the work together with `jobs.finish_step`, or raises and commits nothing."""
+        """Commit the work together with `jobs.finish_step`, or raise and commit nothing."""
 
 
 class JobRunner:

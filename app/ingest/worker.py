@@ -46,7 +46,7 @@ class Worker:
             await asyncio.shield(batch)
 
     async def drain(self, seconds: float) -> None:
-        """Start nothing more, and lets running batches commit. What is cut off runs again elsewhere."""
+        """Start nothing more, and let running batches commit. What is cut off runs again elsewhere."""
         self._draining = True
         if self._batches:
             await asyncio.wait(self._batches, timeout=seconds)

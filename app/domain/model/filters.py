@@ -64,7 +64,7 @@ class SearchFilter:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ListFilter:
-    """Every given condition must hold."""
+    """A list filter admits the records that meet every given condition."""
 
     approved: bool | None = None
     tags: tuple[str, ...] = ()

@@ -21,7 +21,7 @@ def metadata_pairs(metadata: Metadata) -> Iterator[tuple[str, str]]:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Selection:
-    """Every given condition must hold."""
+    """A selection picks the episodes that meet every given condition."""
 
     session_id: str | None = None
     user_id: str | None = None

@@ -17,7 +17,7 @@ from app.domain.rules.draft import Draft
 
 
 class Decision(StrEnum):
-    """A decision is what a reviewer decides about a fact."""
+    """What a reviewer decides about a fact."""
 
     APPROVE = "approve"
     DISMISS = "dismiss"
