@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from app.providers.calibration import Scale
 from app.retrieval.matches import Match
 
+# Under the default floor, shared words can make up for a little of the cosine.
+_WITH_KEYWORDS = 0.38
+
 
 @dataclass(frozen=True, slots=True)
 class Floor:
@@ -20,8 +23,10 @@ class Floor:
 
         A lone name has a low cosine even with a sentence that holds it, so a literal match is enough too.
         """
-        return (
+        if (
             match.claim.is_rule
             or match.is_literal
-            or scale.closeness(match.similarity) >= self.closeness(scale)
-        )
+            or (not self.is_cosine and match.strength >= _WITH_KEYWORDS)
+        ):
+            return True
+        return scale.closeness(match.similarity) >= self.closeness(scale)

@@ -38,6 +38,7 @@ class Match:
     claim: Claim
     # Whether it holds what was asked for, by its words or its day, however low its cosine is.
     is_literal: bool = False
+    strength: float = 0.0  # Its closeness, raised by the share of the query's words that it has.
     # The latest fact that ended or outdated it. That one comes before it in every list.
     newest: "Match | None" = None
 

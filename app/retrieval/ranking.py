@@ -17,6 +17,7 @@ type Signal = Callable[[Pool], signals.Column]
 FITTED_WEIGHTS: dict[Signal, float] = {
     signals.meaning: 1.0,
     signals.sameness: -1.37,
+    signals.own_keywords: 0.0,
     signals.keywords: 0.05,
     signals.keywords_nearby: 0.25,
     signals.named_subject: 0.18,
@@ -66,10 +67,11 @@ def rank(
     if not len(pool):
         return []
     scores = _scores(pool, weights or (WEIGHTS if pool.query.scale.is_fluent else KEYWORD_WEIGHTS))
+    strength = _strength(pool)
     is_literal = signals.every_term(pool) | _is_of_the_day(pool)
     relevant, is_aside = _without_remarks(pool, _relevant(pool) | is_literal | (not floored))
     if not pool.query.scale.is_fluent:
-        is_literal |= _strength(pool) >= _RELEVANCE_FLOOR
+        is_literal |= strength >= _RELEVANCE_FLOOR
     order = np.argsort(scores, kind="stable")[::-1]
     order = order[relevant[order]]
     order = order[np.sort(np.unique(pool.features.statement[order], return_index=True)[1])]
@@ -80,11 +82,12 @@ def rank(
             taken[position] += 1
     order = order[np.lexsort((order, scores[order], ~is_aside[order]))[::-1][:limit]]
     columns = (
-        column[order].tolist() for column in (pool.rows, pool.similarity, scores, is_aside, is_literal)
+        column[order].tolist()
+        for column in (pool.rows, pool.similarity, scores, is_aside, is_literal, strength)
     )
     return [
-        Match(pool.view, row, similarity, score, Claim.ASIDE if aside else Claim.NOTE, literal)
-        for row, similarity, score, aside, literal in zip(*columns, strict=True)
+        Match(pool.view, row, similarity, score, Claim.ASIDE if aside else Claim.NOTE, *rest)
+        for row, similarity, score, aside, *rest in zip(*columns, strict=True)
     ]
 
 
