@@ -8,7 +8,7 @@ from itertools import takewhile
 from app.extraction.changes import cues
 from app.extraction.changes.claims import Claim, keys_of
 from app.extraction.changes.phrases import Kind, Phrase
-from app.extraction.changes.slots import Slot, is_former, nouns_before_id
+from app.extraction.changes.slots import Slot, is_derived, is_former, nouns_before_id
 from app.extraction.changes.utterances import Utterance
 from app.text.listings import words
 
@@ -18,6 +18,8 @@ TOWARDS = words("to into onto up_to down_to")
 _CAUSES = words("after following because because_of due_to since as_of effective despite")
 # After the value, so do these.
 _AFTERTHOUGHTS = _CAUSES | words("under per , ( with by")
+_THINGS = (Kind.NUMBER, Kind.CODE, Kind.NAME, Kind.WORD)
+_HOURS = (Kind.CLOCK, Kind.NUMBER)
 _BOUNDS = words("outside without before above below except")
 
 
@@ -45,10 +47,12 @@ class Alignment:
             found |= self._named_before  # "Okapi has moved banks; the account is now …"
         found = found.union(*(name for name in self.same_names if name & found))
         lacking = self.slot.required - found
-        if self.claim.changes or lacking == self.slot.required:
+        if lacking == self.slot.required:
             return lacking
-        kin = (family for family in cues.FAMILIES if self.claim.verb in family)
-        return lacking.difference({self.claim.verb}, *kin)  # "Acme's price" may recur as "Acme charges".
+        # "Acme's price" may recur as "Acme charges".
+        verb = self.claim.verb
+        kin = (family for family in cues.FAMILIES if verb in family)
+        return frozenset(key for key in lacking.difference(*kin) if not is_derived(key, verb))
 
     @property
     def _named_before(self) -> frozenset[str]:
@@ -62,7 +66,9 @@ class Alignment:
         known = self.earlier.context.union(self.earlier.company, nouns_before_id(phrase), *self.same_names)
         if self.claim.drops:
             known |= cues.TIES
-        if len(phrase.words) > 1 and phrase.words[-2].stem in self.slot.nouns:
+        own = self.slot.required
+        is_of_owner = self.slot.is_thing and (phrase in self.claim.subject or phrase.keys & own)
+        if is_of_owner or any(map(self.slot.names_attribute, phrase.keys)):
             known |= cues.ASPECTS
         return frozenset(key for key in phrase.keys - known if not self.slot.explains(key))
 
@@ -89,19 +95,39 @@ class Alignment:
         kept = keys_of(repeated) | {self.claim.verb}
         return [phrase for phrase in self.slot.values if phrase.keys - kept]
 
+    @cached_property
+    def restated(self) -> frozenset[str]:
+        """Return the slot's verb and the keys of its values, as far as the later statement has them too."""
+        things = [p for p in self.slot.values if p.lead != "per" and p.kind in _THINGS]
+        keys = (keys_of(things) | {self.slot.claim.verb}) - self.slot.required - self.earlier.speaker
+        return frozenset(filter(self.later.mentions, keys))
+
     @property
     def has_new_one(self) -> bool:
         """Tell whether the claim calls the attribute new: "her new number is …", "I have a new manager"."""
-        attribute = self.slot.nouns or keys_of(self.slot.values) - keys_of(self.lost)
+        named = self.slot.nouns or self.slot.kin
+        attribute = named or keys_of(self.slot.values) - keys_of(self.lost)
         new = (phrase for phrase in self.claim.phrases if phrase.is_new and phrase.keys & attribute)
         is_one_more = self.claim.verb == "be" and not self.claim.subject  # "There is a new printer."
-        return not is_one_more and any(self.slot.nouns or phrase.is_definite for phrase in new)
+        return not is_one_more and any(named or phrase.is_definite for phrase in new)
+
+    @property
+    def has_other_scope(self) -> bool:
+        """Tell whether the claim has a qualifier of its own: "in staging" against "in production"."""
+        claim = self.claim
+        if any(phrase in claim.fronted and not phrase.is_new for phrase in self.gained):
+            return True
+        # The first phrase that differs is the value, unless the claim gives none.
+        lost, new = (phrases if claim.drops else phrases[1:] for phrases in (self.lost, self.gained))
+        old = [phrase for phrase in (*self.slot.owner, *lost) if phrase.keys - claim.keys]
+        new = [*new, *(phrase for phrase in self.gained[:1] if phrase in claim.subject)]
+        return any(a.lead == b.lead != "" for a in old for b in new if b.kind not in _HOURS)
 
     @property
     def is_brief(self) -> bool:
         """Tell whether the later statement makes an exception. "Until" does not, if it moves a date."""
         cues_added = (self.later.forms - self.earlier.forms) & cues.BRIEFLY
-        moves_date = any(phrase.kind is Kind.DATE for phrase in self.lost)
+        moves_date = any(phrase.kind in (Kind.DATE, Kind.CLOCK) for phrase in self.lost)
         return bool(cues_added - {"until", "till"} if moves_date else cues_added)
 
     @property
@@ -109,7 +135,9 @@ class Alignment:
         by_claim = self.claim.changes or not self.claim.forms.isdisjoint(cues.NOW - cues.CORRECTS)
         is_dated = any(phrase.kind is Kind.DATE and phrase.lead == "from" for phrase in self.claim.phrases)
         is_from_a_day = is_dated and not any(phrase.kind is Kind.DATE for phrase in self.slot.values)
-        return by_claim or is_from_a_day or self.has_new_one or self.later.announces_change
+        resumed = (p for p in self.gained if p.lead in ("on", "to") and p.kind is not Kind.DATE)
+        is_back = "back" in self.claim.forms and any(resumed)
+        return by_claim or is_back or is_from_a_day or self.has_new_one or self.later.announces_change
 
     @property
     def casts_role(self) -> bool:
@@ -130,6 +158,8 @@ class Alignment:
     def has_same_verb(self) -> bool:
         verb, old = self.claim.verb, self.slot.claim.verb
         is_chained = self.claim.ceased and old in keys_of(self.claim.objects[:1])  # "no longer need to avoid"
+        if self.claim.ceased and verb in cues.USES and old not in cues.OUTLASTING | {"be", "have", "own"}:
+            return True
         return verb == old or is_chained or self.slot.names_attribute(verb) or {verb, old} <= cues.LINKING
 
     @property
@@ -149,9 +179,17 @@ class Alignment:
         return False
 
     def _is_step(self, phrase: Phrase) -> bool:
-        """Tell whether it is the size of the change: "raised by $5 to $20"."""
-        has_result = any(other.lead in TOWARDS and other.kind.is_amount for other in self.claim.objects)
-        return self.claim.changes and has_result and phrase.kind.is_amount and phrase.lead in ("", "by")
+        """Tell whether it is the size or the time of the change: "raised by $5", "revised on 3 May"."""
+        claim = self.claim
+        if not claim.changes or phrase not in claim.objects or not phrase.kind.is_amount:
+            return False
+        if phrase.kind in (Kind.DATE, Kind.CLOCK):
+            before = {other.lead for other in claim.objects[: claim.objects.index(phrase)]}
+            is_first = before.isdisjoint(TOWARDS | {"for"})
+            return claim.past and phrase.lead in PLACING and is_first and claim.verb in cues.CHANGES
+        has_result = any(other.lead in TOWARDS and other.kind.is_amount for other in claim.objects)
+        is_span = phrase.kind is Kind.DURATION and phrase.lead in ("", "for") and claim.verb in cues.DELAYS
+        return is_span or phrase.lead == "by" or (has_result and not phrase.lead)
 
     def _is_turned(self, phrase: Phrase) -> bool:
         """Tell whether a repeated phrase now has the opposite sense: "in the city", "outside the city"."""
@@ -162,7 +200,8 @@ class Alignment:
         """Tell whether a phrase only says when, why or how it changed. Any other may narrow the scope."""
         claim = self.claim
         if phrase.kind is Kind.DATE and not any(lost.kind is Kind.DATE for lost in self.lost):
-            is_when_it_changed = claim.past and phrase.lead != "for" and not phrase.is_recurring
+            is_past = claim.past or (claim.ceased and not claim.forms & (cues.CEASED | {"not"}))
+            is_when_it_changed = is_past and phrase.lead != "for" and not phrase.is_recurring
             return phrase.is_near_day or phrase.lead in _AFTERTHOUGHTS | {"from"} or is_when_it_changed
         # "At renewal", "on appeal".
         is_occasion = phrase.lead in ("on", "at") and len(phrase.words) == 1 and not phrase.determiner
@@ -170,14 +209,16 @@ class Alignment:
             return phrase.lead not in PLACING | {"for", "during"} or (claim.changes and is_occasion)
         if phrase.lead in _CAUSES and not phrase.kind.is_amount:
             return claim.past or phrase.lead != "after"  # "Rises after the first year" is a condition.
-        if phrase.is_near_day or self._is_step(phrase):
+        is_meanwhile = phrase.lead == "over" and phrase.is_definite
+        if phrase.is_near_day or self._is_step(phrase) or (claim.past and is_meanwhile):
             return True
         if phrase in claim.subject:  # "Marguerite Sollis of Sollis Bookkeeping is …"
             return phrase.lead in ("of", "from") and claim.subject[0].is_bare_name and claim.subject[0] in new
         before = claim.objects[: claim.objects.index(phrase)] if phrase in claim.objects else ()
         if claim.ceased and before and phrase.lead == ",":
             return True
-        if phrase.lead != "(" and not any(other in new or is_former(other, claim) for other in before):
+        values = (p for p in before if (p in new and not p.is_near_day) or is_former(p, claim))
+        if phrase.lead != "(" and not any(values):
             return False
         if claim.verb in cues.EMPLOYMENT | cues.RESIDENCE and phrase.lead in ("in", "as"):
             return True

@@ -50,11 +50,12 @@ class Claim:
             return self.passive and any(phrase.lead == "to" for phrase in self.objects)
         if self._has_result:
             return True
-        leads = (
-            ("",) if self.verb.endswith("_to") or self.verb == "turn" else ("to", "up_to", "down_to", "at")
-        )
+        is_direct = self.verb.endswith("_to") or self.verb == "turn"
+        leads = ("",) if is_direct else ("to", "up_to", "down_to", "at", "until")
         has_amount = any(phrase.has_figure and phrase.lead in leads for phrase in self.objects)
         goes_between = {"from", "to"} <= {phrase.lead for phrase in self.objects}
+        if goes_between and not self.forms.isdisjoint(("up", "down")):  # "Is up from 90 to 115."
+            return True
         is_linking = self.verb in cues.LINKING and not self.past
         return self.verb in cues.CHANGES_AMOUNT and (has_amount or goes_between) and not is_linking
 
@@ -73,6 +74,8 @@ class Claim:
 
         It goes to an amount ("pared the menu to five courses"), or from one value to another.
         """
+        if self.verb == "go" and self.perfect and self.objects:  # "Has gone quarterly."
+            return self.objects[0].kind is Kind.FREQUENCY and not self.objects[0].lead
         if not self.past or self.verb in cues.CONVEYS or not self.objects:
             return False
         leads = {phrase.lead for phrase in self.objects if phrase.kind.is_amount}
@@ -102,6 +105,11 @@ class Claim:
         """Tell whether the verb says that a tie was cut, as in "sold the car" and "took her off warfarin"."""
         takes_off = self.verb == "take" and any(phrase.lead == "off" for phrase in self.objects)
         return (self.verb in cues.DROPS or takes_off) and self.past and not (self.negated or self.changes)
+
+    @property
+    def overrules(self) -> bool:
+        """Tell whether it sets itself against what held so far: "will now be", "rather than the chapel"."""
+        return not self.forms.isdisjoint(cues.FORMER | {"now", "instead"})
 
     @property
     def is_event(self) -> bool:

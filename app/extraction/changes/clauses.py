@@ -15,6 +15,7 @@ _BREAKS = words(", ; : – — - ! . and but so because although though whereas 
 _UNMARKED_PAST = words("cut set reset put quit shut rose fell")
 _ALL_CHANGES = cues.CHANGES | cues.CHANGES_AMOUNT | cues.SUCCEEDS | cues.DROPS
 _POINTERS = words("that this these those here there what which")
+_PLACING = words("in on at for")
 _ASKING = words("what which who whom whose when where why how")
 
 
@@ -109,7 +110,8 @@ def _verb_start(clause: Sequence[Word]) -> int | None:
         if is_change or (word.tag.startswith("VB") and word.tag != "VBG"):
             # An earlier guess was a noun if it is bare, or if this verb follows at once: "disk alerts go".
             follows_plural = weak == index - 1 and clause[weak].tag == "VBZ" and word.tag in ("VB", "VBP")
-            if weak is None or follows_plural or (is_change and clause[weak].tag == "VB"):
+            is_surer = is_change or word.tag == "VBD"
+            if weak is None or follows_plural or (is_surer and clause[weak].tag == "VB"):
                 weak = index
             takes_object = any(after.tag in ("DT", "WP") for after in clause[index + 1 : index + 2])
             if takes_object or (before and before.tag == "PRP"):
@@ -128,12 +130,10 @@ def _may_follow(verb: Word, before: Word) -> bool:
 
 def _guessed_verb(clause: Sequence[Word]) -> int | None:
     """Find the verb of a clause in which the tagger saw none: "Sione captains the team", "timeout: 5s"."""
-    if (
-        len(clause) > 2
-        and verb_base(clause[0].lower) == clause[0].lower
-        and clause[1].tag in ("TO", "PRP", "DT", "PRP$")
-    ):
-        return 0  # An instruction.
+    first = int(bool(clause) and clause[0].lower == "please")
+    is_verb = len(clause) > first + 2 and verb_base(clause[first].lower) == clause[first].lower
+    if is_verb and (first or clause[1].tag in ("TO", "PRP", "DT", "PRP$", "JJ")):
+        return first  # An instruction.
     if marks := [index for index, word in enumerate(clause[:-1]) if word.text in (":", "=")]:
         return marks[-1]
     for index, word in enumerate(clause[1:-1], 1):
@@ -164,10 +164,16 @@ def _claim(clause: Sequence[Word], voice: Voice) -> Claim:
         subject=tuple(phrases_of(clause[opening:start], voice)),
         objects=tuple(phrases_of(rest, voice)),
         forms=forms,
-        particle=rest[-1].lower if rest and rest[-1].tag == "IN" else "",
+        particle=_particle(rest),
         planned=_is_plan(clause, clause[start:end]),
     )
     return _with_verb(claim, clause[start:end])
+
+
+def _particle(rest: Sequence[Word]) -> str:
+    """Return a preposition that leads nothing: "turned it off", "turned on in staging"."""
+    bare = (word for word, after in pairwise(rest) if after.tag == "NEAR" or after.lower in _PLACING)
+    return next((word.lower for word in (*rest[-1:], *bare) if word.tag == "IN"), "")
 
 
 def _end_of_opening(before_verb: Sequence[Word]) -> int:
@@ -246,18 +252,21 @@ def _with_verb(claim: Claim, group: Sequence[Word]) -> Claim:
 
 def _is_plan(clause: Sequence[Word], group: Sequence[Word]) -> bool:
     """Tell whether the clause only intends, asks for or weighs something."""
+    forms = [word.lower for word in clause]
+    is_polite = " ".join(word.lower for word in group) in ("should be", "'d prefer", "would prefer")
+    if is_polite and not (cues.NOW - {"now", "instead"}).isdisjoint(forms):
+        return False  # "Sorry, that should be 5."
     if any(word.lower in cues.NOT_QUITE and not word.is_name and word.tag != "DATE" for word in clause):
         return True
     if clause and clause[0].lower in ("no", "neither") and clause[1:] and clause[1].tag != ",":
         return True
     rest = [word for word in clause if not any(word is member for member in group)]
-    if "please" in (word.lower for word in clause) and any(
-        word.lower in ("change", "move", "update") for word in clause
-    ):
+    if "please" in forms and not {"change", "move", "update"}.isdisjoint(forms):
         return True
     is_passive = len(group) > 1 and _is_past(group[-1]) and any(word.lower in BE for word in group)
     if group and group[-1].stem in cues.PLANS and not is_passive:  # "Is planned for May" gives a date.
-        return True
+        has_infinitive = any(before.tag == "TO" and verb_base(word.lower) for before, word in pairwise(rest))
+        return has_infinitive or _is_past(group[-1]) or group[-1].stem not in ("offer", "want")
     if (
         group
         and group[0].lower in ("can", "must")

@@ -9,12 +9,13 @@ from enum import IntEnum
 from app.extraction.changes import cues
 from app.extraction.changes.alignment import Alignment
 from app.extraction.changes.claims import Claim
-from app.extraction.changes.hints import counts_again, names_earlier_value, reports_change
+from app.extraction.changes.hints import counts_again, may_follow
 from app.extraction.changes.phrases import Kind
-from app.extraction.changes.retractions import disowns_value, holder_resigns, retracts
+from app.extraction.changes.retractions import disowns_value, retracts
 from app.extraction.changes.slots import slots_of
+from app.extraction.changes.successions import succeeds
 from app.extraction.changes.utterances import Utterance
-from app.extraction.changes.values import is_handover, new_value
+from app.extraction.changes.values import is_handover, leaves_scope_unsaid, new_value
 
 type Names = Sequence[frozenset[str]]
 
@@ -37,11 +38,7 @@ def compare(earlier: Utterance, later: Utterance, similarity: float = 0.0, same_
     two_people = earlier.is_about_speaker and later.is_about_speaker and not earlier.has_author_of(later)
     if two_people or later.is_reported or earlier.has_other_id_than(later):
         return Verdict.UNRELATED
-    verdict = Verdict.UNRELATED
-    if later.is_own_word and later.forms.isdisjoint(cues.ALSO):
-        verdict = _by_slot(earlier, later, similarity, same_names)
-        if not verdict and names_earlier_value(earlier, later, similarity):
-            return Verdict.FOLLOWS
+    verdict = _by_slot(earlier, later, similarity, same_names) if later.is_own_word else Verdict.UNRELATED
     return verdict or (Verdict.FOLLOWS if counts_again(earlier, later, similarity) else Verdict.UNRELATED)
 
 
@@ -68,11 +65,12 @@ def _only_leads_in(claim: Claim, utterance: Utterance) -> bool:
 
 def _alignments(claim: Claim, earlier: Utterance, later: Utterance, same_names: Names) -> Iterator[Alignment]:
     for slot in slots_of(claim):
-        for other in later.claims:
+        for other in (other for other in later.claims if other.forms.isdisjoint(cues.ALSO)):
             # "Will" makes a plan, except of something that was only ever scheduled.
             is_scheduled = claim.future or any(phrase.kind is Kind.DATE for phrase in slot.values[:1])
             is_as_real = other.modal == claim.modal if claim.planned else not other.planned
-            if is_as_real and (is_scheduled or not other.future):
+            is_rearranged = other.overrules and other.verb in cues.LINKING | {claim.verb}
+            if is_as_real and (is_scheduled or is_rearranged or not other.future):
                 yield Alignment(slot, other, earlier, later, same_names)
 
 
@@ -81,11 +79,16 @@ def _verdict(match: Alignment, similarity: float) -> Verdict:
         return Verdict.UNRELATED
     if not match.slot.is_named and match.earlier.is_set_apart_from(match.later):
         return Verdict.UNRELATED
+    is_other_end = match.slot.claim.verb in cues.STARTS and cues.ENDS & {match.claim.verb, *match.claim.keys}
+    if match.has_other_scope or is_other_end:
+        return Verdict.UNRELATED
     if match.missing:
-        verdict = Verdict.REPLACES if disowns_value(match) or holder_resigns(match) else Verdict.UNRELATED
+        verdict = Verdict.REPLACES if disowns_value(match) else Verdict.UNRELATED
     else:
         verdict = _on_same_owner(match)
-    if verdict is Verdict.UNRELATED and reports_change(match, similarity):
+    if verdict is Verdict.UNRELATED and succeeds(match):
+        verdict = Verdict.REPLACES
+    if verdict is Verdict.UNRELATED and may_follow(match, similarity):
         return Verdict.FOLLOWS
     return verdict if _is_lasting_and_whole(match) else min(verdict, Verdict.DIFFERS)
 
@@ -101,16 +104,18 @@ def _on_same_owner(match: Alignment) -> Verdict:
     )
     return (
         Verdict.REPLACES
-        if is_worded and not (value.leaves_scope_unsaid or value.is_joined_by_old)
+        if is_worded and not (leaves_scope_unsaid(match, value.before) or value.is_joined_by_old)
         else Verdict.DIFFERS
     )
 
 
 def _is_lasting_and_whole(match: Alignment) -> bool:
-    """An exception ends nothing. Nor does a change to one of several values, or in another document."""
+    """An exception or a wish ends nothing. Nor does a change to one of several values, or elsewhere."""
     earlier, later, slot = match.earlier, match.later, match.slot
     is_list = any(phrase.lead in ("and", "or", "plus") for phrase in slot.claim.phrases)
     two_users = None not in (earlier.user_id, later.user_id) and earlier.user_id != later.user_id
     repeats_heading = earlier.context - cues.NOTICES <= later.context | later.keys
     is_in_scope = slot.is_named or (repeats_heading and not two_users)
-    return is_in_scope and not (match.is_brief or is_list or earlier.rambles)
+    if match.claim.verb == "want" != slot.claim.verb:
+        return False
+    return is_in_scope and not (match.is_brief or is_list or earlier.rambles or later.forms & cues.ALSO)

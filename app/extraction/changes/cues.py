@@ -27,15 +27,16 @@ CHANGES = _stems(
     update revise amend correct adjust alter reset upgrade downgrade graduate relax promote demote relegate
     reassign reschedule rebook divert reroute redirect repoint postpone defer adjourn delay push_back
     bring_forward pull_forward slip roll roll_back revert renegotiate bump renumber reclassify trade_in
-    trade exchange"""
+    trade exchange go_over cut_back cut_down"""
 )
 # These do so only for an amount or a time: "expanded to Norway" takes nothing away.
 CHANGES_AMOUNT = _stems(
     """raise increase lower reduce decrease cut drop rise rose risen fall fell fallen grow shrink shrank
     shrunk climb jump double triple halve trim slash hike boost up scale extend shorten lengthen expand
-    tighten relax widen narrow cap improve lift push put set bring turn go_up go_down put_up come_down
+    tighten relax widen narrow cap improve lift push put set bring turn knock go_up go_down put_up come_down
     bring_down up_to down_to"""
 )
+DELAYS = _stems("postpone defer adjourn delay push_back bring_forward slip")
 # Any other verb with "re-" gives a new value ("relisted for May"), but in these the prefix means nothing.
 NOT_REDONE = _stems(
     """return remain repair report request review reply remove record release resign resolve restore reserve
@@ -60,27 +61,31 @@ DROPS = _stems(
     get_rid vacate axe shelve call_off cut_out pack_in rip_out phase_out wind_down walk_away part_ways
     relinquish forfeit surrender deactivate disband dissolve delete evict expel recuse step_back stand_down
     stood_down do_away done_away bin move_out opt_out pull_out drop_out lapse expire rescind repeal abolish
-    waive discharge pass complete"""
+    waive discharge pass complete lose"""
 )
 STOPS = _stems("stop quit cease give_up finish")
 STARTS = _stems("start begin")
+# These speak of when a thing ends, and so leave its start alone.
+ENDS = _stems("end finish extend prolong")
 EXCHANGES = _stems("relieve replace supersede succeed swap trade trade_in exchange")
 MOVES = _stems("divert move shift relocate migrate transfer reroute redirect rebook repoint")
 # These end the thing itself, and with it whatever held of it.
 ABOLISHES = _stems(
     """cancel scrap abolish lift revoke repeal rescind discontinue waive withdrawn decommission axe do_away
-    done_away"""
+    done_away call_off shelve disband dissolve phase_out wind_down"""
 )
 # With "to", these give a thing to its next holder.
-HANDS = _stems("hand hand_over pass")
+HANDS = _stems("hand hand_over pass transfer reassign")
 # In the past tense, these still give their object a value: "confirmed the restock for 18 May".
 ARRANGES = _stems("confirm schedule book arrange fix agree price")
 APPOINTS = _stems("appoint elect name")
 # With "as", these only say how someone is seen.
 DESCRIBES = _stems("describe list refer introduce identify credit quote regard see treat know pose act")
-RESIGNS = _stems("retire resign quit leave left step_down stand_down stood_down step_back")
+RESIGNS = _stems("move_out retire resign quit leave left step_down stand_down stood_down step_back")
 # These nouns stand for the tie itself: to close one's Nordea account is to stop banking with Nordea.
-TIES = _stems("account subscription membership contract")
+TIES = _stems("account subscription membership contract deal agreement route requirement rule certification")
+# With "no longer", these deny any use of their object: "no longer needs glasses".
+USES = _stems("be have use need require get send")
 
 # These nouns take one value, even if it is an adjective: "the status is green".
 SETTINGS = _stems(
@@ -90,7 +95,10 @@ SETTINGS = _stems(
 # Without "my", these still mean the speaker's own.
 RELATIVES = words("mum mom mother dad father grandma grandpa granny nan hubby")
 # After a noun, these only spell out which of its sides is meant: "the conference venue".
-ASPECTS = _stems("address venue location threshold date")
+ASPECTS = _stems(
+    """address venue location threshold date time day price cost rate dose length duration period
+    retention interval frequency schedule size capacity setting value setpoint"""
+)
 
 # The next classes hold words as they are written, because "reportedly" and "reports" share a stem.
 # Even a statement about the past yields to a correction.
@@ -99,16 +107,16 @@ CORRECTS = words("corrected correction revised amended restated typo sorry oops 
 NOW = CORRECTS | words(
     """now nowadays these_days henceforth from_now_on from_here_on from_today going_forward as_of effective
     instead turns_out on_second_thoughts on_second_thought ignore_that scrap_that forget_that make_that
-    again change_of_plan scratch_that"""
+    again no_more change_of_plan scratch_that"""
 )
 # With one of these, a past tense gives a running total.
 TOTALS = words("now far already total new")
 # With these, "will" tells how things are, and is no plan.
 HENCEFORTH = words("from_now_on from_here_on from_today going_forward henceforth")
 # In a label, as in "Gate change: …", these announce a change too.
-NOTICES = _stems("change update correction")
+NOTICES = _stems("change update correction alteration amendment revision")
 CEASED = words("no_longer anymore any_more any_longer")
-FORMER = words("instead_of rather_than in_place_of")
+FORMER = words("instead_of rather_than in_place_of no_more")
 SUCCESSOR = words("in_favour_of in_favor_of")
 ALSO = words(
     """also too as_well additionally additional in_addition on_top a_second another other added alongside
@@ -118,16 +126,23 @@ BRIEFLY = words(
     """temporarily temporary briefly exception exceptionally one-off this_time for_now for_once just_once
     occasionally sometimes while meanwhile until till interim acting covering partly partially"""
 )
+# In chat, these address the listener or give an opinion.
+SMALL_TALK = words(
+    """you your yourself thanks wow such really super great amazing awesome cool nice lovely beautiful
+    wonderful glad happy proud excited grateful thankful lucky important fun special"""
+)
+# These cast doubt on a statement, unless it goes on to give the right value.
+MISTAKES = words("wrongly mistakenly incorrectly by_mistake in_error")
 # With one of these, nothing in the sentence is its author's own utterance.
-DOUBTS = words(
+DOUBTS = MISTAKES | words(
     """if unless whether suppose supposing supposedly imagine assuming assume assumed provided_that in_case
     in_the_event hypothetically maybe perhaps probably possibly apparently reportedly allegedly alleged
     alleges rumor rumors rumored rumour rumours rumoured gossip speculate speculates speculation hear heard
-    think thinks thought believe believes believed guess suspect suspects reckon reckons say says said
-    saying claimed claims_that claims_to told tells mentioned wrote writes according_to seem seems seemed
-    wish wishes doubt doubts deny denies falsely untrue not_true wrongly mistakenly incorrectly wonder
-    wondering unconfirmed unverified unsure not_sure dream dreamt dreamed pretend pretended joke joked
-    joking kidding translate hoax scam phishing fake myth word_is by_mistake in_error subject_to"""
+    think thinks thought believe believes believed guess suspect suspects reckon reckons say says said saying
+    claimed claims_that claims_to told tells mentioned wrote writes according_to seem seems seemed wish
+    wishes doubt doubts deny denies falsely untrue not_true denied_that reports_that wonder wondering
+    unconfirmed unverified unsure not_sure dream dreamt dreamed pretend pretended joke joked joking kidding
+    translate hoax scam phishing fake myth word_is subject_to"""
 )
 # What follows one of these has not happened.
 PLANS = _stems(
@@ -145,13 +160,20 @@ EMPLOYMENT = _stems("work employ employer job join")
 FAMILIES = (
     RESIDENCE,
     EMPLOYMENT,
+    _stems("address move relocate"),
     _stems("report manager boss supervisor"),
     _stems("cost charge price rate fee bill hourly"),
     _stems("earn salary wage pay"),
     _stems("take dose dosage"),
     _stems("weigh weight"),
+    _stems("due deadline"),
+    _stems("start begin"),
+    _stems("end finish"),
+    _stems("get receive"),
+    _stems("leave depart"),
+    _stems("need require"),
     _stems("plan tier edition upgrade downgrade"),
-    _stems("call name rename"),
+    _stems("call name rename title retitle rebrand"),
     _stems("own owner ownership belong"),
 )
 # A subject has one object at a time for these verbs: "now likes tea" ends no other liking.
@@ -185,12 +207,12 @@ OPPOSITES = tuple(
         ("unpaid overdue outstanding due owing", "paid settled"),
         (
             "pending awaiting waiting review submitted draft undecided",
-            """approved rejected granted refused denied declined accepted signed withdrawn come_through
-            dismissed upheld decided carried issued""",
+            """approved finalised finalized published rejected granted refused denied declined accepted
+            signed withdrawn come_through dismissed upheld decided carried issued""",
         ),
         (
             "open reopened ongoing progress underway assessed investigated",
-            "closed shut resolved fixed completed finished done filled settled cancelled canceled",
+            "closed shut resolved fixed completed finished done merged filled settled cancelled canceled",
         ),
         ("transit shipped dispatched backordered", "delivered arrived received"),
         ("broken down offline faulty failing out", "fixed repaired restored working online up in passing"),
@@ -200,10 +222,11 @@ OPPOSITES = tuple(
             "valid force effect approved active",
             "revoked suspended lifted over ended expired lapsed terminated cancelled",
         ),
-        ("vacant empty available sale", "occupied let sold taken full filled"),
+        ("vacant empty available sale stock", "occupied let sold sell taken full filled"),
         ("missing lost", "found recovered"),
         ("allowed permitted", "banned forbidden prohibited"),
         ("public", "private"),
+        ("single engaged", "married"),
         ("optional", "mandatory required compulsory"),
         ("like love enjoy", "hate dislike"),
     )

@@ -1,25 +1,17 @@
-"""These rules are looser than a slot's, so they can link two statements and never end one."""
+"""These rules are looser than a slot's, so they can link two statements and never end one.
+
+A wrong link costs little. So alike statements are linked unless they are a known kind of look-alike.
+"""
 
 from collections.abc import Iterator
 from itertools import product
 
 from app.extraction.changes import cues
-from app.extraction.changes.alignment import PLACING, TOWARDS, Alignment
+from app.extraction.changes.alignment import Alignment
 from app.extraction.changes.claims import keys_of
-from app.extraction.changes.lookalikes import (
-    has_other_owner,
-    has_other_scope,
-    has_other_type,
-    is_other_tie,
-    is_plain_pair,
-    is_remark,
-    may_have_same_owner,
-    names_neighbour,
-    repeats_value,
-)
 from app.extraction.changes.phrases import Kind, Phrase
 from app.extraction.changes.places import may_be_place
-from app.extraction.changes.retractions import outlasts, parts_with
+from app.extraction.changes.retractions import outlasts
 from app.extraction.changes.slots import is_former
 from app.extraction.changes.utterances import Utterance
 from app.extraction.changes.values import have_one_type
@@ -27,33 +19,40 @@ from app.extraction.changes.values import have_one_type
 # Cosines on the default embedder's scale. The less the wording says, the higher one is needed.
 RELATED = 0.35  # Below this, two statements are not compared at all.
 _ALIKE = 0.5
-_CLOSE = 0.62
-_NEAR = 0.7
-
-_PARTICLES = TOWARDS | {"off", "out", "up"}
-_PLAIN = (Kind.NAME, Kind.WORD)
-
-type _Pairs = list[tuple[Phrase, Phrase]]
+_CLOSE = 0.65
+_NEAR = 0.75
 
 
-def reports_change(match: Alignment, similarity: float) -> bool:
-    """Match a claim that reports some change to the same owner, in words that no slot rule fits."""
-    claim = match.claim
-    if similarity < RELATED or not is_plain_pair(match) or has_other_scope(match):
+def may_follow(match: Alignment, similarity: float) -> bool:
+    """Match a claim that may report a change in the slot's matter, in words that no slot rule fits."""
+    slot, claim, old = match.slot, match.claim, match.slot.claim
+    if similarity < RELATED or match.is_brief or match.earlier.is_reported:
         return False
-    if similarity >= _NEAR and _is_sequel(match):
+    if similarity >= _ALIKE and _names_former_value(match):
         return True
-    if not may_have_same_owner(match):
+    if _is_small_talk(match, similarity) or _has_other_owner(match):
         return False
-    if match.slot.is_inverse:
-        return _may_hand_over(match)
-    if claim.drops or claim.negated:
-        return _may_retract(match, similarity)
+    if claim.negated or claim.drops:
+        return _may_retract(match) and similarity >= _ALIKE
     pairs = [pair for pair in product(match.lost, match.gained) if have_one_type(*pair)]
-    if claim.verb == match.slot.claim.verb != "be":
-        return _may_displace_object(match, pairs)
-    is_close = similarity >= _CLOSE and not is_remark(match)
-    return _may_give_value(match, pairs, similarity) or (is_close and _is_news(match, pairs))
+    if _is_one_more(match) or (not pairs and similarity < _NEAR and _has_other_type(match)):
+        return False
+    if claim.changes and claim.verb in cues.RESIDENCE and not (slot.is_thing or match.restated):
+        is_home = old.verb in cues.RESIDENCE | {"rent", "be", "stay"}
+        return not claim.has_agent and is_home == any(may_be_place(after) for _, after in pairs)
+    if match.is_worded_as_change and (similarity >= _NEAR or len(match.restated) > 2):
+        return True
+    has_same_attribute = (
+        match.has_same_verb or match.has_attribute_word or (old.verb == "be" and claim.passive)
+    )
+    has_same_matter = has_same_attribute or slot.is_thing or bool(match.restated)
+    if claim.changes:
+        fits = bool(pairs) or not (match.gained or match.missing)
+        return has_same_matter or (fits and similarity >= _ALIKE and not outlasts(old))
+    has_value = any(before.kind is after.kind is not Kind.WORD for before, after in pairs)
+    is_sure = match.is_worded_as_change or match.later.gives_cause or (has_value and not claim.is_event)
+    needed = (_ALIKE if is_sure else _CLOSE) if has_same_matter else _NEAR
+    return similarity >= needed and (has_same_matter or not claim.is_event)
 
 
 def counts_again(earlier: Utterance, later: Utterance, similarity: float) -> bool:
@@ -71,20 +70,6 @@ def counts_again(earlier: Utterance, later: Utterance, similarity: float) -> boo
     )
 
 
-def names_earlier_value(earlier: Utterance, later: Utterance, similarity: float) -> bool:
-    """Match a statement that gives a value of the earlier as the former one, however that is worded."""
-    known = earlier.keys | earlier.company
-    for claim in later.claims if similarity >= _ALIKE and not earlier.is_reported else ():
-        if claim.planned or claim.is_event or any(map(outlasts, earlier.claims)):
-            continue
-        gone = claim.objects if claim.ceased else [p for p in claim.objects if is_former(p, claim)]
-        owner = keys_of(claim.theme)
-        is_same_owner = owner <= known or (not claim.ceased and len(owner & known) >= 2)
-        if keys_of(gone) - later.speaker and keys_of(gone) <= known and owner & known and is_same_owner:
-            return True
-    return False
-
-
 def _figures(utterance: Utterance) -> Iterator[Phrase]:
     """Yield the amounts and weekdays of states and running totals. Those of single events all hold."""
     for claim in utterance.claims:
@@ -93,122 +78,77 @@ def _figures(utterance: Utterance) -> Iterator[Phrase]:
             yield from (phrase for phrase in amounts if phrase.kind is not Kind.DATE or phrase.is_weekday)
 
 
-def _is_sequel(match: Alignment) -> bool:
-    """Match a very similar statement that has news in it, unless it is a known kind of look-alike."""
-    slot, claim, earlier, later = match.slot, match.claim, match.earlier, match.later
-    old = slot.claim
-    if len(earlier.claims) > 1 or later.rambles or outlasts(old) or (claim.drops and is_other_tie(match)):
+def _names_former_value(match: Alignment) -> bool:
+    """Match "apixaban is 5mg not 2.5", however the earlier statement gave that value."""
+    former = keys_of([phrase for phrase in match.claim.objects if is_former(phrase, match.claim)])
+    said = former | keys_of(match.claim.subject)
+    return bool(former) and said <= match.earlier.keys and not match.claim.changes
+
+
+def _may_retract(match: Alignment) -> bool:
+    """Match a lasting denial or a parting that names the earlier value, or the thing that had it."""
+    slot, claim, later = match.slot, match.claim, match.later
+    if claim.negated and (claim.past or not (later.announces_change or later.gives_cause or claim.ceased)):
         return False
-    if slot.is_inverse:  # "Rob now edits the newsletter."
-        has_same_post = claim.verb == old.verb != "be" and claim.direct_object and not match.missing
-        return bool(has_same_post) and (match.is_worded_as_change or later.gives_cause)
-    if has_other_owner(match) or has_other_type(match) or not claim.keys & earlier.keys:
+    if match.restated - {slot.claim.verb}:
+        return not (claim.drops and outlasts(slot.claim))
+    return claim.passive or bool(slot.nouns & claim.keys) or (not match.gained and match.has_same_verb)
+
+
+def _is_one_more(match: Alignment) -> bool:
+    """Tell whether the claim repeats a verb that takes many objects at once, as "likes" and "sells" do."""
+    claim, old = match.claim, match.slot.claim
+    if claim.verb != old.verb or claim.changes or match.slot.is_inverse:
         return False
-    is_worded = match.is_worded_as_change or later.gives_cause
-    if claim.negated:
-        return not match.gained and (claim.ceased or old.negated)
-    if claim.verb == old.verb != "be":
-        return later.gives_cause and not claim.is_event
-    if not slot.is_thing:
-        is_phrasal = claim.past and any(phrase.lead in _PARTICLES - TOWARDS for phrase in claim.objects)
-        return (
-            (is_worded or is_phrasal or claim.passive) and repeats_value(match) and not names_neighbour(match)
-        )
-    has_figures = any(phrase.has_figure for phrase in match.gained) and any(p.has_figure for p in match.lost)
-    is_bare = not match.gained and not any(phrase.is_description for phrase in slot.values[:1])
-    return (
-        has_figures
-        or is_bare
-        or (is_worded and bool(match.gained) and not is_remark(match) and claim.verb != "be")
-    )
-
-
-def _may_hand_over(match: Alignment) -> bool:
-    claim = match.claim
-    has_successor = any(phrase.kind is Kind.NAME for phrase in match.gained)
-    return has_successor and claim.verb in cues.SUCCEEDS and not any(p.is_indefinite for p in claim.objects)
-
-
-def _may_retract(match: Alignment, similarity: float) -> bool:
-    """Match a denial or a parting that names the earlier value, but says more than the sure rules allow."""
-    slot, claim = match.slot, match.claim
-    old = slot.claim
-    if claim.negated:
-        is_lasting = claim.ceased or (match.later.gives_cause and not claim.past)
-        if not (is_lasting and match.has_same_verb):
-            return False
-    elif not parts_with(claim, old):
-        return False
-    elif claim.passive and old.verb == "be" and not any(phrase.lead for phrase in match.gained):
-        return similarity >= _ALIKE  # "Was discharged."
-    is_narrower = any(phrase.kind.is_amount for phrase in match.gained)
-    said = match.later.keys if claim.negated else keys_of(claim.objects)
-    names_it = bool(said & (keys_of(slot.values) - slot.required | slot.nouns))
-    return names_it and not (is_other_tie(match) or is_narrower)
-
-
-def _may_displace_object(match: Alignment, pairs: _Pairs) -> bool:
-    """Match a verb that can take several objects, where the wording suggests that it has only the new one."""
-    slot, claim = match.slot, match.claim
-    if claim.is_event or any(phrase.is_indefinite and phrase not in match.lost for phrase in slot.values):
-        return False
-    owned = keys_of([before for before, _ in pairs if before.is_possessed]) - match.earlier.speaker
-    if owned & keys_of(match.gained) or (claim.changes and pairs):
+    if claim.is_event or any(cues.stem(form) in cues.STARTS for form in claim.forms):
         return True
-    is_manner = any(before.lead == after.lead in PLACING | {"from", "by"} for before, after in pairs)
-    if claim.progressive and slot.claim.progressive and _has_names(pairs):
-        return True  # "I'm reading Emma."
-    return (match.is_worded_as_change or match.later.gives_cause) and (is_manner or claim.verb == "prefer")
+    is_one = any(p.kind.is_amount for p in match.lost[:1]) or any(p.is_possessed for p in match.slot.values)
+    is_many = outlasts(old) or old.verb in cues.OFFERS
+    is_narrower = len(match.gained) > len(match.lost) and old.verb != "be"
+    return (is_many or is_narrower) and not (is_one or match.later.gives_cause)
 
 
-def _may_give_value(match: Alignment, pairs: _Pairs, similarity: float) -> bool:
-    """Match a new value of the right type, where the words do not show that the attribute is the same."""
-    slot, claim = match.slot, match.claim
-    old = slot.claim
-    if not pairs or old.negated or outlasts(old):
+def _has_other_type(match: Alignment) -> bool:
+    """Tell whether it has a value, though none of the old one's type: a date where there was a room."""
+    values = [p for p in match.gained if p not in match.claim.subject and not p.is_near_day]
+    return bool(match.lost and values) and not match.restated & match.claim.keys
+
+
+def _is_small_talk(match: Alignment, similarity: float) -> bool:
+    """Chat is full of remarks that resemble each other, so a link needs a plain statement on both sides."""
+    earlier, later, slot, claim = match.earlier, match.later, match.slot, match.claim
+    if claim.changes or claim.ceased:
+        return earlier.is_remark and not match.restated
+    is_reminiscence = claim.past and claim.verb in cues.OUTLASTING | {"be", "have"}
+    if is_reminiscence or len(earlier.claims) > 1 or later.rambles or earlier.rambles or len(slot.values) > 3:
+        return True
+    if not earlier.is_chat:
         return False
-    is_typed = any(before.kind is after.kind not in _PLAIN for before, after in pairs)
-    is_named = _has_names(pairs)
-    has_same_matter = slot.is_thing or repeats_value(match)
-    if claim.changes and claim.verb in cues.RESIDENCE and not (slot.is_thing or is_typed):
-        is_home = any(may_be_place(after) for _, after in pairs)
-        return old.verb not in cues.RESIDENCE and is_home == (old.verb in ("rent", "be", "stay"))
-    if claim.changes:
-        has_result = is_named or any(after.lead for _, after in pairs)
-        is_other_thing = len(match.gained) > 1 and not has_same_matter  # Another drug, with its own dose.
-        return not is_other_thing and (is_typed or (has_result and (has_same_matter or similarity >= _ALIKE)))
-    if match.has_attribute_word and claim.verb != old.verb:
-        return is_typed or is_named
-    if similarity < _ALIKE or claim.is_event or {old.verb, claim.verb}.isdisjoint(cues.LINKING | {"have"}):
+    if earlier.is_remark or (later.is_remark and not match.is_worded_as_change):
+        return True
+    differing = (p for p in (*match.lost, *match.gained) if not p.is_near_day and p.lead != ",")
+    if any(phrase.kind is not Kind.WORD for phrase in differing):
         return False
-    if is_typed:
-        return has_same_matter
-    # "I'm a paralegal", then "I'm a solicitor now".
-    is_parallel = any(_are_parallel(before, after) and before is slot.values[0] for before, after in pairs)
-    return is_parallel and claim.verb == old.verb and len(match.gained) == 1 and match.is_worded_as_change
-
-
-def _has_names(pairs: _Pairs) -> bool:
-    return any(before.kind is after.kind is Kind.NAME and not after.is_indefinite for before, after in pairs)
-
-
-def _are_parallel(before: Phrase, after: Phrase) -> bool:
-    is_remark = after.is_description and not before.is_description
-    return (before.lead, before.is_indefinite) == (after.lead, after.is_indefinite) and not is_remark
-
-
-def _is_news(match: Alignment, pairs: _Pairs) -> bool:
-    """Match a claim about the same matter that is worded as news, however it is built."""
-    slot, claim = match.slot, match.claim
-    old = slot.claim
-    is_dated = claim.is_event and any(phrase.is_near_day for phrase in claim.phrases)
-    if claim.verb == old.verb or is_dated or not (slot.is_thing or repeats_value(match)):
+    is_parallel = len(later.claims) == 1 and len(match.gained) <= len(match.lost) <= 1 and not match.missing
+    is_news = match.is_worded_as_change or later.gives_cause
+    if claim.past and earlier.is_short and later.is_short and similarity >= _CLOSE:
         return False
-    is_open = not cues.UNSETTLED.isdisjoint({old.verb, *keys_of(old.objects[:1])})
-    fits = bool(pairs) or not match.gained
-    if not claim.past:
-        is_worded = match.is_worded_as_change or "instead_of" in claim.forms
-        return is_open or (is_worded and (fits or not slot.is_thing) and not claim.passive)
-    is_phrasal = bool(claim.particle) or any(phrase.lead in _PARTICLES for phrase in claim.objects)
-    is_undone = not match.gained and old.verb == "be" and not any(p.is_description for p in slot.values[:1])
-    return not outlasts(old) and fits and (is_open or is_phrasal or is_undone or match.has_same_verb)
+    return not ((is_parallel and (is_news or not slot.claim.progressive)) or (is_news and not claim.is_event))
+
+
+def _has_other_owner(match: Alignment) -> bool:
+    """Tell whether the claim is about the owner's neighbour, its relative or a stranger."""
+    slot, claim, earlier, later = match.slot, match.claim, match.earlier, match.later
+    own = slot.required - earlier.speaker - earlier.company
+    absent = {key for key in own if not later.mentions(key)}
+    strange = [phrase for phrase in (*claim.inherited, *claim.phrases) if match.unexplained(phrase)]
+    if any(key[0].isdigit() for key in absent) or (absent and any(p.keys & own for p in strange)):
+        return True  # "The south lift" after "the north lift".
+    doers = [phrase for phrase in claim.theme[:1] if phrase in strange]
+    if absent:
+        is_same_speaker = earlier.is_about_speaker and later.is_about_speaker and slot.claim.verb == "be"
+        is_named_by_value = (bool(match.restated) or is_same_speaker) and not doers
+        return (absent == own and not is_named_by_value) or (bool(doers) and not claim.has_agent)
+    is_relative = any(p.is_possessed and not p.keys & match.restated for p in doers)
+    is_stranger = bool(doers) and not own
+    return is_relative and (claim.drops or claim.negated) if match.restated else is_relative or is_stranger

@@ -149,6 +149,8 @@ def phrases_of(run: Sequence[Word], voice: Voice) -> list[Phrase]:
             kind = _kind(part)
             if determiner in ("a", "an") and _UNITS.get(first.lower) is Kind.DURATION and len(part) == 1:
                 kind, keys, determiner = Kind.DURATION, keys | {"1"}, ""  # "An hour."
+            if determiner == "every" and (kind is Kind.DURATION or _UNITS.get(first.lower) is Kind.DURATION):
+                kind = Kind.FREQUENCY
             is_new = any(id(word) in described_as_new for word in part)
             phrases.append(Phrase(tuple(part), keys, kind, lead, determiner, is_new))
             lead = determiner = ""

@@ -28,6 +28,8 @@ def probe_words(utterance: Utterance, *, is_rule: bool) -> list[str]:
 def _may_take_part(claim: Claim, utterance: Utterance) -> bool:
     if utterance.announces_change or any(phrase.lead in cues.FORMER for phrase in claim.objects):
         return True
+    if claim.is_event and utterance.is_short and utterance.is_chat and claim.direct_object:
+        return True  # "I dyed my hair black."
     if claim.is_event:
         return _may_be_outcome(claim) and (claim is utterance.claims[0] or claim.verb != "be")
     has_value = any(phrase.kind is not Kind.WORD for phrase in claim.objects)

@@ -5,6 +5,7 @@ from app.extraction.changes.alignment import PLACING, TOWARDS, Alignment
 from app.extraction.changes.claims import Claim, keys_of
 from app.extraction.changes.phrases import Kind, Phrase
 from app.extraction.changes.slots import is_former
+from app.extraction.names.places import is_known_place
 
 _PARTICLES = ("in", "out", "on", "off", "up", "down")
 _BRIEF_ENDS = ("close", "finish", "pass", cues.stem("complete"))
@@ -13,7 +14,7 @@ _LEAVES = ("left", cues.stem("leave"))
 
 def retracts(match: Alignment) -> bool:
     """Tell whether any rule fits a claim that has the slot's whole owner."""
-    return any(rule(match) for rule in (denies, drops_value, returns_from, names_former_value, flips_status))
+    return any(rule(match) for rule in (denies, drops_value, names_former_value, flips_status))
 
 
 def denies(match: Alignment) -> bool:
@@ -23,7 +24,8 @@ def denies(match: Alignment) -> bool:
         return False
     if old.negated:  # "I drink coffee" leaves "I don't drink coffee after six" standing.
         return match.has_same_verb and keys_of(match.slot.values) <= match.later.keys
-    is_total = claim.ceased and not claim.objects and old.verb != "be"  # "I no longer drive."
+    is_bare = all(phrase.kind is Kind.DATE for phrase in claim.objects)
+    is_total = claim.ceased and is_bare and old.verb != "be"  # "I no longer drive."
     return match.has_same_verb and (is_total or not match.slot.values or match.mentions_value(claim.objects))
 
 
@@ -46,36 +48,18 @@ def disowns_value(match: Alignment) -> bool:
     """Match "got rid of the Golf" after "my car is a Golf", where the attribute goes unsaid."""
     slot, claim = match.slot, match.claim
     names_possessor = bool(slot.required - slot.nouns) and match.missing <= slot.nouns
-    is_plain = slot.claim.verb == "be" and len(slot.values) == 1 and match.mentions_value(claim.phrases)
+    is_given = slot.claim.verb == "be" or all(value.kind is Kind.CODE for value in slot.values)
+    is_plain = is_given and len(slot.values) == 1 and match.mentions_value(claim.phrases)
     has_sequel = claim.verb not in _LEAVES or len(match.later.claims) > 1
     return names_possessor and slot.owner[0].is_possessed and is_plain and has_sequel and drops_value(match)
-
-
-def holder_resigns(match: Alignment) -> bool:
-    """Match "Dr Singh retired, so I'm with Dr Lowe" after "my doctor is Dr Singh"."""
-    slot, claim = match.slot, match.claim
-    is_role = slot.claim.verb == "be" or (slot.is_inverse and slot.claim.verb in cues.HOLDS_ROLE)
-    resigns = claim.drops and claim.verb in cues.RESIGNS and not (match.gained or claim.objects)
-    if not (is_role and resigns and len(slot.values) == 1):
-        return False
-    sequel = (phrase for other in match.later.claims if other is not claim for phrase in other.phrases)
-    has_successor = any(phrase.is_bare_name and match.unexplained(phrase) for phrase in sequel)
-    return has_successor and slot.values[0].is_bare_name and match.mentions_value(claim.subject)
-
-
-def returns_from(match: Alignment) -> bool:
-    """Match "is back from leave" after "is on leave"."""
-    old, claim = match.slot.claim, match.claim
-    is_back = (claim.verb == "be" and "back" in claim.forms) or (claim.verb == "return" and claim.past)
-    origins = [phrase for phrase in claim.objects if phrase.lead == "from"]
-    says_no_more = not (claim.negated or match.gained)
-    return is_back and says_no_more and old.verb == "be" and match.mentions_value(origins)
 
 
 def names_former_value(match: Alignment) -> bool:
     """Match "Porto instead of Lisbon", "from Net 30 to Net 45" and "Yuki replaced Felix"."""
     old, claim = match.slot.claim, match.claim
     former = [phrase for phrase in claim.objects if is_former(phrase, claim)]
+    if claim.verb == "return" or "back" in claim.forms:  # "Is back from leave."
+        former += (phrase for phrase in claim.objects if phrase.lead == "from" and old.verb == "be")
     if claim.verb in cues.SUCCEEDS | cues.EXCHANGES and not claim.negated:
         hands_over = claim.passive or any(phrase.lead in TOWARDS for phrase in claim.objects)
         if hands_over:
@@ -84,14 +68,23 @@ def names_former_value(match: Alignment) -> bool:
         elif claim.verb in cues.EXCHANGES:
             former += claim.objects[:1]
     corrects = not match.later.forms.isdisjoint(cues.CORRECTS)
-    is_one_off = claim.is_event and claim.verb not in cues.SUCCEEDS and not corrects
+    is_one_off = claim.is_event and claim.verb not in cues.SUCCEEDS | {"return"} and not corrects
     is_neutral = claim.changes or claim.past or claim.verb in cues.LINKING | cues.SUCCEEDS
     has_other_verb = not (is_neutral or match.has_same_verb or old.verb in keys_of(former))
     if old.negated or is_one_off or has_other_verb or (outlasts(old) and not match.has_same_verb):
         return False
-    named = [phrase for phrase in former if not match.unexplained(phrase)]
+    named = [p for p in former if not (match.unexplained(p) or is_left_behind(match, p))]
     names_verb = old.verb in keys_of(named)  # "Emailed instead of faxed."
     return (names_verb or match.mentions_value(named)) and len(match.gained) <= max(1, len(match.lost))
+
+
+def is_left_behind(match: Alignment, value: Phrase) -> bool:
+    """Tell whether the value is a town that someone has left. That ends only their being there."""
+    old, claim = match.slot.claim, match.claim
+    is_whereabouts = old.verb in cues.PLACED | {"rent"} and any(p.lead in PLACING for p in old.objects)
+    is_departure = claim.verb in cues.RESIDENCE | {*_LEAVES} and not claim.passive
+    is_town = is_known_place(" ".join(word.text for word in value.words))
+    return is_departure and is_town and not (is_whereabouts or old.changes or match.slot.nouns & claim.keys)
 
 
 def flips_status(match: Alignment) -> bool:
@@ -116,6 +109,8 @@ def parts_with(claim: Claim, old: Claim) -> bool:
         # To close an account or to pass probation ends it. To close Gmail does not.
         is_phase = old.verb == "be" and any(phrase.lead == "on" for phrase in old.objects[:1])
         return claim.drops and (is_phase or not cues.TIES.isdisjoint(claim.keys))
+    if claim.verb == "lose":  # One loses a licence for good, and a phone for a while.
+        return claim.drops and old.verb in ("be", "hold") and any(p.is_possessed for p in claim.objects)
     if claim.verb == "drop" and any(phrase.is_possessed for phrase in claim.objects):
         return False  # "I dropped my phone."
     return claim.drops and (claim.verb == "go_off" or not outlasts(old))
@@ -165,7 +160,7 @@ def _is_about_owner(match: Alignment, before: str, after: str) -> bool:
         is_sum = (phrase.kind, phrase.lead) == (Kind.MONEY, "for") or "full" in phrase.keys
         if is_scope and not (is_doer or is_sum or after in phrase.keys):
             return False
-    if before in _PARTICLES:
+    if before in _PARTICLES and after in _PARTICLES:
         return keys_of(match.slot.values[:1]) <= claim.keys  # "out of service", then "in service"
     has_object = before == old.verb and bool(old.objects) and not (old.passive or old.verb == "await")
     is_scoped = any(phrase.is_recurring and phrase not in claim.objects for phrase in old.objects)

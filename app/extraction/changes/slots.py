@@ -11,7 +11,7 @@ from app.extraction.changes.phrases import Kind, Phrase
 
 # These nouns add nothing to an attribute: "my locker number" is "my locker".
 _EMPTY_NOUNS = frozenset(map(cues.stem, ("number", "amount", "level", "count", "total", "status", "current")))
-_AGENT_ENDINGS = ("er", "or", "ership", "ion", "ment")
+_ENDINGS = ("er", "eri", "or", "ee", "ership", "ship", "ion", "ment", "i", "ght", "ic", "al", "anc")
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,9 @@ class Slot:
     @cached_property
     def is_thing(self) -> bool:
         """Tell whether the owner is more than a bare name, as "the timeout" and "Acme's plan" are."""
-        is_described = any(phrase.is_definite for phrase in self.owner) or len(self.claim.subject) > 1
+        is_described = (
+            any(p.is_definite or p.kind is Kind.CODE for p in self.owner) or len(self.claim.subject) > 1
+        )
         return bool(self.nouns) or is_described
 
     @property
@@ -57,14 +59,19 @@ class Slot:
         """Tell whether a word names the attribute: "salary" for "earns", "maintainer" for "maintains"."""
         verb = self.claim.verb
         if verb in ("be", "have"):
-            return key in self.kin
-        root = "".join(a for a, _ in takewhile(lambda pair: pair[0] == pair[1], zip(verb, key, strict=False)))
-        is_derived = key.removeprefix(root) in _AGENT_ENDINGS and len(verb) - len(root) <= 1 and len(root) > 2
-        return key in self.kin or key in (verb, "re" + verb) or is_derived or len(root) >= 7
+            return key in self.kin or any(is_derived(noun, key) for noun in self.nouns)
+        return key in self.kin or is_derived(key, verb)
 
     def explains(self, key: str) -> bool:
         """Tell whether a later claim can use this word without speaking of something new."""
         return key in self.claim.keys or key in _EMPTY_NOUNS or self.names_attribute(key)
+
+
+def is_derived(key: str, base: str) -> bool:
+    """Tell whether a stem is the base or is made from it: "maintainer", "repaint", "captaincy"."""
+    root = "".join(a for a, _ in takewhile(lambda pair: pair[0] == pair[1], zip(key, base, strict=False)))
+    has_ending = key.removeprefix(root) in _ENDINGS and len(base) - len(root) <= 1 and len(root) > 2
+    return key in (base, "re" + base) or has_ending or len(root) >= 7
 
 
 def nouns_before_id(phrase: Phrase) -> frozenset[str]:

@@ -22,6 +22,7 @@ NUMBER = regex.compile(r"(?P<money>[$€£¥])?\d[\d,.]*(?:[-–]\d{1,3})?(?P<un
 _YEAR = regex.compile(r"(?:19|20)\d\d")
 CLOCK = regex.compile(r"\d\d?:\d\d(?:[ap]m)?")
 _ISO_DATE = regex.compile(r"\d{4}-\d\d-\d\d.*|\d\d?/\d\d?/\d{2,4}")
+_CONTRACTED = regex.compile(r"\b(i(?=m\b|ve\b)|(?:don|doesn|isn|didn|can)(?=t\b))")  # "im", "dont"
 
 _IDIOM_OPENERS = frozenset(idiom.partition("_")[0] for idiom in cues.IDIOMS)
 _ADVERBS = {"by_the_way"} | cues.NOW | cues.CEASED | cues.ALSO | cues.BRIEFLY | cues.DOUBTS
@@ -43,8 +44,8 @@ class Word:
 
     @property
     def is_new(self) -> bool:
-        """Tell whether it is the word "new", which announces a value and is no part of one."""
-        return self.lower == "new" and not self.is_name
+        """Tell whether it is a word such as "new", which announces a value and is no part of one."""
+        return self.lower in ("new", "different", "replacement") and not self.is_name
 
 
 _EDGE = Word("", "", "", "")
@@ -54,6 +55,7 @@ def words_of(text: str, in_chat: bool) -> list[Word]:
     """Return the text's tagged words, with each idiom joined into one."""
     if not text:
         return []
+    text = _CONTRACTED.sub(r"\1'", text) if in_chat else text
     plain = [Word(t.text, t.lower, cues.stem(t.lower), t.tag) for t in tagged_tokens(text, in_chat)[0]]
     joined, index = [], 0
     while index < len(plain):
@@ -74,7 +76,7 @@ def _idiom(run: Sequence[Word]) -> Word | None:
     idiom = next((form + rest for form in (first.lower, first.stem) if form + rest in cues.IDIOMS), None)
     if idiom is None:
         return None
-    if idiom.endswith(("_of", "_to", "_than")):
+    if idiom.endswith(("_of", "_to")) or idiom in cues.FORMER:
         return Word(first.text, idiom, idiom, "IN")
     if idiom in _ADVERBS:
         return Word(first.text, idiom, idiom, "RB")
@@ -104,15 +106,19 @@ def _mend_tags(sentence: list[Word]) -> None:
     for before, word, after in zip([_EDGE, *sentence], sentence, [*sentence[1:], _EDGE], strict=False):
         is_parting = word.lower in ("left", "quit", "sold") and after.tag == "NNP"
         opens_with_object = before is _EDGE and (
-            is_parting or (word.lower.endswith("ed") and after.tag in ("DT", "PRP$"))
+            is_parting or (word.lower.endswith(("ed", "got")) and after.tag in ("DT", "PRP$"))
         )
         if opens_with_object or (before.lower in ("i", "we") and word.tag in ("NN", "JJ")):
             word.tag = "VBD" if opens_with_object or word.lower.endswith("ed") else "VBP"
+        elif word.lower == "the":
+            word.tag = "DT"
         elif word.text in ("'", "’") and before.lower.endswith("s"):
             word.tag = "POS"
         elif word.lower == "'s" and (
             after.tag in ("IN", "DT", "NOT") or (after.tag == "CD" and not after.text.isalnum())
         ):
             word.tag = "VBZ"  # "The rate's 4.1% now."
+        elif word.lower in ("starting", "beginning") and after.tag in ("DATE", "NEAR", "CD"):
+            word.lower, word.tag = "as_of", "IN"
         elif word.lower in _PREPOSITIONS and before.tag not in ("DT", "PRP$"):
             word.tag = "IN"

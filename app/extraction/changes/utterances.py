@@ -37,6 +37,7 @@ class Utterance:
     speaker: frozenset[str]
     company: frozenset[str]  # That of a mail's sender.
     user_id: str | None
+    is_chat: bool
     is_reported: bool  # It is a quotation or an assistant's turn.
 
     @cached_property
@@ -68,12 +69,21 @@ class Utterance:
     def is_definite(self) -> bool:
         """Tell whether it is short or gives a name or a figure. Other remarks have no value to go stale."""
         values = [phrase for claim in self.claims for phrase in claim.objects]
-        is_short = len(self.claims) == 1 and len(values) <= 3 and len(self.words) <= _MAX_PLAIN_WORDS // 2
         is_particular = (
             phrase.kind is not Kind.WORD and not phrase.is_near_day and phrase.lead != ","
             for phrase in values
         )
-        return is_short or any(is_particular)
+        return self.is_short or any(is_particular)
+
+    @cached_property
+    def is_remark(self) -> bool:
+        """Tell whether it is addressed to the listener or gives an opinion, and so states no value."""
+        return self.is_chat and not self.forms.isdisjoint(cues.SMALL_TALK)
+
+    @property
+    def is_short(self) -> bool:
+        is_simple = len(self.claims) == 1 and len(self.claims[0].objects) <= 3
+        return is_simple and len(self.words) <= _MAX_PLAIN_WORDS // 2
 
     @property
     def rambles(self) -> bool:
@@ -83,6 +93,18 @@ class Utterance:
     def keys(self) -> frozenset[str]:
         return frozenset(key for claim in self.claims for key in claim.keys)
 
+    def mentions(self, key: str) -> bool:
+        """Tell whether it has the word, or one of the same root: "captaincy" for "captain"."""
+        return key in self._terms or (
+            len(key) > 3
+            and key.isalpha()
+            and any(len(term) > 3 and (term.startswith(key) or key.startswith(term)) for term in self._terms)
+        )
+
+    @cached_property
+    def _terms(self) -> frozenset[str]:
+        return self.keys | self.context | {claim.verb for claim in self.claims} - {"be", "have"}
+
     @cached_property
     def is_own_word(self) -> bool:
         """Tell whether the author asserts it, as opposed to quoting, reporting or supposing it."""
@@ -91,7 +113,8 @@ class Utterance:
             first == "had" and second in ("i", "we", "it", "they", "the")
         )
         opens_condition = is_inverted or first in ("once", "when")
-        return not (self.is_reported or opens_condition) and self.forms.isdisjoint(cues.DOUBTS)
+        doubts = cues.DOUBTS if self.forms.isdisjoint(cues.CORRECTS) else cues.DOUBTS - cues.MISTAKES
+        return not (self.is_reported or opens_condition) and self.forms.isdisjoint(doubts)
 
     @property
     def is_about_speaker(self) -> bool:
@@ -156,6 +179,7 @@ def read(
         speaker=singular,
         company=name_keys(company or ""),
         user_id=user_id,
+        is_chat=speaker is not None,
         is_reported=is_assistant or is_quotation(text) or _quotes_a_sentence(body),
     )
 

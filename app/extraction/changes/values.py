@@ -1,6 +1,5 @@
 """These rules find a later claim that gives a slot another value, and tell whether it has room for both."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from app.extraction.changes import cues
@@ -8,7 +7,7 @@ from app.extraction.changes.alignment import PLACING, TOWARDS, Alignment
 from app.extraction.changes.claims import keys_of
 from app.extraction.changes.phrases import Kind, Phrase
 from app.extraction.changes.places import may_be_place
-from app.extraction.changes.retractions import outlasts
+from app.extraction.changes.retractions import is_left_behind
 
 _BUYS = ("buy", cues.stem("acquire"))
 
@@ -25,15 +24,8 @@ class NewValue:
         claim = self.match.claim
         is_result = bool(self.after.lead) or claim.passive or self.after.kind is not Kind.WORD
         by_verb = claim.changes and is_result and not self._leads
-        return by_verb or self.is_destination or "instead" in claim.forms or self._displaces
-
-    @property
-    def is_destination(self) -> bool:
-        """Tell whether the owner was taken to a like place: "was sent to the Hull depot"."""
-        claim = self.match.claim
-        is_taken = claim.past and (claim.passive or bool(claim.direct_object)) and self.after.lead in TOWARDS
-        is_placed = self.match.slot.claim.verb in cues.PLACED and self.before.lead in PLACING
-        return is_taken and is_placed and self._shares_word
+        is_only = len(self.match.lost) == 1 and self.before.lead == self.after.lead
+        return by_verb or ("instead" in claim.forms and is_only)
 
     @property
     def is_joined_by_old(self) -> bool:
@@ -44,15 +36,6 @@ class NewValue:
         return self.before.is_bare_name and any(
             self.before.keys <= keys_of(claim.subject) and claim.verb != "be" for claim in present
         )
-
-    @property
-    def _displaces(self) -> bool:
-        """Tell whether another clause sees the old value off: "Tom moved out, I share it with Priya"."""
-        match, old = self.match, self.match.slot.claim
-        if match.later.rambles or outlasts(old) or old.verb in cues.OFFERS:
-            return False
-        events = (claim for claim in match.later.claims if claim.past and not claim.planned)
-        return any(self.before.keys <= claim.keys and claim.verb != match.claim.verb for claim in events)
 
     @property
     def is_single(self) -> bool:
@@ -78,18 +61,13 @@ class NewValue:
         if before.kind is Kind.CODE and self._shares_word:
             return bool(before.lead) or old.verb not in cues.OFFERS
         is_means = before.lead == "by" and before.kind is Kind.WORD and not before.determiner  # "by train"
-        if is_means or self._is_for_same_purpose:
+        is_choice = old.verb == "prefer" and self._shares_word  # Aisle or window seats.
+        if is_means or is_choice or self._is_for_same_purpose:
             return True
         if old.verb in cues.EMPLOYMENT:
             return before.lead in ("at", "for", "by", "in", "as")
         takes_one = bool(before.lead) or old.passive or old.verb in cues.ONE_OBJECT
         return (old.verb in cues.ONE_AT_A_TIME and takes_one) or (old.verb, before.lead) == ("play", "for")
-
-    @property
-    def leaves_scope_unsaid(self) -> bool:
-        """Tell whether the earlier amount held for a named party or place that the claim does not repeat."""
-        scopes = (p for p in self.match.lost if p is not self.before and p.lead in PLACING | {"for", "of"})
-        return self.before.kind.is_amount and any(not phrase.kind.is_amount for phrase in scopes)
 
     @property
     def has_same_attribute(self) -> bool:
@@ -98,16 +76,15 @@ class NewValue:
         old = slot.claim
         if slot.is_inverse:
             return self._is_same_role
-        if self.is_destination:
-            return True
         if self._leads and not (slot.is_thing and old.verb == "be" and self._may_hold_role):
             return False  # "Omar now reports to Dana" says nothing of whom Dana reports to.
+        is_held = before.lead in ("by", "to", "with") and before.kind is after.kind is Kind.NAME
+        if claim.changes and claim.verb in cues.HANDS and is_held:
+            return True
         if claim.changes and claim.verb in cues.MOVES and not before.kind.is_amount:
             return self._is_same_whereabouts
         if match.has_same_verb and not claim.changes:
             return self._leads or before.lead == after.lead or before.kind.is_amount or old.verb != claim.verb
-        if claim.changes and claim.verb in cues.HANDS:
-            return before.lead in ("by", "to", "with") and before.kind is after.kind is Kind.NAME
         if is_handover(match) or (match.casts_role and old.verb == "be" and slot.is_thing):
             return before.kind is not Kind.WORD and not after.is_indefinite
         if not (claim.changes or claim.verb in cues.LINKING or claim.verb == "have"):
@@ -207,6 +184,8 @@ class NewValue:
             before.lead or old.verb != "be"
         ):
             return False
+        if is_left_behind(self.match, before):
+            return False
         names_verb = old.verb in keys_of(claim.theme)  # "Moved the insurance" after "is insured with".
         if (
             names_verb
@@ -214,10 +193,11 @@ class NewValue:
             or (claim.verb == "transfer" and old.verb in cues.PLACED - cues.RESIDENCE)
         ):
             return True
-        if old.verb in cues.RESIDENCE and claim.verb in cues.RESIDENCE:
-            is_home = not old.changes or may_be_place(before)
+        resides = old.verb in cues.RESIDENCE or (old.verb == "be" and self.match.has_attribute_word)
+        if resides and claim.verb in cues.RESIDENCE:
             destinations = (p for p in claim.objects if p is self.after or p.lead == "in")
-            return (is_home and any(map(may_be_place, destinations))) or (slot.is_thing and old.changes)
+            is_home = any((p.lead == "into" and p.is_indefinite) or may_be_place(p) for p in destinations)
+            return slot.is_thing or (is_home and may_be_place(before)) if old.changes else is_home
         if old.verb == "be" and not slot.is_thing:
             return may_be_place(before) and may_be_place(self.after) and before.lead == "in"
         is_placed = old.verb in cues.PLACED or old.changes or before.lead in ("to", "through")
@@ -227,22 +207,25 @@ class NewValue:
 def new_value(match: Alignment) -> NewValue | None:
     """Return the one value that differs. A second difference means another attribute or another scope."""
     old, claim = match.slot.claim, match.claim
-    if old.negated or claim.negated or not match.gained:
+    if old.negated or claim.negated or len(match.gained) != 1:
         return None
-    values = list(_paired(match))
-    is_sent = any(value.is_destination for value in values)
-    if claim.is_event and not (old.is_event or is_sent or match.has_new_one or is_handover(match)):
+    if claim.is_event and not (old.is_event or match.has_new_one or is_handover(match)):
         return None
-    if (
-        claim.has_agent
-        and claim.changes
-        and claim.objects[0] in match.gained
-        and claim.verb not in cues.SUCCEEDS - cues.CHANGES
-    ):
-        return None  # In "transferred money to Sussex", what moved is something else.
-    if len(values) < len(match.gained) or not (len(values) == 1 or _are_one_time(values)):
+    (after,) = match.gained
+    moves_object = claim.has_agent and claim.changes and claim.verb not in cues.SUCCEEDS - cues.CHANGES
+    fitting = [before for before in match.lost if have_one_type(before, after)]
+    if not fitting or (moves_object and after is claim.objects[0]):  # "Transferred money to Sussex."
         return None
-    return values[0] if values[0].has_same_attribute else None
+    fitting.sort(key=lambda p: (p.kind is not after.kind, not p.keys & after.keys, p.lead != after.lead))
+    value = NewValue(match, fitting[0], after)
+    return value if value.has_same_attribute else None
+
+
+def leaves_scope_unsaid(match: Alignment, before: Phrase) -> bool:
+    """Tell whether the earlier amount held for a named party or place that the claim does not repeat."""
+    others = (p for p in match.lost if p is not before and not p.kind.is_amount)
+    scopes = (p for p in others if p.lead != "at" or p.determiner or p.kind is not Kind.WORD)  # "At night."
+    return before.kind.is_amount and any(phrase.lead in PLACING | {"for", "of"} for phrase in scopes)
 
 
 def is_handover(match: Alignment) -> bool:
@@ -251,27 +234,6 @@ def is_handover(match: Alignment) -> bool:
     if slot.is_inverse:
         return match.appoints or match.claim.verb in cues.SUCCEEDS
     return match.appoints and slot.claim.verb == "be" and slot.is_thing
-
-
-def _paired(match: Alignment) -> Iterator[NewValue]:
-    """Pair each new phrase with a lost one of its type, preferring one that shares a word or its lead."""
-    unpaired = list(match.lost)
-    for after in match.gained:
-        fitting = [
-            ((before.kind is after.kind, bool(before.keys & after.keys), before.lead == after.lead), -index)
-            for index, before in enumerate(unpaired)
-            if have_one_type(before, after)
-        ]
-        if fitting:
-            yield NewValue(match, unpaired.pop(-max(fitting)[1]), after)
-
-
-def _are_one_time(values: list[NewValue]) -> bool:
-    """Tell whether the values are a day and its hour, and the day is not what the hour depends on."""
-    match = values[0].match
-    is_time = {value.after.kind for value in values} <= {Kind.DATE, Kind.CLOCK, Kind.NUMBER}
-    day_leads = values[0].after in match.claim.objects and values[0].before.kind is Kind.DATE
-    return is_time and day_leads and (match.claim.changes or match.slot.claim.verb in cues.LINKING)
 
 
 def have_one_type(first: Phrase, second: Phrase) -> bool:

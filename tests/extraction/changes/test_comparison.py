@@ -42,6 +42,13 @@ def verdict(earlier, later, similarity=0.0):
         ("Revenue for Q1 was $2.1 million.", "Revenue for Q1 was revised to $1.9 million."),
         ("Nora: My car is a Golf.", "Nora: Got rid of the Golf."),
         ("Nora: I live in Bergen.", "Nora moved to Madrid."),
+        ("Nora: I prefer aisle seats.", "Nora: Actually, I now prefer window seats."),
+        ("Nora: My broadband provider is Zen.", "Nora: I left Zen for Hyperoptic."),
+        ("Nora: My savings rate is 2%.", "Nora: My rate is now 3.5%."),
+        ("Build logs are kept for 7 days.", "We cut build log retention to 3 days."),
+        ("The Elm depot is offline.", "The Elm depot is back online."),
+        ("Pia is on leave.", "Pia is back from leave."),
+        ("Acme offers free returns.", "Acme has stopped offering free returns."),
     ],
 )
 def test_a_worded_change_replaces_without_any_similarity(earlier, later):
@@ -101,6 +108,35 @@ def test_what_is_not_the_subjects_own_change_is_unrelated_however_alike(later):
 )
 def test_statements_that_both_hold_are_not_replaced(earlier, later):
     assert verdict(earlier, later) is Verdict.UNRELATED
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("The report is due on 3 May.", "The report was revised on 28 April."),
+        ("The course lasts 6 weeks.", "The course was delayed 2 weeks."),
+        ("The sale starts on 3 May.", "The sale was extended to 20 May."),
+        ("Acme's discount is 10%.", "Acme has grown to 40%."),
+        ("Acme has an office in Leeds.", "Acme moved its warehouse from Leeds to York."),
+        ("Dana's office is in Leeds.", "Dana moved to York."),
+        ("Nora: My sister lives in Leeds.", "Nora: I moved from Leeds to York."),
+        ("Nora: I am from Paris.", "Nora: I moved from Paris to Rome."),
+        ("Nora: I use Slack for chat.", "Nora: I moved from Slack to Zoom for calls."),
+    ],
+)
+def test_a_change_to_something_nearby_ends_nothing(earlier, later):
+    assert verdict(earlier, later, CLOSE) is not Verdict.REPLACES
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("Nora: I'm so happy for you.", "Nora: I'm so proud of you."),
+        ("Nora: This painting is awesome.", "Nora: Wow, that painting is amazing!"),
+    ],
+)
+def test_small_talk_is_not_linked(earlier, later):
+    assert verdict(earlier, later, CLOSE) is Verdict.UNRELATED
 
 
 def test_a_loose_change_needs_similarity_and_only_follows():
