@@ -9,7 +9,7 @@ from itertools import product
 from app.extraction.changes import cues
 from app.extraction.changes.alignment import Alignment
 from app.extraction.changes.claims import keys_of
-from app.extraction.changes.phrases import Kind, Phrase
+from app.extraction.changes.phrases import PRONOUNS, Kind, Phrase
 from app.extraction.changes.places import may_be_place
 from app.extraction.changes.retractions import outlasts
 from app.extraction.changes.slots import is_former
@@ -147,7 +147,8 @@ def _has_other_owner(match: Alignment) -> bool:
     doers = [phrase for phrase in claim.theme[:1] if phrase in strange]
     if absent:
         is_same_speaker = earlier.is_about_speaker and later.is_about_speaker and slot.claim.verb == "be"
-        is_named_by_value = (bool(match.restated) or is_same_speaker) and not doers
+        acts_on_pronoun = claim.has_agent and claim.changes and claim.objects[0].words[0].lower in PRONOUNS
+        is_named_by_value = (bool(match.restated) or is_same_speaker) and (acts_on_pronoun or not doers)
         return (absent == own and not is_named_by_value) or (bool(doers) and not claim.has_agent)
     is_relative = any(p.is_possessed and not p.keys & match.restated for p in doers)
     is_stranger = bool(doers) and not own

@@ -10,7 +10,7 @@ from app.extraction.changes import cues
 from app.extraction.changes.alignment import TOWARDS, Alignment
 from app.extraction.changes.claims import keys_of
 from app.extraction.changes.phrases import Kind, Phrase
-from app.extraction.changes.retractions import is_left_behind, outlasts
+from app.extraction.changes.retractions import is_left_behind, outlasts, parts_with
 from app.extraction.changes.slots import is_former
 from app.extraction.changes.values import have_one_type, leaves_scope_unsaid
 
@@ -44,10 +44,11 @@ def _gone(match: Alignment) -> Sequence[Phrase]:
     if claim.ceased:
         return () if match.gained else claim.phrases
     gives_up_owner = keys_of(claim.objects) & match.slot.required  # "Stour sold the pub to Maggie."
-    if claim.drops and (gives_up_owner or (claim.verb in cues.RESIGNS and not claim.objects)):
+    parts = parts_with(claim, match.slot.claim)
+    if parts and (gives_up_owner or (claim.verb in cues.RESIGNS and not claim.objects)):
         return () if any(phrase.is_indefinite for phrase in claim.objects) else claim.subject
     former = [phrase for phrase in claim.objects if is_former(phrase, claim)]
-    if claim.drops or (claim.past and claim.verb in cues.EXCHANGES and not (claim.negated or former)):
+    if parts or (claim.past and claim.verb in cues.EXCHANGES and not (claim.negated or former)):
         return claim.subject if claim.passive else claim.objects[:1]
     if claim.is_event and claim.forms.isdisjoint(cues.CORRECTS):
         return [phrase for phrase in claim.objects[:1] if phrase.is_possessed and phrase.head == "place"]
