@@ -55,7 +55,7 @@ def _by_slot(earlier: Utterance, later: Utterance, similarity: float, same_names
     if best is Verdict.REPLACES:
         # Ending a sentence would also end whatever else it says.
         return Verdict.DIFFERS if says_more or not earlier.is_own_word else best
-    return best if earlier.is_definite else Verdict.UNRELATED
+    return best if earlier.is_definite or later.forms & cues.FORMER else Verdict.UNRELATED
 
 
 def _only_leads_in(claim: Claim, utterance: Utterance) -> bool:

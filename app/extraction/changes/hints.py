@@ -50,9 +50,10 @@ def may_follow(match: Alignment, similarity: float) -> bool:
         fits = bool(pairs) or not (match.gained or match.missing)
         return has_same_matter or (fits and similarity >= _ALIKE and not outlasts(old))
     has_value = any(before.kind is after.kind is not Kind.WORD for before, after in pairs)
-    is_sure = match.is_worded_as_change or match.later.gives_cause or (has_value and not claim.is_event)
+    is_sure = match.has_new_one if claim.is_event else has_value or match.is_worded_as_change
     needed = (_ALIKE if is_sure else _CLOSE) if has_same_matter else _NEAR
-    return similarity >= needed and (has_same_matter or not claim.is_event)
+    is_plain = len(match.gained) <= 2 and (is_sure or (len(match.lost) <= 2 and not match.earlier.context))
+    return similarity >= needed and is_plain and (has_same_matter or not claim.is_event)
 
 
 def counts_again(earlier: Utterance, later: Utterance, similarity: float) -> bool:
@@ -92,7 +93,11 @@ def _may_retract(match: Alignment) -> bool:
         return False
     if match.restated - {slot.claim.verb}:
         return not (claim.drops and outlasts(slot.claim))
-    return claim.passive or bool(slot.nouns & claim.keys) or (not match.gained and match.has_same_verb)
+    return (
+        claim.passive
+        or bool(slot.nouns & keys_of(claim.objects))
+        or (not match.gained and match.has_same_verb)
+    )
 
 
 def _is_one_more(match: Alignment) -> bool:
@@ -118,7 +123,7 @@ def _is_small_talk(match: Alignment, similarity: float) -> bool:
     """Chat is full of remarks that resemble each other, so a link needs a plain statement on both sides."""
     earlier, later, slot, claim = match.earlier, match.later, match.slot, match.claim
     if claim.changes or claim.ceased:
-        return earlier.is_remark and not match.restated
+        return earlier.is_remark and not (match.restated or slot.nouns & claim.keys)
     is_reminiscence = claim.past and claim.verb in cues.OUTLASTING | {"be", "have"}
     if is_reminiscence or len(earlier.claims) > 1 or later.rambles or earlier.rambles or len(slot.values) > 3:
         return True
@@ -148,8 +153,10 @@ def _has_other_owner(match: Alignment) -> bool:
     if absent:
         is_same_speaker = earlier.is_about_speaker and later.is_about_speaker and slot.claim.verb == "be"
         acts_on_pronoun = claim.has_agent and claim.changes and claim.objects[0].words[0].lower in PRONOUNS
-        is_named_by_value = (bool(match.restated) or is_same_speaker) and (acts_on_pronoun or not doers)
+        named = match.restated & keys_of(claim.objects) if doers or slot.is_inverse else match.restated
+        is_named_by_value = (bool(named) or is_same_speaker) and (acts_on_pronoun or not doers)
         return (absent == own and not is_named_by_value) or (bool(doers) and not claim.has_agent)
     is_relative = any(p.is_possessed and not p.keys & match.restated for p in doers)
-    is_stranger = bool(doers) and not own
-    return is_relative and (claim.drops or claim.negated) if match.restated else is_relative or is_stranger
+    if match.restated:
+        return is_relative and (claim.drops or claim.negated)
+    return is_relative or (bool(doers) and not own)

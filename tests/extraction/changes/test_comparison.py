@@ -101,6 +101,7 @@ def test_what_is_not_the_subjects_own_change_is_unrelated_however_alike(later):
         ("Una reports to Sam.", "Omar now reports to Una."),
         ("Entry costs $20 per adult.", "Entry now costs $8 per child."),
         ("The pool is open.", "The pool is closed today."),
+        ("Edith lives on her own in Hull.", "Edith no longer takes warfarin."),
         ("Lars visited Paris.", "Lars visited Rome."),
         ("Ann (Acme), re Bill: The total is $500.", "Bo (Hooli), re Bill: The total is now $900."),
         ("Report INC-2041: The Checkout API is down.", "Report INC-2107: The Checkout API is up."),
