@@ -15,7 +15,7 @@ import numpy as np
 from app.access.scopes import service_scope
 from app.domain.model.filters import SearchFilter
 from app.retrieval import signals
-from app.retrieval.gathering import gather
+from app.retrieval.gathering import gather, keyword_lane
 from app.retrieval.pool import Pool
 from app.retrieval.ranking import FITTED_WEIGHTS, REPETITION_PENALTY, SET_WEIGHTS, WEIGHTS, Signal, rank
 from app.retrieval.retriever import Retriever
@@ -58,7 +58,7 @@ async def _cases(service: Service, groups: Mapping[str, Sequence[recall.Stored]]
             view = await index.facts(graph, SearchFilter())
             for question in group.conversation.questions:
                 query = await retriever.analyse(question.text)
-                pool = gather(view, query, await view.scan(query.vector), CUTOFF)
+                pool = await gather(keyword_lane(view, query, CUTOFF), query, CUTOFF)
                 cases.append(Case(form, group.conversation.name, question, pool, turns))
     return cases
 

@@ -120,11 +120,12 @@ class ContextBuilder:
             return entries, 0
         now = utc_now()
         reader = GroupReader(self.retriever, graphs, replace(request.wanted, as_of=now), now)
-        if turns:
-            query = (await follow_ups.resolve(reader, request.query, turns)).question.query
-        else:
-            query = await self.retriever.analyse(request.query)
-        found = await self.retriever.matches(graphs, query, _MAX_FACTS, reader.wanted)
+        text = (
+            (await follow_ups.resolve(reader, request.query, turns)).question.text if turns else request.query
+        )
+        query, found = await self.retriever.find(
+            [graph.scope for graph in graphs], text, _MAX_FACTS, reader.wanted
+        )
         matches = newer_first(match for match in found if self.floor.admits(match, query.scale))
         return entries | await self._from_graph(reader, query, matches), count_of(matches, Claim.GUARANTEED)
 

@@ -1,10 +1,12 @@
 """This module gathers a query's candidates from the search index."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from app.retrieval import hops
 from app.retrieval.pool import Keywords, Pool
-from app.retrieval.query import Query
+from app.retrieval.query import Query, Wording
 from app.retrieval.signals import DAYS_TOLD_LATER, bridge_names
 from app.search.facts import FactView
 from app.search.postings import Rows
@@ -20,11 +22,27 @@ _ANSWERED_SHARE, _FULL_SHARE = 0.6, 0.99
 _PER_TARGET = 6
 
 
-def gather(view: FactView, query: Query, cosines: Scores, limit: int) -> Pool:
+class KeywordLane(NamedTuple):
+    """This is the part of a search that needs no vector, and so can run while the query is embedded."""
+
+    view: FactView
+    keywords: Keywords
+    best: Rows
+
+
+def keyword_lane(view: FactView, wording: Wording, limit: int) -> KeywordLane:
+    keywords = Keywords.of(view.with_each_word(wording.terms), view.count)
+    shares = np.zeros(len(view.table), np.float32)
+    for rows, weight in zip(keywords.postings, keywords.weights.tolist(), strict=True):
+        shares[rows] += weight
+    return KeywordLane(view, keywords, view.table.best(shares, max(_BY_KEYWORDS, limit), above=0))
+
+
+async def gather(lane: KeywordLane, query: Query, limit: int) -> Pool:
     """Return the best facts by meaning and by keywords, with those that surround the very best."""
-    keywords = Keywords.of(view.with_each_word(query.terms), view.count)
+    view, keywords, cosines = lane.view, lane.keywords, await lane.view.scan(query.vector)
     nearest = view.table.best(cosines, max(_NEAREST, 3 * limit))
-    rows = np.append(nearest, _by_keywords(view, keywords, cosines, max(_BY_KEYWORDS, limit)))
+    rows = np.append(nearest, lane.best)
     pool = Pool(query, view, keywords, rows, cosines)
     more = _surroundings(pool, cosines)
     is_answered = (pool.share[pool.best(1)] >= _FULL_SHARE).any()
@@ -34,13 +52,6 @@ def gather(view: FactView, query: Query, cosines: Scores, limit: int) -> Pool:
     ]
     strengths = {thread: target.strength for thread, target in targets.items()}
     return Pool(query, view, keywords, np.concatenate([rows, *more]), cosines, strengths) if more else pool
-
-
-def _by_keywords(view: FactView, keywords: Keywords, cosines: Scores, count: int) -> Rows:
-    shares = np.zeros(len(cosines), np.float32)
-    for rows, weight in zip(keywords.postings, keywords.weights.tolist(), strict=True):
-        shares[rows] += weight
-    return view.table.best(shares, count, above=0)
 
 
 def _surroundings(pool: Pool, cosines: Scores) -> list[Rows]:

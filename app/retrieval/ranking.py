@@ -16,24 +16,24 @@ type Signal = Callable[[Pool], signals.Column]
 # In units of cosine. `python -m benchmarks.signals` fits them and shows what each adds.
 FITTED_WEIGHTS: dict[Signal, float] = {
     signals.meaning: 1.0,
-    signals.sameness: -1.37,
-    signals.own_keywords: 0.0,
-    signals.keywords: 0.05,
-    signals.keywords_nearby: 0.25,
-    signals.named_subject: 0.18,
-    signals.one_hop: 0.02,
-    signals.answers_question: 0.4,
-    signals.thread_match: 0.59,
-    signals.said_in_period: 0.53,
-    signals.about_period: 0.21,
-    signals.tells_when: 0.3,
-    signals.substance: 0.09,
-    signals.is_question: -0.2,
+    signals.sameness: -1.31,
+    signals.keywords: 0.14,
+    signals.keywords_nearby: 0.26,
+    signals.named_subject: 0.17,
+    signals.one_hop: 0.03,
+    signals.answers_question: 0.38,
+    signals.thread_match: 0.57,
+    signals.said_in_period: 0.5,
+    signals.about_period: 0.2,
+    signals.tells_when: 0.31,
+    signals.substance: 0.08,
+    signals.is_question: -0.19,
 }
 # These are set by hand. The first two let an exact look-up win whatever surrounds its rivals.
 SET_WEIGHTS: dict[Signal, float] = {
     signals.every_term: 0.3,
     signals.identifier: 1.0,
+    signals.keywords_of_long_query: 0.2,
     signals.is_superseded: -0.4,
     signals.follows_a_name: 0.55,
 }

@@ -10,15 +10,18 @@ from app.domain.model.clock import utc_now
 from app.domain.model.filters import SearchFilter
 from app.domain.model.records import Entity, Fact
 from app.domain.model.scope import Scope
+from app.domain.model.vectors import Vector
 from app.domain.rules.ordering import approved_first
-from app.providers.calibration import Calibration
+from app.providers.calibration import Calibration, Scale
 from app.providers.embedder import Embedder
-from app.retrieval.gathering import gather
+from app.retrieval.gathering import KeywordLane, gather, keyword_lane
 from app.retrieval.matches import Hit, Match, count_omitted, newer_first, within_limit
-from app.retrieval.query import Query, wording_of
+from app.retrieval.query import Query, Wording, wording_of
 from app.retrieval.ranking import best_answer, rank
+from app.retrieval.rule_query import RuleQuery
+from app.retrieval.rule_words import RuleWords
 from app.retrieval.rules import RuleFinder
-from app.search.facts import name_id
+from app.search.facts import FactView, name_id
 from app.search.index import SearchIndex
 from app.store.graph.client import GroupGraph
 from app.store.graph.groups import Groups
@@ -43,6 +46,12 @@ class EntityHit:
     matches_well: bool  # The query names it, or nearly so.
 
 
+class _ByWords(NamedTuple):
+    view: FactView
+    notes: KeywordLane
+    rules: RuleWords | None
+
+
 class Retriever:
     def __init__(self, groups: Groups, index: SearchIndex, embedder: Embedder) -> None:
         self._groups = groups
@@ -57,15 +66,32 @@ class Retriever:
         return graphs, query
 
     async def analyse(self, text: str) -> Query:
-        vectors = await self._embedder.embed_queries([text])
-        scale = await self.calibration.scale_of(language_of(text))
-        return Query.of(wording_of(text, utc_now()), vectors[0], scale)
+        return Query.of(wording_of(text, utc_now()), *await self._embed(text))
+
+    async def find(
+        self, scopes: Sequence[Scope], text: str, limit: int, wanted: SearchFilter
+    ) -> tuple[Query, list[Match]]:
+        """Return a text as a query, with its `matches`. Its words are looked up while it is embedded."""
+
+        async def look_up() -> tuple[Wording, list[_ByWords]]:
+            graphs, wording = await self._groups.open_all(scopes), wording_of(text, utc_now())
+            return wording, [await self._by_words(graph, wording, limit, wanted) for graph in graphs]
+
+        embedded, (wording, looked_up) = await asyncio.gather(self._embed(text), look_up())
+        query = Query.of(wording, *embedded)
+        return query, await self._by_meaning(looked_up, query, limit, wanted)
 
     async def search(
         self, graphs: Sequence[GroupGraph], query: Query, limit: int, wanted: SearchFilter
     ) -> Results:
         """Return at most `limit` relevant facts."""
-        matches = newer_first(await self.matches(graphs, query, limit, wanted))
+        return await self.results(await self.matches(graphs, query, limit, wanted), query, limit, wanted)
+
+    async def results(
+        self, found: Sequence[Match], query: Query, limit: int, wanted: SearchFilter
+    ) -> Results:
+        """Cut the matches to the limit, and read their facts."""
+        matches = newer_first(found)
         hits = await self.load(within_limit(matches, limit, wanted.max_rules), query, limit, wanted)
         hits = approved_first(hits, lambda hit: hit.fact, ended_last_at=_moment(wanted))
         return Results(hits, count_omitted(matches, (hit.match for hit in hits)))
@@ -82,8 +108,8 @@ class Retriever:
         ranked: list[Match] = []
         for graph in graphs:
             graph.require_embedder(self._embedder)
-            view = await self.index.facts(graph, wanted)
-            ranked += rank(gather(view, query, await view.scan(query.vector), limit), limit, floored=False)
+            lane = keyword_lane(await self.index.facts(graph, wanted), query, limit)
+            ranked += rank(await gather(lane, query, limit), limit, floored=False)
         best = sorted(ranked, key=lambda match: -match.score)[:limit]
         return await _loaded(newer_first(match.with_newest(query.vector) for match in best), wanted)
 
@@ -91,16 +117,16 @@ class Retriever:
         self, graphs: Sequence[GroupGraph], query: Query, limit: int, wanted: SearchFilter
     ) -> list[Match]:
         """Return each group's rules and up to `limit` of its notes, best first, with rules in force first."""
-        found = [match for graph in graphs for match in await self._matches_in(graph, query, limit, wanted)]
-        moment = _moment(wanted)
-        found.sort(key=lambda m: (m.claim.is_rule and not m.view.holds_at(m.row, moment), -m.score))
-        return [match.with_newest(query.vector) for match in found]
+        looked_up = [await self._by_words(graph, query, limit, wanted) for graph in graphs]
+        return await self._by_meaning(looked_up, query, limit, wanted)
 
     async def load(
         self, matches: Sequence[Match], query: Query, limit: int, wanted: SearchFilter
     ) -> list[Hit]:
         """Read the matches' facts from the store, each followed by the other side of its open conflicts."""
         hits = await _loaded(matches, wanted)
+        if not any(hit.fact.conflicting_fact_uuids for hit in hits):
+            return approved_first(hits, lambda hit: hit.fact)[:limit]
         shown = {match.statement for match in matches}
         with_rivals: list[Hit] = []
         for hit in hits:
@@ -144,9 +170,13 @@ class Retriever:
         relevant = (hit for hit in hits if hit.score >= _ENTITY_FLOOR)
         return sorted(relevant, key=lambda hit: (-hit.score, hit.entity.name))[:limit]
 
-    async def _matches_in(
-        self, graph: GroupGraph, query: Query, limit: int, wanted: SearchFilter
-    ) -> list[Match]:
+    async def _embed(self, text: str) -> tuple[Vector, Scale]:
+        vectors = await self._embedder.embed_queries([text])
+        return vectors[0], await self.calibration.scale_of(language_of(text))
+
+    async def _by_words(
+        self, graph: GroupGraph, wording: Wording, limit: int, wanted: SearchFilter
+    ) -> _ByWords:
         graph.require_embedder(self._embedder)
         view = await self.index.facts(graph, wanted)
         rules = view.approved(ever=wanted.known_at is not None)
@@ -154,14 +184,22 @@ class Retriever:
             seqs = view.table.seqs[rules].tolist()
             approved_then = {fact.seq for fact in await _facts_at(graph, seqs, wanted) if fact.approved}
             rules = rules[[seq in approved_then for seq in seqs]]
-        notes = view.without(rules)
-        pool = gather(notes, query, await notes.scan(query.vector), limit)
-        matches = [replace(match, view=view) for match in rank(pool, limit)]
-        if len(rules):
-            matches += await self._rules.find(
-                view, rules, query, limit=limit, moment=_moment(wanted), best_note=best_answer(pool)
-            )
-        return matches
+        rule_words = RuleWords(view, rules, RuleQuery(wording)) if len(rules) else None
+        return _ByWords(view, keyword_lane(view.without(rules), wording, limit), rule_words)
+
+    async def _by_meaning(
+        self, looked_up: Sequence[_ByWords], query: Query, limit: int, wanted: SearchFilter
+    ) -> list[Match]:
+        moment, found = _moment(wanted), []
+        for view, notes, rule_words in looked_up:
+            pool = await gather(notes, query, limit)
+            found += [replace(match, view=view) for match in rank(pool, limit)]
+            if rule_words is not None:
+                found += await self._rules.find(
+                    rule_words, query, limit=limit, moment=moment, best_note=best_answer(pool)
+                )
+        found.sort(key=lambda m: (m.claim.is_rule and not m.view.holds_at(m.row, moment), -m.score))
+        return [match.with_newest(query.vector) for match in found]
 
 
 def _moment(wanted: SearchFilter) -> datetime:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from app.retrieval import intent, thresholds
-from app.retrieval.query import Query
+from app.retrieval.query import Wording
 from app.text.proper_names import ProperName, proper_names
 from app.text.terms import text_terms, word_sequence
 
@@ -14,27 +14,27 @@ _FIGURE = re.compile(r"[\d$€£¥₹]")
 
 @dataclass(frozen=True)
 class RuleQuery:
-    query: Query
+    wording: Wording
 
     @cached_property
     def words(self) -> tuple[str, ...]:
-        return word_sequence(self.query.text)
+        return word_sequence(self.wording.text)
 
     @cached_property
     def names(self) -> list[ProperName]:
-        return list(dict.fromkeys(proper_names(self.query.text)))
+        return list(dict.fromkeys(proper_names(self.wording.text)))
 
     @cached_property
     def is_look_up(self) -> bool:
-        return intent.is_look_up(self.query.text, len(self.query.sentences))
+        return intent.is_look_up(self.wording.text, len(self.wording.sentences))
 
     @cached_property
     def amounts(self) -> list[thresholds.Amount]:
-        return thresholds.amounts_in(self.query.text)
+        return thresholds.amounts_in(self.wording.text)
 
     @property
     def asks_for_rules(self) -> bool:
-        return not intent.RULE_TERMS.isdisjoint(self.query.terms)
+        return not intent.RULE_TERMS.isdisjoint(self.wording.terms)
 
     @property
     def lone_words(self) -> set[str]:
@@ -48,10 +48,10 @@ class RuleQuery:
         )
         text = " ".join(
             word
-            for word in self.query.text.split()
+            for word in self.wording.text.split()
             if not (_FIGURE.search(word) or name_words.issuperset(word_sequence(word) or [""]))
         )
-        terms = frozenset(text_terms(text)).intersection(self.query.terms) - intent.FILLER_TERMS
+        terms = frozenset(text_terms(text)).intersection(self.wording.terms) - intent.FILLER_TERMS
         return Topic(text, terms, bool(name_words))
 
 

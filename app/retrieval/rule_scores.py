@@ -9,12 +9,9 @@ import numpy as np
 from app.domain.model.vectors import Vector
 from app.retrieval import thresholds
 from app.retrieval.pool import Values
-from app.retrieval.rule_query import RuleQuery
-from app.retrieval.signals import among
-from app.search.facts import FactView, Flag
-from app.search.postings import Mask, Rows
-from app.text.proper_names import runs_of
-from app.text.terms import name_terms, term_sequence, text_terms
+from app.retrieval.query import Query
+from app.retrieval.rule_words import RuleWords
+from app.text.terms import term_sequence
 
 # The weights are in units of closeness. docs/benchmarks.md says what they were tuned on.
 _TOPIC_SHARE = 0.4
@@ -30,43 +27,17 @@ _PART_HANDICAP, _LEAST_HANDICAP = 0.8, 0.08
 
 
 class RuleScores:
-    """Each array has one value for each of `rows`, which are in the order of their seqs."""
+    """Each array has one value for each of the rules in `words`."""
 
-    def __init__(self, view: FactView, rows: Rows, asked: RuleQuery) -> None:
-        self.view, self.asked, self.query = view, asked, asked.query
-        self.rows = rows[np.argsort(view.table.seqs[rows])]
-        self.features = view.features(self.rows)
-        self.similarity = view.table.cosines(self.query.vector, self.rows).astype(np.float64)
-        self.closeness: Values = self.query.scale.closeness(self.similarity)
-        self._held = np.zeros((len(self.query.terms), len(rows)), np.bool_)
-        for term, postings in enumerate(view.with_each_word(self.query.terms)):
-            self._held[term] = among(self.rows, postings)
-        frequency = self._held.sum(axis=1)
-        self._rarity = np.log(1 + (len(rows) - frequency + 0.5) / (frequency + 0.5))
-        self._find_names()
-
-    def _find_names(self) -> None:
-        """Find the rules that name an entity of the query, and those of them that are addressed to it."""
-        found = self.view.rules_naming(runs_of(self.asked.words), self.asked.lone_words)
-        self.addressed: Mask = among(self.rows, found.addressed)
-        self.named: Mask = self.addressed | among(self.rows, found.naming)
-        for name in self.asked.names:  # A rule may write a name in lower case.
-            if name.short_forms and (terms := name_terms(" ".join(name.words))):
-                self.named |= self.coverage(terms) == 1
-        self.topic = self.asked.topic(found.addressee_words)
-        self.for_others: Mask = self.has(Flag.HAS_ADDRESSEE) & ~self.named
-
-    def has(self, flag: Flag) -> Mask:
-        return np.asarray(self.features.flags & flag.value > 0)
-
-    def coverage(self, terms: Sequence[str] | frozenset[str]) -> Values:
-        """Return the share of some of the query's terms that each rule has."""
-        return np.asarray(
-            self._held[[term in terms for term in self.query.terms]].sum(axis=0) / (len(terms) or 1)
-        )
+    def __init__(self, words: RuleWords, query: Query) -> None:
+        self.words, self.query = words, query
+        self.similarity = words.view.table.cosines(query.vector, words.rows).astype(np.float64)
+        self.closeness: Values = query.scale.closeness(self.similarity)
 
     def closeness_to(self, vector: Vector) -> Values:
-        return self.query.scale.closeness(self.view.table.cosines(vector, self.rows).astype(np.float64))
+        return self.query.scale.closeness(
+            self.words.view.table.cosines(vector, self.words.rows).astype(np.float64)
+        )
 
     def total(self, topic_closeness: Values, parts: Sequence[Vector] = ()) -> Values:
         """Return each rule's score by what the index holds."""
@@ -83,8 +54,8 @@ class RuleScores:
         asked = set(pairwise(term_sequence(self.query.sentences[-1])))
         shared = len(asked.intersection(pairwise(term_sequence(text)))) / (len(asked) or 1)
         verdict = (
-            thresholds.verdict(self.asked.amounts, thresholds.thresholds_in(text))
-            if self.asked.amounts
+            thresholds.verdict(self.words.asked.amounts, thresholds.thresholds_in(text))
+            if self.words.asked.amounts
             else 0
         )
         return _PHRASES_OF_QUESTION * shared + _THRESHOLD[verdict]
@@ -92,23 +63,11 @@ class RuleScores:
     @cached_property
     def _by_words(self) -> Values:
         return np.asarray(
-            (_KEYWORDS if self.query.scale.is_fluent else _KEYWORDS_UNDERSTOOD_ALONE) * self._share
-            + _KEYWORDS_OF_QUESTION * self._share_of_question**2
-            + _IDENTIFIER * self.coverage(self.query.identifiers) * self.addressed
-            + _NAMED * self.named
-            + _ADDRESSED * self.addressed
-            + _ADDRESSED_TO_OTHERS * self.for_others
-            + _LENGTH * np.log(self.features.term_count / _USUAL_TERM_COUNT)
+            (_KEYWORDS if self.query.scale.is_fluent else _KEYWORDS_UNDERSTOOD_ALONE) * self.words.share
+            + _KEYWORDS_OF_QUESTION * self.words.share_of_question**2
+            + _IDENTIFIER * self.words.coverage(self.query.identifiers) * self.words.addressed
+            + _NAMED * self.words.named
+            + _ADDRESSED * self.words.addressed
+            + _ADDRESSED_TO_OTHERS * self.words.for_others
+            + _LENGTH * np.log(self.words.features.term_count / _USUAL_TERM_COUNT)
         )
-
-    @property
-    def _share(self) -> Values:
-        return np.asarray(np.einsum("t,tr->r", self._rarity, self._held) / (self._rarity.sum() or 1))
-
-    @property
-    def _share_of_question(self) -> Values:
-        """Return the share of the last sentence's terms. One alone, as in "Can I send it?", tells nothing."""
-        question = frozenset(text_terms(self.query.sentences[-1]))
-        asked = [term in question for term in self.query.terms]
-        held, rarity = self._held[asked], self._rarity[asked]
-        return np.asarray(np.einsum("t,tr->r", rarity, held) / (rarity.sum() or 1) * (held.sum(axis=0) > 1))

@@ -47,16 +47,16 @@ class RuleSelection:
         to a rule that names an entity of the query.
         """
         scores = self.scores
-        if not scores.topic.terms:
+        if not scores.words.topic.terms:
             return self._asked_for()
         # The rules for other accounts are no second best once the query's own account has one.
-        eligible = self.eligible & ~scores.for_others if scores.addressed.any() else self.eligible
-        if scores.asked.is_look_up:
+        eligible = self.eligible & ~scores.words.for_others if scores.words.addressed.any() else self.eligible
+        if scores.words.asked.is_look_up:
             chosen, total = await self._for_look_up(eligible, best_note)
         else:
             chosen, total = await self._for_situation(eligible)
         return [
-            self.match(index, total[index], Claim.NAMED if scores.named[index] else Claim.RELEVANT)
+            self.match(index, total[index], Claim.NAMED if scores.words.named[index] else Claim.RELEVANT)
             for place, index in enumerate(self._ordered(chosen, total).tolist())
             if place < DEFAULT_RULE_PLACES or total[index] >= _FLOOR_OF_SPARE
         ]
@@ -64,16 +64,20 @@ class RuleSelection:
     def match(self, index: int, score: float, claim: Claim) -> Match:
         scores = self.scores
         return Match(
-            scores.view, int(scores.rows[index]), float(scores.similarity[index]), float(score), claim
+            scores.words.view,
+            int(scores.words.rows[index]),
+            float(scores.similarity[index]),
+            float(score),
+            claim,
         )
 
     def _asked_for(self) -> list[Match]:
         """Return a name's rules for a query that has no topic, or all rules if it asks for just those."""
-        scores, asks = self.scores, self.scores.asked.asks_for_rules
-        if scores.topic.had_names:
-            wanted = scores.named
+        scores, asks = self.scores, self.scores.words.asked.asks_for_rules
+        if scores.words.topic.had_names:
+            wanted = scores.words.named
         else:  # Also a query of nothing but stop words or figures, which a rule must then hold.
-            wanted = self.in_force if asks else scores.coverage(scores.query.terms) == 1
+            wanted = self.in_force if asks else scores.words.coverage(scores.query.terms) == 1
         total = scores.total(scores.closeness)
         chosen = self._ordered(np.flatnonzero(self.eligible & wanted), total)
         # A name alone asks for its other facts too.
@@ -81,19 +85,19 @@ class RuleSelection:
         return [self.match(index, total[index], Claim.ASKED_FOR) for index in chosen[:count].tolist()]
 
     async def _for_look_up(self, eligible: Mask, best_note: float) -> tuple[Indexes, Values]:
-        scores, named = self.scores, self.scores.named
-        strength = scores.closeness + self._keyword_weight * scores.coverage(scores.query.terms)
+        scores, named = self.scores, self.scores.words.named
+        strength = scores.closeness + self._keyword_weight * scores.words.coverage(scores.query.terms)
         eligible = eligible & (named | (strength > best_note - _ANSWERED_MARGIN))
-        if scores.topic.had_names:
-            eligible &= ~scores.for_others
+        if scores.words.topic.had_names:
+            eligible &= ~scores.words.for_others
         floors = np.where(named, _TOPIC_FLOOR_WITH_NAME, _TOPIC_FLOOR)
-        floors = floors - self._keyword_weight * scores.coverage(scores.topic.terms)
+        floors = floors - self._keyword_weight * scores.words.coverage(scores.words.topic.terms)
         closeness = scores.closeness
-        if scores.topic.had_names:
+        if scores.words.topic.had_names:
             # Most look-ups have no rule that could be on their topic, which spares embedding that.
             eligible &= closeness + np.where(named, -_LEAST_LOSS_WITH_NAME, _MOST_GAIN) >= floors
             if eligible.any():
-                closeness = scores.closeness_to((await self._embed([scores.topic.text]))[0])
+                closeness = scores.closeness_to((await self._embed([scores.words.topic.text]))[0])
         eligible &= closeness >= floors
         if not eligible.any():
             return np.flatnonzero(eligible), closeness
@@ -101,19 +105,19 @@ class RuleSelection:
         return np.flatnonzero(self._near_best(total, eligible, _MARGIN)), total
 
     async def _for_situation(self, eligible: Mask) -> tuple[Indexes, Values]:
-        scores, named, parts = self.scores, self.scores.named, self.scores.query.parts
+        scores, named, parts = self.scores, self.scores.words.named, self.scores.query.parts
         topic_vector, *part_vectors = await self._embed(
-            [scores.topic.text, *(parts if len(parts) > 1 else ())]
+            [scores.words.topic.text, *(parts if len(parts) > 1 else ())]
         )
         on_topic = scores.closeness_to(topic_vector)
         total = scores.total(on_topic, part_vectors)
         read = self._ordered(np.flatnonzero(eligible), total)[: max(_READ_RULES, self.limit)]
-        seqs = scores.view.table.seqs[scores.rows[read]].tolist()
-        texts = {fact.seq: fact.fact for fact in await facts.by_seq(scores.view.graph, seqs)}
+        seqs = scores.words.view.table.seqs[scores.words.rows[read]].tolist()
+        texts = {fact.seq: fact.fact for fact in await facts.by_seq(scores.words.view.graph, seqs)}
         total[read] += [scores.of_text(texts.get(seq, "")[:_READ_CHARS]) for seq in seqs]
         eligible = np.isin(np.arange(len(total)), read)
         floor = _FLOOR
-        if len(scores.asked.words) < _SHORT_WORDS and len(parts) == 1:
+        if len(scores.words.asked.words) < _SHORT_WORDS and len(parts) == 1:
             floor = _FLOOR_BESIDE_NAMED if (eligible & named).any() else _FLOOR_OF_SHORT
             # Of a name's rules, a short question wants those on its topic.
             eligible &= ~named | self._near_best(on_topic, eligible & named, _TOPIC_MARGIN)
@@ -124,7 +128,7 @@ class RuleSelection:
     def _near_best(self, values: Values, eligible: Mask, margin: float) -> Mask:
         """Return the rules near the best of their kind. A named or an ended rule sets no bar for others."""
         near = np.zeros(len(values), np.bool_)
-        for kind in (self.scores.named & eligible, ~self.scores.named & eligible):
+        for kind in (self.scores.words.named & eligible, ~self.scores.words.named & eligible):
             near |= kind & (values >= values.max(where=kind & self.in_force, initial=-np.inf) - margin)
         return near
 

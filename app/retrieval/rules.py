@@ -9,13 +9,13 @@ from app.domain.model.clock import to_micros
 from app.providers.embedder import Embedder
 from app.retrieval.matches import Claim, Match
 from app.retrieval.query import Query, phrases_of
-from app.retrieval.rule_query import RuleQuery
 from app.retrieval.rule_scores import RuleScores
 from app.retrieval.rule_selection import RuleSelection
+from app.retrieval.rule_words import RuleWords
 from app.retrieval.signals import among
-from app.search.facts import FactView, Flag, name_id
+from app.search.facts import Flag, name_id
 from app.search.index import SearchIndex
-from app.search.postings import Mask, Rows
+from app.search.postings import Mask
 from app.store.records import entities
 from app.text.proper_names import runs_of
 from app.text.terms import word_sequence
@@ -27,14 +27,14 @@ class RuleFinder:
     embedder: Embedder
 
     async def find(
-        self, view: FactView, rows: Rows, query: Query, *, limit: int, moment: datetime, best_note: float
+        self, words: RuleWords, query: Query, *, limit: int, moment: datetime, best_note: float
     ) -> list[Match]:
-        """Return the matches among the approved facts in `rows`."""
-        scores = RuleScores(view, rows, RuleQuery(query))
-        micros, is_bound = to_micros(moment), scores.has(Flag.BOUND)
-        in_force = (scores.features.valid_us <= micros) & (scores.features.invalid_us > micros)
+        """Return the matches among the approved facts that `words` holds."""
+        scores = RuleScores(words, query)
+        micros, is_bound = to_micros(moment), words.has(Flag.BOUND)
+        in_force = (words.features.valid_us <= micros) & (words.features.invalid_us > micros)
         applies = is_bound & await self._bound_to_query(scores) if is_bound.any() else is_bound
-        guaranteed = in_force & (applies | scores.has(Flag.PINNED))
+        guaranteed = in_force & (applies | words.has(Flag.PINNED))
         selection = RuleSelection(scores, (applies | ~is_bound) & ~guaranteed, in_force, self.embedder, limit)
         matches = await selection.choose(best_note)
         if guaranteed.any():
@@ -46,7 +46,7 @@ class RuleFinder:
 
     async def _bound_to_query(self, scores: RuleScores) -> Mask:
         """Return which rules apply to a name that the query holds, or to an entity with that alias."""
-        view = scores.view
+        view = scores.words.view
         seqs = await self.index.entities_named(view.graph, map(name_id, phrases_of(scores.query.text)))
         aliases = (
             name
@@ -54,5 +54,6 @@ class RuleFinder:
             for name in (entity.name, *entity.aliases)
         )
         return among(
-            scores.rows, view.bound_to_any([*runs_of(scores.asked.words), *map(word_sequence, aliases)])
+            scores.words.rows,
+            view.bound_to_any([*runs_of(scores.words.asked.words), *map(word_sequence, aliases)]),
         )

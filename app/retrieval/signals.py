@@ -15,6 +15,7 @@ _DAY_SECONDS = 86_400
 DAYS_TOLD_LATER, _DAYS_TOLD_EARLIER = 7, 2
 _SHORTEST, _LONGEST = 30, 200
 _LEADING_HITS = 3
+_LONG_QUERY_TERMS = 10
 
 
 def meaning(pool: Pool) -> Column:
@@ -38,6 +39,11 @@ def own_keywords(pool: Pool) -> Column:
 def keywords(pool: Pool) -> Column:
     """Return the share of the query's terms in the fact's turn or paragraph."""
     return pool.shares_around[0]
+
+
+def keywords_of_long_query(pool: Pool) -> Column:
+    """Return the fact's own share of a long query's terms. One vector says little of each of many words."""
+    return pool.share * (len(pool.query.terms) >= _LONG_QUERY_TERMS)
 
 
 def keywords_nearby(pool: Pool) -> Column:

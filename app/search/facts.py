@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from app.domain.container import usable_cores
 from app.domain.model.clock import to_micros
 from app.domain.model.vectors import Vector
 from app.search.postings import NO_ROWS, Integers, Mask, Rows, keys_of
@@ -22,8 +23,11 @@ __all__ = ["FactView", "Features", "Flag", "name_id"]
 
 type Features = RankFeatures[Integers]
 
-# A smaller scan takes less time than handing it to a thread.
-_ROWS_FOR_A_THREAD = 20_000
+# A smaller scan takes less time than handing it to threads.
+_ROWS_FOR_THREADS = 20_000
+_THREADS = max(2, min(4, usable_cores()))
+# Below this share of the rows, copying the wanted ones out is quicker than scanning them all.
+_SPARSE_SHARE = 0.2
 _LONGEST_SUCCESSION = 256
 
 
@@ -121,6 +125,8 @@ class FactView:
 
     def newest_successor(self, row: int) -> int | None:
         """Return the last admitted fact in the chain of those that ended or outdated this one."""
+        if not self.columns.successor[row]:
+            return None
         newest, seen = None, {row}
         while (successor := self.columns.successor[row : row + 1]).any() and len(seen) < _LONGEST_SUCCESSION:
             (rows,) = self.table.tokens.each(successor)
@@ -133,9 +139,26 @@ class FactView:
 
     async def scan(self, vector: Vector) -> Scores:
         """Return the vector's cosine with every row, and minus infinity for a row that is not admitted."""
-        if self.count < _ROWS_FOR_A_THREAD:
-            return self.table.scan(vector, self.admitted)
-        return await asyncio.to_thread(self.table.scan, vector, self.admitted)
+        table, size = self.table, len(self.table)
+        cosines = np.full(size, -np.inf, np.float32)
+        if self.count < _SPARSE_SHARE * size:
+            parts: list[Any] = np.array_split(np.flatnonzero(self.admitted), _part_count(self.count))
+        else:
+            bounds = np.linspace(0, size, _part_count(size) + 1).astype(np.intp).tolist()
+            parts = list(map(slice, bounds, bounds[1:]))
+
+        def score(rows: Rows | slice) -> None:
+            cosines[rows] = np.where(self.admitted[rows], table.cosines(vector, rows), -np.inf)
+
+        if len(parts) == 1:
+            score(parts[0])
+        else:
+            await asyncio.gather(*(asyncio.to_thread(score, rows) for rows in parts))
+        return cosines
 
     def _admit(self, rows: Rows) -> Rows:
         return rows if self.count == len(self.table) else rows[self.admitted.take(rows)]
+
+
+def _part_count(rows: int) -> int:
+    return 1 if rows < _ROWS_FOR_THREADS else _THREADS

@@ -21,8 +21,6 @@ type Numbers = NDArray[np.float64]
 
 _LOOKED_UP = [RankFeatures._fields.index(name) for name in ("position", "uuid")]
 _SPARE_SHARE = 0.1
-# Below this share of the rows, copying the wanted ones out is quicker than scanning them all.
-_SPARSE_SHARE = 0.2
 
 
 class Batch(NamedTuple):
@@ -159,18 +157,6 @@ class Table:
             self.terms.renumbered(self.alive),
             self.tokens.renumbered(self.alive),
         )
-
-    def scan(self, vector: Vector, among: Mask) -> Scores:
-        """Return each row's cosine with the vector, and minus infinity for the rows not `among`."""
-        count = np.count_nonzero(among)
-        if count < _SPARSE_SHARE * len(self):
-            cosines, rows = np.full(len(self), -np.inf, np.float32), np.flatnonzero(among)
-            cosines[rows] = self.cosines(vector, rows)
-            return cosines
-        cosines = self.cosines(vector, slice(len(self)))
-        if count < len(self):
-            np.putmask(cosines, ~among, -np.inf)
-        return cosines
 
     def cosines(self, vector: Vector, rows: NDArray[np.integer[Any]] | slice) -> Scores:
         """Return the cosines of some rows. The products are integers, so they are equal on every machine."""

@@ -19,7 +19,8 @@ async def search_facts(
 ) -> FactSearchResult:
     """Finds facts by meaning, keywords and the graph. Relevant approved facts come first."""
     scopes = caller.scopes(Permission.READ, body.group_ids)
-    graphs, query = await retriever.open(scopes, body.query)
-    hits, omitted = await retriever.search(graphs, query, body.max_facts, body.to_filter())
+    wanted = body.to_filter()
+    query, matches = await retriever.find(scopes, body.query, body.max_facts, wanted)
+    hits, omitted = await retriever.results(matches, query, body.max_facts, wanted)
     found = {"facts": [hit.fact for hit in hits], "rules_omitted": omitted}
     return FactSearchResult.of(found, at=body.as_of or body.known_at)

@@ -124,6 +124,8 @@ class EmbeddedServer:
             *("--port", "0", "--unixsocket", str(self._socket), "--unixsocketperm", "600"),
             *("--dir", str(self._dir / "falkordb"), "--pidfile", str(self._dir / "falkordb.pid")),
             *("--appendonly", "yes", "--appendfsync", self._capacity.sync_policy),
+            # Replaying the log is several times as slow as loading its base, so the log is kept short.
+            *("--auto-aof-rewrite-percentage", "25"),
             *("--save", "", "--rdbcompression", "no"),
             *("--maxmemory", str(self._capacity.max_memory_bytes), "--maxmemory-policy", "noeviction"),
             *("--locale-collate", "C"),  # The server would exit if LANG names a missing locale.
