@@ -94,6 +94,7 @@ def test_the_readmes_examples_run(own_service, tmp_path):
     [
         ("api", '"next_cursor"'),
         ("change-feed", '"has_more"'),
+        ("changes", '"status":"ended"'),
         ("concepts", '"PAID_TO"'),
         ("entities", '"Service"'),
         ("extraction", "Heike Brandauer (Kessmann GmbH), re Bank: Our IBAN is DE44 5001."),
