@@ -20,17 +20,6 @@ AuditAction: TypeAlias = Literal[
 """The action says what was done."""
 
 
-class BatchSearchInput(TypedDict):
-    queries: list[str]
-    """Short queries, each about one name or one idea."""
-    limit_per_query: NotRequired[int]
-    include_profiles: NotRequired[bool]
-    """Adds the structural profile of each matched entity."""
-    max_rules: NotRequired[int | None]
-    """The most rules that are chosen by relevance. Pinned and bound ones do not count. Left out, they take at most three places while relevant unapproved facts wait."""
-    group_ids: NotRequired[list[str] | None]
-
-
 class BuildCommunitiesArguments(TypedDict):
     wait: NotRequired[bool]
     """Waits up to 60 s for the work to finish, and then answers 200."""
@@ -422,13 +411,17 @@ class ApproveFactArguments(ChangeInput):
 class CountFactsArguments(TypedDict):
     approved: NotRequired[bool | None]
     tags: NotRequired[list[str]]
-    """Repeat the parameter for each tag."""
+    """Repeat the parameter for each tag, or separate them with commas."""
     tag_mode: NotRequired[TagMode]
     session_id: NotRequired[str | None]
     entity_uuid: NotRequired[str | None]
     external_ref: NotRequired[str | None]
     """`system:id`, or an id alone."""
     external_id: NotRequired[str | None]
+    user_id: NotRequired[str | None]
+    speaker: NotRequired[str | None]
+    metadata: NotRequired[list[str]]
+    """`key:value`, repeated for each condition, or a JSON object. A stored list matches any of its items."""
     text: NotRequired[str | None]
     """Each of its words must be part of the fact's text, in any case."""
     status: NotRequired[list[FactStatus]]
@@ -568,13 +561,17 @@ class ListEntitiesArguments(TypedDict):
     """The `next_cursor` of the page before."""
     approved: NotRequired[bool | None]
     tags: NotRequired[list[str]]
-    """Repeat the parameter for each tag."""
+    """Repeat the parameter for each tag, or separate them with commas."""
     tag_mode: NotRequired[TagMode]
     session_id: NotRequired[str | None]
     entity_uuid: NotRequired[str | None]
     external_ref: NotRequired[str | None]
     """`system:id`, or an id alone."""
     external_id: NotRequired[str | None]
+    user_id: NotRequired[str | None]
+    speaker: NotRequired[str | None]
+    metadata: NotRequired[list[str]]
+    """`key:value`, repeated for each condition, or a JSON object. A stored list matches any of its items."""
 
 
 class ListEpisodesArguments(TypedDict):
@@ -583,13 +580,17 @@ class ListEpisodesArguments(TypedDict):
     """The `next_cursor` of the page before."""
     approved: NotRequired[bool | None]
     tags: NotRequired[list[str]]
-    """Repeat the parameter for each tag."""
+    """Repeat the parameter for each tag, or separate them with commas."""
     tag_mode: NotRequired[TagMode]
     session_id: NotRequired[str | None]
     entity_uuid: NotRequired[str | None]
     external_ref: NotRequired[str | None]
     """`system:id`, or an id alone."""
     external_id: NotRequired[str | None]
+    user_id: NotRequired[str | None]
+    speaker: NotRequired[str | None]
+    metadata: NotRequired[list[str]]
+    """`key:value`, repeated for each condition, or a JSON object. A stored list matches any of its items."""
     order: NotRequired[Order]
 
 
@@ -599,13 +600,17 @@ class ListFactsArguments(TypedDict):
     """The `next_cursor` of the page before."""
     approved: NotRequired[bool | None]
     tags: NotRequired[list[str]]
-    """Repeat the parameter for each tag."""
+    """Repeat the parameter for each tag, or separate them with commas."""
     tag_mode: NotRequired[TagMode]
     session_id: NotRequired[str | None]
     entity_uuid: NotRequired[str | None]
     external_ref: NotRequired[str | None]
     """`system:id`, or an id alone."""
     external_id: NotRequired[str | None]
+    user_id: NotRequired[str | None]
+    speaker: NotRequired[str | None]
+    metadata: NotRequired[list[str]]
+    """`key:value`, repeated for each condition, or a JSON object. A stored list matches any of its items."""
     text: NotRequired[str | None]
     """Each of its words must be part of the fact's text, in any case."""
     status: NotRequired[list[FactStatus]]
@@ -811,6 +816,18 @@ class AnswerInput(TypedDict):
     user_id: NotRequired[str | None]
     session_id: NotRequired[str | None]
     """Its earlier turns resolve a follow-up question. Null keeps no turn."""
+
+
+class BatchSearchInput(TypedDict):
+    queries: list[str]
+    """Short queries, each about one name or one idea."""
+    limit_per_query: NotRequired[int]
+    include_profiles: NotRequired[bool]
+    """Adds the structural profile of each matched entity."""
+    filter: NotRequired[FactFilter | None]
+    max_rules: NotRequired[int | None]
+    """The most rules that are chosen by relevance. Pinned and bound ones do not count. Left out, they take at most three places while relevant unapproved facts wait."""
+    group_ids: NotRequired[list[str] | None]
 
 
 class BulkEpisodesInput(TypedDict):
