@@ -7,9 +7,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks import (
+    changes,
     communities,
     graph_tools,
     ingestion,
+    labelled_sets,
     links,
     ontologies,
     portability,
@@ -30,6 +32,8 @@ _OTHERS: dict[str, Callable[[Service, Path], list[str]]] = {
     "communities": lambda service, _: communities.run(service, LARGE),
     "portability": lambda service, _: portability.run(service, LARGE),
     "small_groups": lambda service, _: ingestion.small_groups(service),
+    "changes": changes.run,
+    "labelled_sets": labelled_sets.run,
     "links": links.run,
     "questions": questions.run,
     "signals": signals.run,

@@ -151,7 +151,7 @@ class Comparison:
                 "With `as_of` now": partial(post, client, "facts/search", as_of=time.strftime("%F")),
                 "With a rare tag": partial(post, client, "facts/search", tags=["rare"]),
                 "With a `filter` that keeps all": partial(post, client, "facts/search", filter=broad),
-                "`/v1/recall`": partial(post, client, "recall", cache={"ttl_seconds": 0}),
+                "`/v1/recall`": partial(post, client, "recall"),
                 "`/v1/context`": partial(post, client, "context"),
                 "`/v1/answer` without a model": partial(post, client, "answer"),
             }

@@ -123,9 +123,7 @@ class ContextBuilder:
         text = (
             (await follow_ups.resolve(reader, request.query, turns)).question.text if turns else request.query
         )
-        query, found = await self.retriever.find(
-            [graph.scope for graph in graphs], text, _MAX_FACTS, reader.wanted
-        )
+        query, found = await self.retriever.find(graphs, text, _MAX_FACTS, reader.wanted)
         matches = newer_first(match for match in found if self.floor.admits(match, query.scale))
         return entries | await self._from_graph(reader, query, matches), count_of(matches, Claim.GUARANTEED)
 

@@ -75,7 +75,7 @@ class Recall:
         outcome: CacheOutcome = "hit"
         if cached is None or ranked is None:
             outcome = "miss" if ttl_seconds else "bypass"
-            kept, prompt, omitted = await self._choose(scopes, request, now)
+            kept, prompt, omitted = await self._choose(graphs, request, now)
             if ttl_seconds:
                 choices = [Choice(i.fact.group_id, i.fact.seq, i.similarity, i.score) for i in kept]
                 self.cache.put(key, Choices(choices, omitted))
@@ -86,10 +86,10 @@ class Recall:
         return Recollection(kept, await entities_at(graphs, subjects), prompt, omitted, outcome)
 
     async def _choose(
-        self, scopes: Sequence[Scope], request: RecallRequest, now: datetime
+        self, graphs: Sequence[GroupGraph], request: RecallRequest, now: datetime
     ) -> tuple[list[Recalled], Prompt, int]:
         wanted, most = replace(request.wanted, as_of=now), request.limit + _SPARE_CANDIDATES
-        query, found = await self.retriever.find(scopes, request.query, most, wanted)
+        query, found = await self.retriever.find(graphs, request.query, most, wanted)
         relevant = [match for match in found if self._admits(match, query, request)]
         # The blend orders the notes. It orders the rules too, but only once they have been chosen.
         rules = within_limit(

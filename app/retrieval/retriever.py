@@ -69,12 +69,12 @@ class Retriever:
         return Query.of(wording_of(text, utc_now()), *await self._embed(text))
 
     async def find(
-        self, scopes: Sequence[Scope], text: str, limit: int, wanted: SearchFilter
+        self, graphs: Sequence[GroupGraph], text: str, limit: int, wanted: SearchFilter
     ) -> tuple[Query, list[Match]]:
         """Return a text as a query, with its `matches`. Its words are looked up while it is embedded."""
 
         async def look_up() -> tuple[Wording, list[_ByWords]]:
-            graphs, wording = await self._groups.open_all(scopes), wording_of(text, utc_now())
+            wording = wording_of(text, utc_now())
             return wording, [await self._by_words(graph, wording, limit, wanted) for graph in graphs]
 
         embedded, (wording, looked_up) = await asyncio.gather(self._embed(text), look_up())

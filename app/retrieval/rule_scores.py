@@ -69,5 +69,5 @@ class RuleScores:
             + _NAMED * self.words.named
             + _ADDRESSED * self.words.addressed
             + _ADDRESSED_TO_OTHERS * self.words.for_others
-            + _LENGTH * np.log(self.words.features.term_count / _USUAL_TERM_COUNT)
+            + _LENGTH * np.log(self.words.view.columns.term_count[self.words.rows] / _USUAL_TERM_COUNT)
         )

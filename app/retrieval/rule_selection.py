@@ -26,6 +26,8 @@ _TOPIC_MARGIN = 0.3
 # In a look-up, a rule must be on the topic: the query without its names.
 _TOPIC_KEYWORDS = 0.3
 _TOPIC_FLOOR, _TOPIC_FLOOR_WITH_NAME = 0.42, 0.35
+# An observation must not vanish from look-ups by being approved, so it needs no more than a note does.
+_OBSERVED_ALLOWANCE = 0.14
 # Taking the names out lowers the closeness of a rule that has them, and may raise that of the others.
 _LEAST_LOSS_WITH_NAME, _MOST_GAIN = 0.1, 0.2
 # A note that matches this much better than a rule has answered the look-up.
@@ -91,6 +93,7 @@ class RuleSelection:
         if scores.words.topic.had_names:
             eligible &= ~scores.words.for_others
         floors = np.where(named, _TOPIC_FLOOR_WITH_NAME, _TOPIC_FLOOR)
+        floors -= _OBSERVED_ALLOWANCE * scores.words.was_observed
         floors = floors - self._keyword_weight * scores.words.coverage(scores.words.topic.terms)
         closeness = scores.closeness
         if scores.words.topic.had_names:

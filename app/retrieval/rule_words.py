@@ -1,9 +1,12 @@
 """This module compares a query's words and names with those of every rule. It needs no vector."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 import numpy as np
 
+from app.domain.model.authority import Source
+from app.domain.model.clock import to_micros
 from app.retrieval.pool import Values
 from app.retrieval.rule_query import RuleQuery
 from app.retrieval.signals import among
@@ -19,7 +22,7 @@ class RuleWords:
     def __init__(self, view: FactView, rows: Rows, asked: RuleQuery) -> None:
         self.view, self.asked, self.wording = view, asked, asked.wording
         self.rows = rows[np.argsort(view.table.seqs[rows])]
-        self.features = view.features(self.rows)
+        self._flags = view.columns.flags[self.rows]
         self._held = np.zeros((len(self.wording.terms), len(rows)), np.bool_)
         for term, postings in enumerate(view.with_each_word(self.wording.terms)):
             self._held[term] = among(self.rows, postings)
@@ -40,8 +43,17 @@ class RuleWords:
         self.topic = self.asked.topic(found.addressee_words)
         self.for_others: Mask = self.has(Flag.HAS_ADDRESSEE) & ~self.named
 
+    def in_force_at(self, moment: datetime) -> Mask:
+        columns, micros = self.view.columns, to_micros(moment)
+        return np.asarray((columns.valid_us[self.rows] <= micros) & (columns.invalid_us[self.rows] > micros))
+
+    @property
+    def was_observed(self) -> Mask:
+        """Return which were approved on review, and so were not written as rules."""
+        return ~among(self.rows, self.view.of_source(Source.APPROVED_RULE))
+
     def has(self, flag: Flag) -> Mask:
-        return np.asarray(self.features.flags & flag.value > 0)
+        return np.asarray(self._flags & flag.value > 0)
 
     def coverage(self, terms: Sequence[str] | frozenset[str]) -> Values:
         """Return the share of some of the query's terms that each rule has."""

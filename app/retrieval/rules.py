@@ -5,7 +5,6 @@ from datetime import datetime
 
 import numpy as np
 
-from app.domain.model.clock import to_micros
 from app.providers.embedder import Embedder
 from app.retrieval.matches import Claim, Match
 from app.retrieval.query import Query, phrases_of
@@ -31,8 +30,7 @@ class RuleFinder:
     ) -> list[Match]:
         """Return the matches among the approved facts that `words` holds."""
         scores = RuleScores(words, query)
-        micros, is_bound = to_micros(moment), words.has(Flag.BOUND)
-        in_force = (words.features.valid_us <= micros) & (words.features.invalid_us > micros)
+        in_force, is_bound = words.in_force_at(moment), words.has(Flag.BOUND)
         applies = is_bound & await self._bound_to_query(scores) if is_bound.any() else is_bound
         guaranteed = in_force & (applies | words.has(Flag.PINNED))
         selection = RuleSelection(scores, (applies | ~is_bound) & ~guaranteed, in_force, self.embedder, limit)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from app.domain.container import usable_cores
+from app.domain.model.authority import Source
 from app.domain.model.clock import to_micros
 from app.domain.model.vectors import Vector
 from app.search.postings import NO_ROWS, Integers, Mask, Rows, keys_of
@@ -64,6 +65,9 @@ class FactView:
                 np.int32
             )
         return self._admit(self.table.tokens.each(keys_of([lookup_tokens.APPROVED]))[0])
+
+    def of_source(self, source: Source) -> Rows:
+        return self.table.tokens.each(keys_of([lookup_tokens.source(source)]))[0]
 
     def without(self, rows: Rows) -> Self:
         admitted = self.admitted.copy()
