@@ -128,9 +128,12 @@ class Retriever:
         if not any(hit.fact.conflicting_fact_uuids for hit in hits):
             return approved_first(hits, lambda hit: hit.fact)[:limit]
         shown = {match.statement for match in matches}
+        # With `known_at`, a fact may be listed in another tier than it has today.
+        listed = {hit.fact.uuid for hit in hits}
         with_rivals: list[Hit] = []
         for hit in hits:
-            rows = (hit.match.view.row_of(uuid) for uuid in hit.fact.conflicting_fact_uuids[:limit])
+            uuids = hit.fact.conflicting_fact_uuids[:limit]
+            rows = (hit.match.view.row_of(uuid) for uuid in uuids if uuid not in listed)
             rivals = {
                 m.statement: m
                 for row in rows

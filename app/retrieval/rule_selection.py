@@ -19,7 +19,7 @@ _READ_RULES = 16  # The text of this many is read, for its phrases and threshold
 _READ_CHARS = 5_000
 # A described situation seldom has a rule's words, so its floor is low. A short query is held to more.
 _FLOOR, _FLOOR_OF_SHORT, _FLOOR_BESIDE_NAMED, _SHORT_WORDS = 0.17, 0.3, 0.42, 12
-_MARGIN = 0.2
+_MARGIN, _MARGIN_OF_SHORT = 0.2, 0.14
 _FLOOR_OF_SPARE = 0.35
 _SURE = 0.55  # A rule that scores this stays, however far the best one leads.
 _TOPIC_MARGIN = 0.3
@@ -119,14 +119,15 @@ class RuleSelection:
         texts = {fact.seq: fact.fact for fact in await facts.by_seq(scores.words.view.graph, seqs)}
         total[read] += [scores.of_text(texts.get(seq, "")[:_READ_CHARS]) for seq in seqs]
         eligible = np.isin(np.arange(len(total)), read)
-        floor = _FLOOR
+        floor, margin = _FLOOR, _MARGIN
         if len(scores.words.asked.words) < _SHORT_WORDS and len(parts) == 1:
+            margin = _MARGIN_OF_SHORT
             floor = _FLOOR_BESIDE_NAMED if (eligible & named).any() else _FLOOR_OF_SHORT
             # Of a name's rules, a short question wants those on its topic.
             eligible &= ~named | self._near_best(on_topic, eligible & named, _TOPIC_MARGIN)
         eligible &= total >= np.where(named, _FLOOR, floor)
         is_sure = eligible & (total >= _SURE) & (on_topic >= _TOPIC_FLOOR_WITH_NAME)
-        return np.flatnonzero(is_sure | self._near_best(total, eligible, _MARGIN)), total
+        return np.flatnonzero(is_sure | self._near_best(total, eligible, margin)), total
 
     def _near_best(self, values: Values, eligible: Mask, margin: float) -> Mask:
         """Return the rules near the best of their kind. A named or an ended rule sets no bar for others."""

@@ -152,7 +152,8 @@ def _apply(draft: Draft, finding: _Finding, authority: int) -> None:
         return
     elif verdict is Verdict.REPLACES:
         timeline.supersede(draft, earlier.uuid, later.uuid, _takes_effect(later, earlier))
-    elif verdict is Verdict.DIFFERS or earlier.outdated_by is None:
+    # A rule that merely resembles a note is no news of a change.
+    elif verdict is Verdict.DIFFERS or (earlier.outdated_by is None and not later.approved):
         timeline.outdate(draft, earlier.uuid, later.uuid)
 
 
