@@ -157,4 +157,5 @@ class MessagesInput(Input):
             )
         except ValidationError as error:
             problem = error.errors()[0]
-            raise ValueError(f"messages[{index}].{problem['loc'][0]}: {problem['msg']}") from None
+            place = ".".join([f"messages[{index}]", *map(str, problem["loc"][:1])])
+            raise ValueError(f"{place}: {problem['msg']}") from None

@@ -232,7 +232,8 @@ class RecordConditions(Input):
     external_id: Identifier | None = None
     user_id: Identifier | None = None
     speaker: Name | None = None
-    metadata: list[Annotated[Note, AfterValidator(_readable)]] = Field(default_factory=list, max_length=32)
+    # More conditions of this length would not fit in the longest URL that the server reads.
+    metadata: list[Annotated[Note, AfterValidator(_readable)]] = Field(default_factory=list, max_length=16)
     """`key:value`, repeated for each condition, or a JSON object. A stored list matches any of its items."""
 
     def to_filter(self) -> ListFilter:

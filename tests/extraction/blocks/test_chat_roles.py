@@ -105,6 +105,12 @@ def test_one_bad_message_refuses_all(memory, message, cause):
     assert memory.all("/v1/episodes") == []
 
 
+def test_turns_that_have_already_expired_are_refused(memory):
+    response = memory.http.post("/v1/messages", json={"messages": OPENAI, "expires_at": "2000-01-01"})
+    refused(response, 422, "invalid_request")
+    assert "expires_at" in response.text
+
+
 @pytest.mark.parametrize(
     ("field", "value"), [("external_id", "x" * 501), ("reference_time", "9999-12-31T23:59:59.999999Z")]
 )
