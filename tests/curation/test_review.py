@@ -169,7 +169,7 @@ def test_a_fact_carries_who_said_it_and_its_metadata(memory):
     )
     episode = agent.get(f"/v1/episodes/{said['episode_uuids'][0]}")
     assert (episode["role"], episode["metadata"]) == ("assistant", {"a": ["b"]})
-    assert agent.add_fact("Dana knows Omar.", user_id="u-2")["user_id"] == "u-2"
+    assert memory.add_fact("Dana knows Omar.", user_id="u-2")["user_id"] == "u-2"
 
 
 def test_rules_and_revisions_move_with_their_group(memory, new_memory):

@@ -4,7 +4,6 @@ import copy
 import secrets
 import shutil
 import signal
-from collections import Counter
 from contextlib import ExitStack
 
 import numpy as np
@@ -44,7 +43,7 @@ with_facts = precondition(lambda self: self.model.facts)
 
 QUERIES = ["Where is Ash?", "Birch met Elm"]
 # Each of these takes seconds, so a run makes only so many.
-DISRUPTIONS = {"restart": 3, "restore": 2, "failover": 1}
+DISRUPTIONS = ["kill", "restore", "failover", "restart", "restore", "restart"]
 
 
 class Deployment:
@@ -63,7 +62,8 @@ class Deployment:
             stack.enter_context(Service(folder / "second", settings | {"INDEX_MAX_BYTES": 1})),
         ]
         self.fresh = FreshIndex(self.sentinel.url)
-        self.moves = Counter()
+        self.moves = set()
+        self.disruptions = iter(DISRUPTIONS)
 
     def restart_store(self, meanwhile=lambda data: None):
         self.store.kill()
@@ -100,13 +100,6 @@ class Shifted:
         return unit_rows(vectors + np.roll(vectors, 1, axis=1))
 
 
-def now_and_then(name):
-    def is_due(self):
-        return not self.disrupted and len(self.said) > 6 and self.deployment.moves[name] < DISRUPTIONS[name]
-
-    return precondition(is_due)
-
-
 class MemoryMachine(RuleBasedStateMachine):
     deployment = None
 
@@ -117,15 +110,10 @@ class MemoryMachine(RuleBasedStateMachine):
         self.model = PlainMemory()
         self.episodes = []
         self.said = []
-        self.disrupted = False
 
     @property
     def memory(self):
         return self.memories[0]
-
-    def made(self, move):
-        self.deployment.moves[move] += 1
-        self.disrupted |= move in DISRUPTIONS
 
     @initialize(stated=st.lists(statements, min_size=3, max_size=5, unique=True))
     def begin(self, stated):
@@ -194,7 +182,7 @@ class MemoryMachine(RuleBasedStateMachine):
 
     @rule(move=st.sampled_from(["import", "reembed", "eviction"]))
     def rewrite(self, move):
-        self.made(move)
+        self.deployment.moves.add(move)
         if move == "import":
             exported = exports.export(self.memory)
             self.memory.delete("/v1/group")
@@ -210,34 +198,33 @@ class MemoryMachine(RuleBasedStateMachine):
             other.add_fact("Another group takes the whole budget.")
             other.search("budget")
 
-    @now_and_then("restart")
-    @rule()
-    def restart(self):
-        self.made("restart")
-        if self.deployment.moves["restart"] == 1:
+    @precondition(lambda self: len(self.said) > 5)
+    @rule(lost=statements, then=statements)
+    def disrupt(self, lost, then):
+        """Every disruption leaves the same model, since Hypothesis must be able to repeat a run's choices."""
+        if move := next(self.deployment.disruptions, None):
+            self.deployment.moves.add(move)
+        if move == "kill":
             self.memory.service.stop(signal.SIGKILL)
             self.memory.service.start()
-        else:
+        elif move == "restart":
             self.deployment.restart_store()
+        elif move == "restore":
+            self.restore_without(lost)
+        elif move == "failover":
+            self.deployment.fail_over()
+        if move not in (None, "restore"):
+            self.both_processes_search_as_a_fresh_index_does()
+        self.write([then], "user")
 
-    @now_and_then("restore")
-    @rule(lost=statements, instead=statements)
-    def restore(self, lost, instead):
-        """Afterwards the revision that both processes last saw names another state."""
-        self.made("restore")
+    def restore_without(self, lost):
+        """After the next write, the revision that both processes last saw names another state."""
         backup = self.deployment.folder / f"backup-{secrets.token_hex(4)}"
         self.deployment.restart_store(lambda data: shutil.copytree(data, backup))
         saved = copy.deepcopy((self.model, self.episodes, self.said))
         self.write([lost], "user")
         self.deployment.restart_store(lambda data: (shutil.rmtree(data), shutil.move(backup, data)))
         self.model, self.episodes, self.said = saved
-        self.write([instead], "user")
-
-    @now_and_then("failover")
-    @rule()
-    def fail_over(self):
-        self.made("failover")
-        self.deployment.fail_over()
 
     @invariant()
     def both_processes_search_as_a_fresh_index_does(self):
@@ -281,7 +268,10 @@ class MemoryMachine(RuleBasedStateMachine):
     @with_facts
     @invariant()
     def graphitis_mentions_agree(self):
-        stored = self.memory.cypher("MATCH (p:Episodic)-[m:MENTIONS]->(n) RETURN p.uuid, n.name, m.uuid")
+        query = "MATCH (p:Episodic)-[m:MENTIONS]->(n) RETURN p.uuid, n.name, m.uuid"
+        stored = self.deployment.store.client.execute_command("GRAPH.RO_QUERY", self.memory.group_id, query)[
+            1
+        ]
         expected = {
             (e, name)
             for fact in self.model.facts
@@ -301,4 +291,4 @@ def test_memory_agrees_with_a_plain_model(tmp_path):
     with ExitStack() as stack:
         MemoryMachine.deployment = Deployment(tmp_path, stack)
         run_state_machine_as_test(MemoryMachine, settings=options)
-    assert set(MemoryMachine.deployment.moves) == {"import", "reembed", "eviction", *DISRUPTIONS}
+    assert MemoryMachine.deployment.moves == {"import", "reembed", "eviction", *DISRUPTIONS}

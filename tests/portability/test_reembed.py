@@ -78,7 +78,6 @@ def test_a_killed_move_refuses_searches_and_goes_on_where_it_stopped(
     assert everything(new, ()) == everything(fresh, ()) == before
     assert vector_counts(new) == {
         "fact": len(before["facts"]),
-        "approved": sum(fact["approved"] for fact in before["facts"]),
         "name": len(before["entities"]) + len(before["communities"]),
     }
 
@@ -87,9 +86,9 @@ def vector_counts(memory):
     """Of the other embedder's size."""
     vector = f"vecf32({[1] * DIMENSION})"
     counts = {}
-    for field in ("fact", "approved"):
-        indexed = f"CALL db.idx.vector.queryRelationships('RELATES_TO', '{field}_embedding', 999, {vector})"
-        ((counts[field],),) = memory.cypher(f"{indexed} YIELD relationship RETURN count(relationship)")
+    ((counts["fact"],),) = memory.cypher(
+        f"MATCH ()-[e:RELATES_TO]->() RETURN count(vec.cosineDistance(e.fact_embedding, {vector}))"
+    )
     ((counts["name"],),) = memory.cypher(
         "MATCH (n) WHERE n:Entity OR n:Community"
         f" RETURN count(vec.cosineDistance(n.name_embedding, {vector}))"

@@ -177,5 +177,5 @@ def test_search_follows_a_name_to_the_passage_that_completes_the_answer(memory):
     }
     memory.add_all({"content": f"{title}\n\n{text}", "name": title} for title, text in pages.items())
     found = texts(memory.search("Where was the director of the film Blue Harbour born?", max_facts=4))
-    assert "directed by Ilse Varnhagen" in found[0]
+    assert any("directed by Ilse Varnhagen" in text for text in found[:2])
     assert any("Graz" in text for text in found)

@@ -4,7 +4,8 @@ import redis
 
 
 def store_client(service, decode=True):
-    return redis.Redis(unix_socket_path=str(service.socket), decode_responses=decode, protocol=2)
+    url = service.settings.get("FALKORDB_URL") or f"unix://{service.socket}"
+    return redis.Redis.from_url(url, decode_responses=decode, protocol=2)
 
 
 def ok(response, status=200):

@@ -23,9 +23,9 @@ def pauses(monkeypatch):
 def test_the_local_admin_key_is_found(command, tmp_path):
     keyless = command.changed(KEY=None, DATA_DIR=tmp_path)
     assert "MEMORY_KEY" in keyless.error("search", "Acme")
-    assert keyless.changed(ADMIN_KEY=ADMIN_KEY).json("search", "Acme") == {"facts": []}
+    assert keyless.changed(ADMIN_KEY=ADMIN_KEY).json("search", "Acme")["facts"] == []
     (tmp_path / "admin.key").write_text(f"{ADMIN_KEY}\n")
-    assert keyless.json("search", "Acme") == {"facts": []}
+    assert keyless.json("search", "Acme")["facts"] == []
 
 
 def test_the_admin_key_is_kept_from_other_hosts(stand_in, monkeypatch, tmp_path):
