@@ -91,7 +91,7 @@ class Console:
         expect(self.dialog).to_have_count(0)
 
     def shows(self, text):
-        expect(self.page.get_by_text(text).first).to_be_visible()
+        expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()
 
     def drawn(self, selector):
         """The labels of what is visible on the canvas."""
