@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext
 
 from app.curation.loading import (
     load_effects,
@@ -14,10 +14,12 @@ from app.curation.loading import (
 )
 from app.curation.preconditions import require_match
 from app.curation.redaction import give_reason
+from app.domain.model.authority import Source
 from app.domain.model.errors import NotFound
 from app.domain.model.scope import Scope
 from app.domain.rules import erasure
 from app.store.graph.groups import Groups
+from app.store.graph.redo import ignoring_marks
 from app.store.records import episodes, facts, jobs
 from app.store.redis import aof_rewrite
 from app.store.write.commit import Committer, Plan
@@ -62,10 +64,16 @@ class Eraser:
         await self._committer.change(scope, planner, about="episode")
 
     async def delete_group(self, scope: Scope) -> None:
-        if graph := await self._groups.open(scope):
-            highest = await facts.highest_authority(graph, above=scope.credential.actor.max_source.rank)
-            highest = max(highest, await jobs.highest_waiting_rank(graph))
-            scope.credential.actor.require_authority(highest, "Deleting this group's facts")
+        actor = scope.credential.actor
+        # No fact outranks the highest source, so its deletion need not wait for a commit to be applied.
+        with ignoring_marks() if actor.max_source.rank == len(Source) - 1 else nullcontext():
+            if graph := await self._groups.open(scope):
+                highest = await facts.highest_authority(graph, above=actor.max_source.rank)
+                highest = max(highest, await jobs.highest_waiting_rank(graph))
+                actor.require_authority(highest, "Deleting this group's facts")
+            await self._delete_group(scope)
+
+    async def _delete_group(self, scope: Scope) -> None:
         async with AsyncExitStack() as witnessed, aof_rewrite.noted(self._groups.connection):
             for witness in self.group_witnesses:
                 await witnessed.enter_async_context(witness(scope))

@@ -54,8 +54,7 @@ class ChangeFeed:
         entries = await asyncio.to_thread(
             lambda: changes.entries_of([*happenings_of(draft), *done], draft.now)
         )
-        if entries:
-            plan.steps.append(changes.append_step(entries, self._max_events))
+        plan.steps += changes.append_steps(entries, self._max_events)
 
     async def after_commit(self, plan: Plan) -> None:
         """Do nothing, since the events were committed with the change."""

@@ -6,6 +6,7 @@ import secrets
 import sys
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import batched
 from typing import Any
 
@@ -13,6 +14,7 @@ from app.domain.model.errors import EmbedderMismatch
 from app.domain.model.policy import Policy
 from app.domain.model.scope import Scope
 from app.domain.model.vectors import EmbedderIdentity
+from app.store.graph.barrier import Barrier
 from app.store.graph.wire import Params, Row, rows_of, with_params
 from app.store.redis.connection import CommandRefused, Connection, unavailable
 from app.store.redis.errors import WarmingUp
@@ -143,7 +145,7 @@ class GraphClient:
 class GroupGraph:
     """This is a group's graph as one caller opened it.
 
-    A record that one read sees may be gone by the next.
+    Each read sees whole commits only, but a record that one read sees may be gone by the next.
     """
 
     scope: Scope
@@ -151,6 +153,7 @@ class GroupGraph:
     client: GraphClient
     after_missed_write: Callable[[], Awaitable[None]]
     policy: Policy = field(default_factory=Policy, kw_only=True)  # With the deployment's defaults.
+    barrier: Barrier = field(default_factory=Barrier.none, kw_only=True)
 
     @property
     def group_id(self) -> str:
@@ -170,7 +173,10 @@ class GroupGraph:
             )
 
     async def read(self, query: str, **params: object) -> list[Row]:
-        return rows_of(await self.client.read(self.group_id, query, params))
+        return rows_of(await self.read_raw(query, params))
+
+    async def read_raw(self, query: str, params: Params) -> list[Any]:
+        return await self.barrier.read(partial(self.client.read, self.group_id, query, params))
 
     async def read_each(self, query: str, keys: Iterable[object], **params: object) -> list[Row]:
         """Run a query over `$keys`, a bounded number at a time."""
@@ -182,9 +188,11 @@ class GroupGraph:
 
         The query must return a row whenever it ran: no rows means that the guard failed.
         """
-        guarded = f"MATCH (g:MemoryGroup) WHERE g.epoch = $epoch AND {guard} {query}"
+        guarded = f"MATCH (g:MemoryGroup) WHERE g.epoch = $epoch AND g.next_part IS NULL AND {guard} {query}"
         await self.client.require_indexes(self.group_id)
-        rows = await self.client.write(self.group_id, guarded, {**params, "epoch": self.state.epoch})
+        rows = await self.barrier.write(
+            partial(self.client.write, self.group_id, guarded, {**params, "epoch": self.state.epoch})
+        )
         if not rows:
             await self.after_missed_write()
         return rows

@@ -29,7 +29,7 @@ class GroupDriver(FalkorDriver):
         params = convert_datetimes_to_strings(  # type: ignore[no-untyped-call]
             {name: value for name, value in kwargs.items() if name != "routing_"}
         )
-        reply = await self._graph.client.read(self._graph.group_id, cypher_query_, params)
+        reply = await self._graph.read_raw(cypher_query_, params)
         columns = columns_of(reply)
         return [dict(zip(columns, row, strict=True)) for row in rows_of(reply)], columns, None
 

@@ -13,8 +13,10 @@ from app.domain.model.policy import Policy
 from app.domain.model.scope import Scope
 from app.domain.model.vectors import EmbedderIdentity
 from app.store.graph import schema
+from app.store.graph.barrier import Barrier, Sighting
 from app.store.graph.client import GraphClient, GroupGraph, GroupState, new_commit_id
 from app.store.graph.codec import Json
+from app.store.graph.redo import MARK_COLUMNS, Redo, ignores_marks
 from app.store.graph.wire import rows_of
 from app.store.redis.connection import CommandRefused, Connection
 from app.store.redis.leases import lease
@@ -30,9 +32,9 @@ return found
 """
 _POLICY = Json(Policy)
 STATE_COLUMNS = ", ".join(f"g.{field.name}" for field in fields(GroupState))
-_READ_STATE = f"MATCH (g:MemoryGroup) RETURN g.policy, {STATE_COLUMNS}"
+_READ_STATE = f"MATCH (g:MemoryGroup) RETURN g.policy, {MARK_COLUMNS}, {STATE_COLUMNS}"
 _IF_VACANT = (
-    "MATCH (g:MemoryGroup) WHERE g.entity_count = 0 AND g.ontology = ''"
+    "MATCH (g:MemoryGroup) WHERE g.entity_count = 0 AND g.ontology = '' AND g.next_part IS NULL"
     " CALL { MATCH (p:Episodic) RETURN count(p) AS episodes } WITH episodes WHERE episodes = 0"
 )
 # One statement, so a write is either accepted before it and stops it, or finds no group.
@@ -93,6 +95,7 @@ class Groups:
     ) -> None:
         self.connection = connection
         self.client = GraphClient(connection)
+        self.redo = Redo(self.client, self._drop_if_stray)
         self.default_policy = Policy()
         self._migrate = migrate
         self._all_indexed_in_generation = -1
@@ -121,12 +124,28 @@ class Groups:
         return graph
 
     async def open_in_any_format(self, scope: Scope) -> GroupGraph | None:
+        """Open a group once no commit is half applied to it."""
+        asked_at = time.monotonic()
         # The state needs no index, so a migration can drop one that the server is still building.
         rows = rows_of(await self.client.read_unchecked(scope.group_id, _READ_STATE, {}))
         if not rows:
             return None
-        policy, state = _policy_of(rows[0][0], self.default_policy), GroupState(*rows[0][1:])
-        return GroupGraph(scope, state, self.client, partial(self._drop_if_stray, scope), policy=policy)
+        own_policy, journal, next_part, *state = rows[0]
+        if ignores_marks():
+            barrier = Barrier.none()
+        elif next_part is None:
+            barrier = Barrier(Sighting(journal, asked_at), partial(self.redo.settle, scope.group_id))
+        else:
+            await self.redo.settle(scope.group_id)
+            return await self.open_in_any_format(scope)
+        return GroupGraph(
+            scope,
+            GroupState(*state),
+            self.client,
+            partial(self._drop_if_stray, scope.group_id),
+            policy=_policy_of(own_policy, self.default_policy),
+            barrier=barrier,
+        )
 
     async def policy_in_force(self, scope: Scope) -> Policy:
         return (await self.own_policy(scope)).over(self.default_policy)
@@ -154,7 +173,7 @@ class Groups:
 
     async def open_or_create(self, scope: Scope, embedder: EmbedderIdentity) -> GroupGraph:
         while (graph := await self.open(scope)) is None:
-            async with self._lifecycle(scope):
+            async with self._lifecycle(scope.group_id):
                 if await self.open(scope) is None:
                     await self._initialise(scope, embedder)
         return graph
@@ -163,7 +182,7 @@ class Groups:
         """Add the growth indexes if the group is about to have held this many facts or jobs."""
         if graph.state.grown or record_count <= schema.SMALL_GROUP_LIMIT:
             return
-        async with self._lifecycle(graph.scope):
+        async with self._lifecycle(graph.group_id):
             current = await self.open(graph.scope)
             if current is not None and not current.state.grown:
                 await self._build_indexes(graph.scope, schema.GROWTH_INDEXES)
@@ -171,16 +190,16 @@ class Groups:
 
     async def install(self, scope: Scope, staged_name: str) -> bool:
         """Make a finished graph the group's, in one step. False if the group holds anything."""
-        async with self._lifecycle(scope):
+        async with self._lifecycle(scope.group_id):
             await self.note_activity(scope)
             await self.note_expiry(scope)
             # A late write to the vacated group can bring its key back, empty.
             while not await self.connection.call_durably("RENAMENX", staged_name, scope.group_id):
                 if graph := await self.open(scope):
                     await self.client.write(graph.group_id, _VACATE, {})
-                if not await self._is_empty(scope):
+                if not await self._is_empty(scope.group_id):
                     return False
-                await self._delete_graph(scope)
+                await self._delete_graph(scope.group_id)
         return True
 
     async def holds_data(self, scope: Scope) -> bool:
@@ -188,8 +207,8 @@ class Groups:
         return graph is not None and not await graph.read(f"{_IF_VACANT} RETURN 1")
 
     async def delete(self, scope: Scope) -> None:
-        async with self._lifecycle(scope):
-            await self._delete_graph(scope)
+        async with self._lifecycle(scope.group_id):
+            await self._delete_graph(scope.group_id)
             for registry in (_REGISTRY, _EXPIRING):
                 await self.connection.call("ZREM", registry, scope.group_id)
 
@@ -254,20 +273,20 @@ class Groups:
             self.client, scope.group_id, statements, self.connection.write_timeout_seconds
         )
 
-    def _lifecycle(self, scope: Scope) -> AbstractAsyncContextManager[None]:
-        return lease(self.connection, f"lifecycle:{scope.group_id}")
+    def _lifecycle(self, group_id: str) -> AbstractAsyncContextManager[None]:
+        return lease(self.connection, f"lifecycle:{group_id}")
 
-    async def _drop_if_stray(self, scope: Scope) -> None:
+    async def _drop_if_stray(self, group_id: str) -> None:
         """Remove the empty graph that a write creates when it comes after the group's deletion."""
-        if await self._is_empty(scope):
-            async with self._lifecycle(scope):
-                if await self._is_empty(scope):
-                    await self._delete_graph(scope)
+        if await self._is_empty(group_id):
+            async with self._lifecycle(group_id):
+                if await self._is_empty(group_id):
+                    await self._delete_graph(group_id)
 
-    async def _is_empty(self, scope: Scope) -> bool:
-        return not rows_of(await self.client.read_unchecked(scope.group_id, "MATCH (n) RETURN 1 LIMIT 1", {}))
+    async def _is_empty(self, group_id: str) -> bool:
+        return not rows_of(await self.client.read_unchecked(group_id, "MATCH (n) RETURN 1 LIMIT 1", {}))
 
-    async def _delete_graph(self, scope: Scope) -> None:
+    async def _delete_graph(self, group_id: str) -> None:
         with suppress(CommandRefused):  # There was no such graph.
-            await self.connection.call_durably("GRAPH.DELETE", scope.group_id)
-        await delete_query_copies(self.connection, scope.group_id)
+            await self.connection.call_durably("GRAPH.DELETE", group_id)
+        await delete_query_copies(self.connection, group_id)

@@ -6,6 +6,7 @@ old pages are dropped. So a small group needs no further node, and a large one n
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from itertools import batched
 from typing import NamedTuple
 from uuid import NAMESPACE_OID, uuid5
 
@@ -17,6 +18,7 @@ from app.store.graph.client import GroupGraph
 from app.store.graph.statement import Step
 
 _LEAST_PAGE_SIZE = 100
+_ENTRIES_PER_STEP, _ENTRY_COST = 2_000, 2
 _COUNT = "coalesce(g.change_count, 0)"
 _RECENT = "coalesce(g.recent_changes, [])"
 _READ = f"""
@@ -53,14 +55,17 @@ def appending(group: str, entries: str) -> str:
     )
 
 
-def append_step(entries: Sequence[str], max_events: int) -> Step:
-    """Return the step that appends entries. If that makes a page, it drops the pages that are too old."""
+def append_steps(entries: Sequence[str], max_events: int) -> list[Step]:
+    """Return the steps that append entries. One that makes a page drops the pages that are too old."""
     cypher = (
         f"MATCH (m:MemoryGroup) {appending('m', 'row.entries')}"
         " WITH m, m.change_count - row.kept AS dropped WHERE size(m.recent_changes) = 0"
         " MATCH (old:MemoryChanges) WHERE old.last <= dropped DELETE old"
     )
-    return Step(cypher, [{"entries": entries, "kept": max_events}], exact=False)
+    return [
+        Step(cypher, [{"entries": some, "kept": max_events}], exact=False, costs=_ENTRY_COST * len(some))
+        for some in batched(entries, _ENTRIES_PER_STEP)
+    ]
 
 
 async def end_of(graph: GroupGraph | None) -> FeedPosition:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from datetime import datetime
+from itertools import batched
 
 from app.domain.model.records import new_uuid
 from app.domain.model.tags import TagUse
@@ -11,6 +12,9 @@ from app.store.graph import lookup, lookup_tokens
 from app.store.graph.client import GroupGraph
 from app.store.graph.codec import Properties, stamp
 from app.store.graph.statement import Step
+
+_LINKS_PER_ROW = 2_500
+_LOOK_UP_COST, _LINK_COST = 10, 2
 
 
 async def page(graph: GroupGraph, after: str, limit: int) -> list[TagUse]:
@@ -59,15 +63,22 @@ def _step_per_link(label: str, tags_by_uuid: Mapping[str, frozenset[str]], cyphe
     for uuid, names in tags_by_uuid.items():
         if names:
             uuids_by_tags[names].append(uuid)
+    rows, sizes = [], []
+    for names, uuids in uuids_by_tags.items():
+        keys = sorted(map(lookup_tokens.tag, names))
+        for some in batched(uuids, max(1, _LINKS_PER_ROW // len(keys))):
+            rows.append({"keys": keys, "uuids": some})
+            sizes.append(len(keys) * len(some))
     return Step(
         "UNWIND row.keys AS key MATCH (t:NodeSet) WHERE t.key = key WITH row, collect(t) AS sets"
         f" UNWIND row.uuids AS uuid WITH uuid, sets MATCH (n:{label}) WHERE n.uuid = uuid"
         f" WITH n, sets {cypher}",
-        [
-            {"keys": sorted(map(lookup_tokens.tag, names)), "uuids": uuids}
-            for names, uuids in uuids_by_tags.items()
+        rows,
+        sizes=sizes,
+        costs=[
+            _LOOK_UP_COST * (len(row["keys"]) + len(row["uuids"])) + _LINK_COST * size
+            for row, size in zip(rows, sizes, strict=True)
         ],
-        expected_rows=sum(map(len, tags_by_uuid.values())),
     )
 
 

@@ -23,7 +23,7 @@ from app.store.graph.statement import Step, run_steps
 from app.store.records import entities, entity_stats, jobs, tags
 from app.store.redis.connection import unavailable
 from app.store.transfer import foreign_attributes, snapshot
-from app.store.write import draft_steps, ontologies
+from app.store.write import draft_steps, episode_links, ontologies
 from app.store.write.commit import Plan
 
 _TAGGING_WINDOW = 500
@@ -123,7 +123,7 @@ class BulkWriter:
     async def commit_facts(
         self, draft: Draft, counts: entity_stats.Recount, steps: Sequence[Step], update: Mapping[str, object]
     ) -> None:
-        links = draft_steps.episode_link_steps(draft, counts.mentions)
+        links = await episode_links.steps(self.graph, draft, counts.mentions)
         stat_steps = entity_stats.steps(draft, entity_stats.edits(draft, counts))
         count = self.graph.state.fact_count + len(draft.facts.current)
         await self.commit([*steps, *links, *stat_steps], {**update, "fact_count": count})

@@ -15,15 +15,17 @@ from app.domain.model.tracked_fact import TrackedFact
 from app.domain.model.vectors import EmbedderIdentity, Vector
 from app.domain.rules import erasure
 from app.domain.rules.draft import Draft, Edit
-from app.domain.rules.entity_stats import EntityStats, Pair
+from app.domain.rules.entity_stats import EntityStats
 from app.store.graph.client import GroupGraph
 from app.store.graph.commit_log import Touched
 from app.store.graph.groups import Groups
+from app.store.graph.journal import run_parts
+from app.store.graph.parts import parts_if_large
 from app.store.graph.statement import Step, StepMissed, run_steps
 from app.store.records import entities, entity_stats, jobs, tags
 from app.store.redis import aof_rewrite
 from app.store.redis.connection import unavailable
-from app.store.write import draft_steps
+from app.store.write import draft_steps, episode_links
 from app.store.write.draft_steps import Vectors
 
 _MAX_REPLANS = 40
@@ -127,16 +129,22 @@ class Committer:
         counts = await entity_stats.recount(graph, draft, frozenset(e.uuid for e in draft.absorbed_episodes))
         await asyncio.to_thread(erasure.settle_entities, draft, counts.stats)
         stat_edits = await asyncio.to_thread(entity_stats.edits, draft, counts)
+        links = await episode_links.steps(graph, draft, counts.mentions)
         new_vectors = await self._new_vectors(plan, vectors)
         # Encoding a large commit takes long enough to hold up other requests.
-        steps = await asyncio.to_thread(_steps, plan, counts.mentions, stat_edits, *new_vectors)
+        steps, parts = await asyncio.to_thread(_steps, plan, links, stat_edits, *new_vectors)
         if not any(step.rows for step in steps) and not plan.group_update:
             return await self._groups.is_current(graph)
         update = _group_update(plan) | await entity_stats.histogram_update(graph, stat_edits.values())
         await self._groups.grow_for(graph, max(draft.next_fact_seq, draft.next_entity_seq))
         erases = bool(draft.removed_episodes or erasure.withdrawn_facts(draft))
-        async with aof_rewrite.noted(self._groups.connection, when=erases):
-            committed = await run_steps(graph, steps, update, _touched(draft))
+        if parts is None:
+            async with aof_rewrite.noted(self._groups.connection, when=erases):
+                committed = await run_steps(graph, steps, update, _touched(draft))
+        else:
+            committed = await run_parts(
+                graph, self._groups.redo, parts, update, _touched(draft), erases=erases
+            )
         if committed:
             for observer in self.observers:
                 await observer.after_commit(plan)
@@ -181,17 +189,18 @@ def _node_labels(plan: Plan) -> list[str]:
 
 def _steps(
     plan: Plan,
-    mentions: dict[Pair, int],
+    links: list[Step],
     stat_edits: dict[str, Edit[EntityStats]],
     entity_vectors: Vectors,
     fact_vectors: Vectors,
-) -> list[Step]:
+) -> tuple[list[Step], list[Step] | None]:
+    """Return the plan's steps, and their parts if they are too large for one statement."""
     draft = plan.draft
-    return [
+    steps = [
         *plan.first_steps,
         *draft_steps.entity_steps(draft.entities.edits(), entity_vectors, _node_labels(plan)),
         *draft_steps.fact_steps(draft.facts.edits(), fact_vectors),
-        *draft_steps.episode_link_steps(draft, mentions),
+        *links,
         *entity_stats.steps(draft, stat_edits),
         *tags.link_steps(draft),
         *plan.steps,
@@ -199,6 +208,7 @@ def _steps(
         *draft_steps.removal_steps(draft),
         *tags.unused_steps(draft),
     ]
+    return steps, parts_if_large(steps)
 
 
 def _group_update(plan: Plan) -> dict[str, object]:

@@ -1,15 +1,14 @@
-"""This module builds the steps that store a draft's entities and facts, and their links to episodes."""
+"""This module builds the steps that store a draft's entities and facts."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from app.domain.model.records import Entity, new_uuid
+from app.domain.model.records import Entity
 from app.domain.model.tracked_fact import TrackedFact
 from app.domain.model.vectors import Vector
 from app.domain.rules.draft import Draft, Edit
-from app.domain.rules.entity_stats import Pair
 from app.store.graph import schema
-from app.store.graph.codec import Properties, entity_properties, fact_properties, stamp
+from app.store.graph.codec import Properties, entity_properties, fact_properties
 from app.store.graph.lookup import ENTITIES, FACTS, Kind
 from app.store.graph.rank_features import VECTOR_PROPERTY, packed
 from app.store.graph.statement import Step
@@ -18,6 +17,8 @@ type Vectors = Mapping[str, Vector]  # Of the new and the reworded records, by u
 
 _FACT = "MATCH ()-[e:RELATES_TO]->() WHERE e.uuid = row.properties.uuid"
 _ENTITY = "MATCH (n:Entity) WHERE n.uuid = row.uuid"
+# Indexing a fact takes most of its cost. A node that is removed takes its links to tags along.
+_FACT_COST, _NODE_COST, _LINK_COST = 170, 50, 3
 
 
 def entity_steps(edits: Sequence[Edit[Entity]], vectors: Vectors, node_labels: Sequence[str]) -> list[Step]:
@@ -67,14 +68,19 @@ def fact_steps(edits: Sequence[Edit[TrackedFact]], vectors: Vectors) -> list[Ste
             moved.append(row)
     return [
         Step("MATCH ()-[e:RELATES_TO]->() WHERE e.uuid = row DELETE e", removed),
-        Step(f"{_FACT} SET e += row.properties", updated),
+        Step(f"{_FACT} SET e += row.properties", updated, costs=_FACT_COST),
         # An edge cannot change its endpoints. The new one starts as a copy, which keeps adopted attributes.
         Step(
             f"{_FACT} WITH row, e AS old, properties(e) AS kept DELETE old"
             f" WITH row, kept {_create_edge('row, kept')} SET e = kept, e += row.properties",
             moved,
+            costs=_FACT_COST,
         ),
-        Step(f"{_create_edge('row')} SET e = row.properties, e.fact_embedding = vecf32(row.vector)", created),
+        Step(
+            f"{_create_edge('row')} SET e = row.properties, e.fact_embedding = vecf32(row.vector)",
+            created,
+            costs=_FACT_COST,
+        ),
         _reembedding_step(FACTS, "fact_embedding", edits, vectors),
     ]
 
@@ -104,47 +110,18 @@ def _create_edge(carried: str) -> str:
     )
 
 
-def episode_link_steps(draft: Draft, mentions: Mapping[Pair, int]) -> list[Step]:
-    """Return the steps that keep each episode's `entity_edges` and MENTIONS in line with the evidence."""
-    lists: defaultdict[str, dict[str, list[str]]] = defaultdict(lambda: {"gained": [], "lost": []})
-    for edit in draft.facts.edits():
-        gained, lost = edit.gained_and_lost(lambda fact: fact.episode_uuids)
-        for episode_uuid in (gained | lost) - draft.removed_episodes.keys():
-            lists[episode_uuid]["gained" if episode_uuid in gained else "lost"].append(edit.latest.uuid)
-    links = {pair: sign for pair, sign in mentions.items() if pair[0] not in draft.removed_episodes}
-    unmentioned = defaultdict(list)
-    for (episode_uuid, entity_uuid), sign in links.items():
-        if sign < 0 and entity_uuid in draft.entities.current:
-            unmentioned[episode_uuid].append(entity_uuid)
-    stamped = stamp(draft.group_id, draft.now)
-    episode = "MATCH (p:Episodic) WHERE p.uuid = row.episode"
-    return [
-        Step(
-            f"{episode} WITH row, p, row.lost AS lost"
-            " SET p.entity_edges = [uuid IN p.entity_edges WHERE NOT uuid IN lost] + row.gained",
-            [{"episode": uuid, **changes} for uuid, changes in lists.items()],
-        ),
-        Step(
-            f"{episode} WITH row, p MATCH (n:Entity) WHERE n.uuid = row.entity"
-            " CREATE (p)-[m:MENTIONS]->(n) SET m = row.properties",
-            [
-                {"episode": pair[0], "entity": pair[1], "properties": {"uuid": new_uuid(), **stamped}}
-                for pair, sign in links.items()
-                if sign > 0
-            ],
-        ),
-        Step(
-            f"{episode} WITH p, row.entities AS uuids MATCH (p)-[m:MENTIONS]->(n)"
-            " WHERE n.uuid IN uuids DELETE m",
-            [{"episode": uuid, "entities": entities} for uuid, entities in unmentioned.items()],
-            expected_rows=sum(map(len, unmentioned.values())),
-        ),
-    ]
-
-
 def removal_steps(draft: Draft) -> list[Step]:
-    gone = [{"uuid": uuid} for uuid in draft.entities.stored if uuid not in draft.entities.current]
+    gone = [entity for uuid, entity in draft.entities.stored.items() if uuid not in draft.entities.current]
+    episodes = draft.removed_episodes
     return [
-        Step(f"{_ENTITY} DETACH DELETE n", gone),
-        Step("MATCH (p:Episodic) WHERE p.uuid = row DETACH DELETE p", sorted(draft.removed_episodes)),
+        Step(
+            f"{_ENTITY} DETACH DELETE n",
+            [{"uuid": entity.uuid} for entity in gone],
+            costs=[_NODE_COST + _LINK_COST * len(entity.tags) for entity in gone],
+        ),
+        Step(
+            "MATCH (p:Episodic) WHERE p.uuid = row DETACH DELETE p",
+            list(episodes),
+            costs=[_NODE_COST + _LINK_COST * (len(e.tags) + len(e.fact_uuids)) for e in episodes.values()],
+        ),
     ]
