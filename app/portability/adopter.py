@@ -40,10 +40,12 @@ class Adopter:
     async def adopt(self, scope: Scope) -> GroupState | None:
         """Adopt the group and return its state, or None if it is ours already."""
         async with lease(self.groups.connection, f"adoption:{scope.group_id}"):
-            graph = await self.groups.open_in_any_format(scope) or await self._begin(scope)
-            if graph.state.format != schema.BEING_ADOPTED:
+            graph = await self.groups.open_in_any_format(scope)
+            if graph is None:
+                graph = await self._begin(scope)
+            elif graph.state.format != schema.BEING_ADOPTED:
                 return None
-            if graph.state.commit_id is None:  # An earlier release began it.
+            else:  # An earlier release may have begun it.
                 await migration.migrate(graph)
                 graph = await self.groups.reopen(scope)
             await self._adopt_records(BulkWriter(graph))

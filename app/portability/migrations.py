@@ -62,10 +62,7 @@ class Migrations:
 
     async def _migrate(self, scope: Scope) -> None:
         while graph := await self._groups.open_in_any_format(scope):
-            if (
-                graph.state.commit_id is not None
-                or not schema.BEING_ADOPTED < graph.state.format <= schema.FORMAT_VERSION
-            ):
+            if not schema.awaits_migration(graph.state):
                 return
             async with try_lease(self._groups.connection, f"migration:{scope.group_id}") as is_ours:
                 if is_ours:

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from app.domain.model.authority import Source
 from app.domain.model.records import Action, Change
-from app.store.graph.codec import TRACKED_FACT
+from app.store.graph.fact_codec import dump_record, tracked_of
 from tests.domain.drafts import Group, year
+from tests.support.stored_facts import row_of
 
 
 def crowd(size, **more):
@@ -15,7 +16,7 @@ def crowd(size, **more):
 
 
 def stored_size(group):
-    return sum(len(TRACKED_FACT.dump(fact)) for fact in group.facts)
+    return sum(len(dump_record(fact)) for fact in group.facts)
 
 
 def test_every_state_of_a_crowd_is_disputed_by_a_few_others():
@@ -55,7 +56,7 @@ def test_the_main_evidence_follows_restatements_and_their_removal():
     for source in ("observation", "user", "observation", "user"):
         fact = group.say("Oslo", source=source)
     assert fact.main_evidence.episode_uuid == group.episodes[1].uuid
-    assert TRACKED_FACT.load(TRACKED_FACT.dump(fact)) == fact
+    assert tracked_of(row_of(fact)) == fact
     assert replace(fact, evidence=fact.evidence[:1]).source is Source.OBSERVATION
     group.remove_episode(1)
     assert group.now(fact).main_evidence.episode_uuid == group.episodes[3].uuid

@@ -1,12 +1,17 @@
-"""Storage format 1 becomes format 2 by itself, also on an outside store and when it is interrupted."""
+"""An earlier storage format is migrated by itself, also on an outside store and when it is interrupted."""
 
 import tarfile
 
 import pytest
 
 from app.access.scopes import service_scope
+from app.domain.model.tracked_fact import TrackedFact
 from app.portability.migrations import Migrations
+from app.store.graph.codec import Json
+from app.store.graph.fact_codec import TRACKED_COLUMNS, tracked_of
 from app.store.graph.groups import Groups
+from app.store.graph.schema import FORMAT_VERSION
+from app.store.graph.wire import rows_of
 from app.store.redis.connection import Connection
 from app.store.transfer import migration
 from benchmarks.service import Service
@@ -24,14 +29,25 @@ class Killed(Exception):
     pass
 
 
-async def test_a_migration_that_is_killed_again_and_again_ends_whole(tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("folder", "preparation"),
+    [
+        ("format-1", VECTOR_INDEX),  # As a group of over 400 facts had it.
+        ("format-2", "RETURN 1"),
+        ("format-2", "MATCH (g:MemoryGroup) SET g.commit_id = NULL, g.next_fact_to_migrate = 12"),
+    ],
+    ids=["format 1", "format 2", "part of the way to format 2"],
+)
+async def test_a_migration_that_is_killed_again_and_again_ends_whole(
+    tmp_path, monkeypatch, folder, preparation
+):
     store = FalkorServer(tmp_path / "store")
-    with tarfile.open(FIXTURES / "format-1" / "data.tar.gz") as archive:
+    with tarfile.open(FIXTURES / folder / "data.tar.gz") as archive:
         archive.extractall(tmp_path, filter="data")
     (tmp_path / "falkordb" / "appendonlydir").rename(store.folder / "appendonlydir")
 
     def query(cypher):
-        return store.client.execute_command("GRAPH.QUERY", GROUP_ID, cypher)[-2]
+        return rows_of(store.client.execute_command("GRAPH.QUERY", GROUP_ID, cypher, "--compact"))
 
     derive, windows, migrated = migration._derived, [], []
 
@@ -45,9 +61,7 @@ async def test_a_migration_that_is_killed_again_and_again_ends_whole(tmp_path, m
     monkeypatch.setattr(migration, "_WINDOW", 4)
     monkeypatch.setattr(migration, "_derived", die_in_every_second_window)
     with store:
-        store.client.execute_command(
-            "GRAPH.QUERY", GROUP_ID, VECTOR_INDEX
-        )  # As a group of over 400 facts had it.
+        query(preparation)
         records = query("MATCH ()-[e:RELATES_TO]->() RETURN e.record ORDER BY e.seq")
         connection = Connection(store.url, read_timeout_seconds=30, write_timeout_seconds=30)
         groups = Groups(connection, Migrations(connection, None).require)
@@ -57,13 +71,16 @@ async def test_a_migration_that_is_killed_again_and_again_ends_whole(tmp_path, m
         await connection.close()
         assert len(migrated) == len(set(migrated)) > 4
         # An earlier release refuses the group from the first step on.
-        assert query("MATCH (g:MemoryGroup) RETURN g.format, g.commit_id") == [[2, None]]
+        assert query("MATCH (g:MemoryGroup) RETURN g.format, g.commit_id") == [[FORMAT_VERSION, None]]
 
         with Service(tmp_path / "service", {"FALKORDB_URL": store.url}) as service:
             memory = Memory(service, GROUP_ID)
             memory.get("/v1/group")
-            assert query("MATCH ()-[e:RELATES_TO]->() RETURN e.record ORDER BY e.seq") == records
-            check_contents(memory, "format-1")
-        assert "VECTOR" not in str(query("CALL db.indexes() YIELD types RETURN types"))
+            rows = query(f"MATCH ()-[n:RELATES_TO]->() RETURN {TRACKED_COLUMNS} ORDER BY n.seq")
+            assert list(map(tracked_of, rows)) == [Json(TrackedFact).load(record) for (record,) in records]
+            check_contents(memory, folder)
+        indexes = str(query("CALL db.indexes() YIELD types RETURN types"))
+        assert "VECTOR" not in indexes
+        assert "place" not in indexes
         left = "MATCH ()-[e:RELATES_TO]->() RETURN count(coalesce(e.traits, e.sketch, e.approved_embedding))"
         assert query(left) == [[0]]

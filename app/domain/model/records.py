@@ -228,7 +228,7 @@ class Version:
     applies_to: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)  # Without slots, so that the store can fill in all fields at once.
 class Fact:
     """This is a fact as readers see it."""
 

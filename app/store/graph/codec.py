@@ -1,12 +1,11 @@
 """This module turns records into graph properties, and back.
 
 Each element carries Graphiti's own properties and ours: its record as JSON, and flat integers and tokens for
-the indexes. A fact has two records: `record` with all that is behind it, and `card`, the bounded part that
-readers see.
+the indexes. `fact_codec` writes and reads a fact's JSON.
 """
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -15,9 +14,9 @@ from pydantic import TypeAdapter
 from app.domain.model.clock import to_micros
 from app.domain.model.jobs import Job, JobInput
 from app.domain.model.proposal import Proposal, Rejection
-from app.domain.model.records import Change, Entity, Episode, Fact, conflict_uuid
+from app.domain.model.records import Change, Entity, Episode, conflict_uuid
 from app.domain.model.tracked_fact import TrackedFact
-from app.store.graph import filter_tokens, lookup_tokens, rule_tokens
+from app.store.graph import fact_codec, filter_tokens, lookup_tokens, rule_tokens
 from app.store.graph.rank_features import FEATURES_PROPERTY, dump_features
 from app.store.graph.wire import Row
 from app.text.terms import name_terms, text_terms
@@ -38,13 +37,16 @@ class Json[T]:
         return self._adapter.validate_json(text)
 
     async def load_all(self, texts: Sequence[str]) -> list[T]:
-        """Decode the records, in a thread if they would hold up the event loop."""
-        if sum(map(len, texts)) < _QUICK_CHARS:
-            return list(map(self.load, texts))
-        return await asyncio.to_thread(lambda: [self.load(text) for text in texts])
+        return await decoded(self.load, texts, sum(map(len, texts)))
 
 
-FACT_VIEW, TRACKED_FACT = Json(Fact), Json(TrackedFact)
+async def decoded[S, T](decode: Callable[[S], T], stored: Sequence[S], chars: int) -> list[T]:
+    """Decode records of so many characters in all, in a thread if they would hold up the event loop."""
+    if chars < _QUICK_CHARS:
+        return list(map(decode, stored))
+    return await asyncio.to_thread(lambda: list(map(decode, stored)))
+
+
 ENTITY, EPISODE = Json(Entity), Json(Episode)
 JOB, JOB_INPUT, PROPOSAL = Json(Job), Json(JobInput), Json(Proposal)
 REJECTIONS = Json(tuple[Rejection, ...])
@@ -77,8 +79,8 @@ def fact_properties(fact: TrackedFact) -> Properties:
         "reference_time": _written(view.reference_time),
         "seq": fact.seq,
         "approved": fact.approved,
-        "card": FACT_VIEW.dump(view),
-        "record": TRACKED_FACT.dump(fact),
+        "card": fact_codec.dump_card(view, fact.evidence[0].episode_uuid),
+        "record": fact_codec.dump_record(fact),
         "terms": " ".join(terms),
         "marks": " ".join(dict.fromkeys(_fact_tokens(fact))),
         "place": fact.place,
@@ -105,7 +107,7 @@ def _fact_tokens(fact: TrackedFact) -> list[str]:
         lookup_tokens.bucket(fact.seq // lookup_tokens.BUCKET_SIZE),
         lookup_tokens.tier(fact.approved),
         lookup_tokens.authority(fact.authority),
-        lookup_tokens.identity(fact.identity),
+        *lookup_tokens.identity(fact.identity),
         lookup_tokens.subject(fact.subject.uuid),
         lookup_tokens.relation(fact.relation),
         lookup_tokens.line(fact.timeline[1]),

@@ -116,9 +116,9 @@ class Groups:
             )
         elif graph.state.format > schema.FORMAT_VERSION:
             raise Conflict(f"This group is in storage format {graph.state.format}. Upgrade memory-sidecar.")
-        elif graph.state.commit_id is None:
+        elif schema.awaits_migration(graph.state):
             if self._migrate is None:
-                raise Conflict("This group is in storage format 1. The service migrates it when it starts.")
+                raise Conflict("This group is in an earlier storage format. The service migrates it.")
             await self._migrate(scope)
             return await self.open(scope)
         return graph

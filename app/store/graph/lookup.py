@@ -57,9 +57,12 @@ async def stored_uuids(graph: GroupGraph, kind: Kind, uuids: Iterable[str]) -> l
 
 async def facts_at(graph: GroupGraph, seqs: Iterable[int], columns: str) -> list[Row]:
     """Return the rows of the facts with these seqs, in the same order."""
-    return await graph.read_each(
-        f"UNWIND $keys AS q {FACTS.search} RETURN {columns}", lookup_tokens.at_seqs(seqs)
+    query = (
+        f"UNWIND $keys AS key WITH key[0] AS wanted, key[1] AS q {FACTS.search}"
+        f" WITH n, wanted WHERE n.seq = wanted RETURN {columns}"
     )
+    keys = ((seq, lookup_tokens.has(lookup_tokens.seq(seq))) for seq in dict.fromkeys(seqs))
+    return await graph.read_each(query, keys)
 
 
 async def matching_seqs(graph: GroupGraph, kind: Kind, queries: Iterable[str]) -> list[int]:

@@ -2,6 +2,9 @@
 
 `terms` holds words. `marks` holds a token for each thing that a record can be looked up by, so one
 index serves every filter. Both use only lower-case letters and digits: no text can be query syntax.
+
+The index spends about 300 bytes on each distinct token and 7 on each use of one. So no token of a fact is
+its own: `seq`, `identity` and `statement` find a few other facts too, which the caller leaves out.
 """
 
 import re
@@ -17,24 +20,39 @@ from app.text.names import name_key
 from app.text.spellings import spelling_key
 from app.text.terms import STOP_WORDS
 
-APPROVED, UNAPPROVED = "xapproved", "xunapproved"
-DISPUTED = "xdisputed"
-CHANGES_STATE = "xchangesstate"
-OUTDATED, NOT_OUTDATED = "xoutdated", "xnotoutdated"
-PINNED, NOT_PINNED = "xpinned", "xnotpinned"
-PROPOSED, NOT_PROPOSED = "xproposed", "xnotproposed"
-REVIEWED, UNREVIEWED = "xreviewed", "xunreviewed"
+APPROVED, UNAPPROVED = "xa1", "xa0"
+DISPUTED = "xd1"
+CHANGES_STATE = "xc1"
+OUTDATED, NOT_OUTDATED = "xo1", "xo0"
+PINNED, NOT_PINNED = "xp1", "xp0"
+PROPOSED, NOT_PROPOSED = "xq1", "xq0"
+REVIEWED, UNREVIEWED = "xr1", "xr0"
 EXPIRES = "xexpires"
 NOTHING = "xnothing"  # No record has it.
 # Records have a token for `seq // BUCKET_SIZE`, which lets a page skip to its cursor.
 BUCKET_SIZE = 256
 BUCKET_PREFIX = "xbucket"
+_SEQS_PER_TOKEN = 4
+_BYTE_TO_BASE_32 = b"0123456789abcdefghijklmnopqrstuv" * 8
 
 _PLAIN_TERM = re.compile(r"[a-z0-9]{1,40}")
 
 
 def _hashed(*parts: str, size: int = 10) -> str:
     return "x" + blake2b("\0".join(parts).encode(), digest_size=size).hexdigest()
+
+
+def _short(*parts: str) -> str:
+    """Return a token of 65 bits in the fewest characters, for what only facts are looked up by."""
+    return (
+        "y" + blake2b("\0".join(parts).encode(), digest_size=13).digest().translate(_BYTE_TO_BASE_32).decode()
+    )
+
+
+def _pair(*parts: str) -> tuple[str, str]:
+    """Return two tokens of 4,096 each, which few facts have both of."""
+    digits = _hashed(*parts, size=3)
+    return f"xh{digits[1:4]}", f"xl{digits[4:]}"
 
 
 @lru_cache(maxsize=50_000)
@@ -53,7 +71,7 @@ def tier(approved: bool) -> str:
 
 
 def authority(rank: int) -> str:
-    return f"xauthority{rank}"
+    return f"xu{rank}"
 
 
 def bucket(number: int) -> str:
@@ -61,25 +79,20 @@ def bucket(number: int) -> str:
 
 
 def seq(number: int) -> str:
-    """Return a token that finds a fact in a large group four times as quickly as the range index does."""
-    return f"xseq{number}"
-
-
-def at_seqs(numbers: Iterable[int]) -> list[str]:
-    """Return a query for each seq."""
-    return [has(seq(number)) for number in dict.fromkeys(numbers)]
+    """Return a token that finds a fact in a large group several times as quickly as the range index does."""
+    return f"xs{number // _SEQS_PER_TOKEN}"
 
 
 def subject(entity_uuid: str) -> str:
-    return _hashed("subject", entity_uuid)
+    return _short("subject", entity_uuid)
 
 
 def endpoint(entity_uuid: str) -> str:
-    return _hashed("end", entity_uuid)
+    return _short("end", entity_uuid)
 
 
 def relation(name: str) -> str:
-    return _hashed("relation", name)
+    return _short("relation", name)
 
 
 def timeline(key: TimelineKey) -> str:
@@ -88,41 +101,41 @@ def timeline(key: TimelineKey) -> str:
 
 
 def line(state_or_relation: str) -> str:
-    return _hashed("line", state_or_relation)
+    return _short("line", state_or_relation)
 
 
-def identity(key: Identity) -> str:
-    return _hashed("identity", *key)
+def identity(key: Identity) -> tuple[str, str]:
+    return _pair("identity", *key)
 
 
 def episode(uuid: str) -> str:
-    return _hashed("episode", uuid)
+    return _short("episode", uuid)
 
 
 def ended_by(fact_uuid: str) -> str:
-    return _hashed("ended by", fact_uuid)
+    return _short("ended by", fact_uuid)
 
 
 def outdated_by(fact_uuid: str) -> str:
-    return _hashed("outdated by", fact_uuid)
+    return _short("outdated by", fact_uuid)
 
 
 def applies_to(name: str) -> str:
-    return _hashed("applies to", spelling_key(name))
+    return _short("applies to", spelling_key(name))
 
 
-def statement(uuid: str) -> str:
-    return _hashed("statement", uuid)
+def statement(uuid: str) -> tuple[str, str]:
+    return _pair("statement", uuid)
 
 
 def source(of_fact: Source) -> str:
-    return f"xsource{of_fact.rank}"
+    return f"xf{of_fact.rank}"
 
 
 def for_curation(fact: TrackedFact) -> list[str]:
     """Return the tokens by which a fact is found for review, and along with the facts that it is tied to."""
     return [
-        statement(fact.statement_uuid),
+        *statement(fact.statement_uuid),
         source(fact.source),
         PROPOSED if fact.proposed else NOT_PROPOSED,
         REVIEWED if fact.reviewed else UNREVIEWED,
@@ -134,7 +147,7 @@ def for_curation(fact: TrackedFact) -> list[str]:
 
 
 def conflict(uuid: str) -> str:
-    return _hashed("conflict", uuid)
+    return _short("conflict", uuid)
 
 
 def tag(name: str) -> str:
@@ -150,7 +163,7 @@ def external_id(value: str) -> str:
 
 
 def external_ref(spelling: str) -> str:
-    return _hashed("external ref", spelling)
+    return _short("external ref", spelling)
 
 
 def external_refs(ref: ExternalRef) -> tuple[str, str]:

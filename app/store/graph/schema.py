@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable
 
-from app.store.graph.client import GraphClient
+from app.store.graph.client import GraphClient, GroupState
 from app.store.graph.wire import rows_of
 from app.store.redis.connection import CommandRefused
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 BEING_ADOPTED = 0  # The format of a stock graph until `adopt` has finished with it.
 # When FalkorDB loads a saved graph, it leaves the value 0 out of its range indexes.
 FIRST_SEQ = 1
@@ -16,7 +16,7 @@ FIRST_SEQ = 1
 # Each label that stock Graphiti indexes has a full-text index with `group_id` among
 # its fields: stock then leaves it alone, and never adds the stop words that crash the server.
 BASE_INDEXES = (
-    "CREATE INDEX FOR ()-[e:RELATES_TO]-() ON (e.uuid, e.seq, e.place)",
+    "CREATE INDEX FOR ()-[e:RELATES_TO]-() ON (e.uuid, e.seq)",
     "CREATE FULLTEXT INDEX FOR (n:Entity) ON (n.terms, n.marks, n.group_id) OPTIONS {nostem: true}",
     "CREATE FULLTEXT INDEX FOR (n:Episodic) ON (n.marks, n.group_id) OPTIONS {nostem: true}",
     "CREATE FULLTEXT INDEX FOR (n:Community) ON (n.terms, n.group_id) OPTIONS {nostem: true}",
@@ -43,6 +43,13 @@ _RESERVED_LABEL = re.compile(r"Entity|Episodic|Community|Saga|NodeSet|Memory[A-Z
 MAX_NODE_LABELS = 200
 
 
+def awaits_migration(state: GroupState) -> bool:
+    """Return whether a group is in an earlier format, or part of the way to this one."""
+    if state.format == FORMAT_VERSION:
+        return state.commit_id is None
+    return BEING_ADOPTED < state.format < FORMAT_VERSION
+
+
 def is_node_label(label: str) -> bool:
     """Return whether an entity's label is safe as a label of its node too. Its record holds them all."""
     return bool(_NODE_LABEL.fullmatch(label)) and not _RESERVED_LABEL.fullmatch(label)
@@ -66,9 +73,9 @@ async def build_indexes(
 
 
 async def drop_indexes(
-    client: GraphClient, name: str, labels: Iterable[str], *, only: str | None = None
+    client: GraphClient, name: str, labels: Iterable[str], *, only: str | None = None, of: str | None = None
 ) -> None:
-    """Drop the indexes of these labels and relationship types, or `only` those of one type."""
+    """Drop the indexes of these labels and relationship types, or `only` those of a type, or `of` a field."""
     query = (
         "CALL db.indexes() YIELD label, types, entitytype WHERE label IN $labels"
         " RETURN label, types, entitytype"
@@ -77,5 +84,5 @@ async def drop_indexes(
         pattern = f"(n:{label})" if element == "NODE" else f"()-[n:{label}]-()"
         for field, types in fields.items():
             for index_type in types:
-                if only in (None, index_type):
+                if only in (None, index_type) and of in (None, field):
                     await client.write(name, f"{_DROP[index_type]} FOR {pattern} ON (n.`{field}`)", {})

@@ -13,7 +13,8 @@ from app.domain.model.tracked_fact import Identity, TimelineKey, TrackedFact
 from app.domain.rules.ordering import approved_facts_first
 from app.store.graph import lookup, lookup_tokens, selection_tokens
 from app.store.graph.client import GroupGraph
-from app.store.graph.codec import FACT_VIEW, TRACKED_FACT
+from app.store.graph.codec import decoded
+from app.store.graph.fact_codec import TRACKED_COLUMNS, VIEW_COLUMNS, tracked_of, view_of
 from app.store.graph.lookup import EPISODES, FACTS
 from app.store.graph.wire import Params, Row
 
@@ -24,26 +25,30 @@ _HAS_STATUS = {
     FactStatus.CURRENT: f"(NOT {_ENDED} AND n.valid_at <= $now)",
     FactStatus.FUTURE: f"(NOT {_ENDED} AND n.valid_at > $now)",
 }
+_CHARS_IN_COLUMNS = 800  # A fact's columns take about as long to decode as this much JSON.
 
 
 async def by_uuid(graph: GroupGraph, uuids: Iterable[str]) -> list[Fact]:
-    return [FACT_VIEW.load(view) for (view,) in await lookup.by_key(graph, FACTS, "uuid", uuids, "n.card")]
+    return list(map(view_of, await lookup.by_key(graph, FACTS, "uuid", uuids, VIEW_COLUMNS)))
 
 
 async def by_seq(graph: GroupGraph, seqs: Iterable[int]) -> list[Fact]:
-    return [FACT_VIEW.load(view) for (view,) in await lookup.facts_at(graph, seqs, "n.card")]
+    return list(map(view_of, await lookup.facts_at(graph, seqs, VIEW_COLUMNS)))
 
 
 async def tracked_by_uuid(graph: GroupGraph, uuids: Iterable[str]) -> list[TrackedFact]:
-    return await _tracked(await lookup.by_key(graph, FACTS, "uuid", uuids, "n.record"))
+    return await _tracked(await lookup.by_key(graph, FACTS, "uuid", uuids, TRACKED_COLUMNS))
 
 
 async def tracked_by_seq(graph: GroupGraph, seqs: Iterable[int]) -> list[TrackedFact]:
-    return await _tracked(await lookup.facts_at(graph, seqs, "n.record"))
+    return await _tracked(await lookup.facts_at(graph, seqs, TRACKED_COLUMNS))
 
 
 async def tracked_with_identity(graph: GroupGraph, identities: Iterable[Identity]) -> list[TrackedFact]:
-    return await _tracked_with_tokens(graph, map(lookup_tokens.identity, identities))
+    wanted = set(identities)
+    queries = (lookup_tokens.all_of(lookup_tokens.identity(key)) for key in wanted)
+    found = await _tracked(await lookup.matching(graph, FACTS, queries, TRACKED_COLUMNS))
+    return [fact for fact in found if fact.identity in wanted]
 
 
 async def tracked_touching(graph: GroupGraph, entity_uuids: Iterable[str]) -> list[TrackedFact]:
@@ -63,16 +68,20 @@ async def any_rule_applies_to(graph: GroupGraph, names: Iterable[str]) -> bool:
 
 async def tracked_twins(graph: GroupGraph, of_facts: Collection[TrackedFact]) -> list[TrackedFact]:
     """Return the other facts of these facts' statements."""
-    queries = (lookup_tokens.has(lookup_tokens.statement(fact.statement_uuid)) for fact in of_facts)
-    known = {fact.seq for fact in of_facts}
-    seqs = await lookup.matching_seqs(graph, FACTS, queries)
-    return await tracked_by_seq(graph, (seq for seq in seqs if seq not in known))
+    statements, known = {fact.statement_uuid for fact in of_facts}, {fact.seq for fact in of_facts}
+    seqs = await lookup.matching_seqs(graph, FACTS, map(_of_statement, statements))
+    found = await tracked_by_seq(graph, (seq for seq in seqs if seq not in known))
+    return [fact for fact in found if fact.statement_uuid in statements]
+
+
+def _of_statement(uuid: str) -> str:
+    return lookup_tokens.all_of(lookup_tokens.statement(uuid))
 
 
 async def tracked_pinned(graph: GroupGraph) -> list[TrackedFact]:
     """Return the approved facts that are pinned, ended ones included."""
     query = lookup_tokens.all_of([lookup_tokens.PINNED, lookup_tokens.APPROVED])
-    return await _tracked(await lookup.matching(graph, FACTS, [query], "n.record"))
+    return await _tracked(await lookup.matching(graph, FACTS, [query], TRACKED_COLUMNS))
 
 
 async def tracked_in_conflict(graph: GroupGraph, conflict_uuid: str) -> list[TrackedFact]:
@@ -190,12 +199,12 @@ async def _first_of_statements(
 ) -> list[int]:
     """Keep one fact of each statement: of those that the list admits, the oldest in the first tier."""
     statements = {fact.statement_uuid for fact in await by_seq(graph, seqs)}
-    queries = (lookup_tokens.both(query, lookup_tokens.has(lookup_tokens.statement(s))) for s in statements)
+    queries = (lookup_tokens.both(query, _of_statement(uuid)) for uuid in statements)
     members = await by_seq(graph, await lookup.matching_seqs(graph, FACTS, queries))
     first: dict[str, int] = {}
     for fact in approved_facts_first(filter(wanted.admits_tier_and_times, members)):
         first.setdefault(fact.statement_uuid, fact.seq)
-    kept = set(first.values())
+    kept = {seq for uuid, seq in first.items() if uuid in statements}
     return [seq for seq in seqs if seq in kept]
 
 
@@ -216,8 +225,10 @@ async def highest_authority(graph: GroupGraph, *, above: int, among: str = "") -
 
 
 async def _tracked_with_tokens(graph: GroupGraph, tokens: Iterable[str]) -> list[TrackedFact]:
-    return await _tracked(await lookup.matching(graph, FACTS, map(lookup_tokens.has, tokens), "n.record"))
+    return await _tracked(
+        await lookup.matching(graph, FACTS, map(lookup_tokens.has, tokens), TRACKED_COLUMNS)
+    )
 
 
 async def _tracked(rows: list[Row]) -> list[TrackedFact]:
-    return await TRACKED_FACT.load_all([record for (record,) in rows])
+    return await decoded(tracked_of, rows, sum(len(row[0]) + _CHARS_IN_COLUMNS for row in rows))

@@ -1,7 +1,7 @@
-"""This module migrates a group from storage format 1 to format 2, in place.
+"""This module migrates a group from storage format 1 or 2 to the current one, in place.
 
-The stored records stay as they are. Only what is derived from them is written again, a window at a time, in
-one statement with the position reached. So a migration that is killed goes on where it stopped.
+Each entity and fact is read from the JSON that held all of it, and written again. That is done a window at a
+time, in one statement with the position reached. So a migration that is killed goes on where it stopped.
 """
 
 import asyncio
@@ -10,17 +10,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from app.domain.model.tracked_fact import TrackedFact
 from app.store.graph import schema
 from app.store.graph.client import GroupGraph, new_commit_id
-from app.store.graph.codec import ENTITY, TRACKED_FACT, Properties, entity_properties, fact_properties
-from app.store.graph.filter_tokens import NUMBERS_PROPERTY
+from app.store.graph.codec import ENTITY, Json, Properties, entity_properties, fact_properties
 from app.store.graph.lookup import ENTITIES, FACTS, Kind
-from app.store.graph.rank_features import FEATURES_PROPERTY, VECTOR_PROPERTY, packed
+from app.store.graph.rank_features import VECTOR_PROPERTY, packed
 from app.store.graph.wire import Row
 from app.store.redis import aof_rewrite
 
 _WINDOW = 500
-_DERIVED = ("card", "terms", "marks", FEATURES_PROPERTY, NUMBERS_PROPERTY)
+_WHOLE_FACT = Json(TrackedFact)
+# In a graph that is being adopted, this also passes over the elements that are still stock Graphiti's.
+_HAS_WHOLE_RECORD = """left(toStringOrNull(n.record), 8) = '{"uuid":'"""
 _ONLY_IN_FORMAT_1 = (
     *("approved_embedding", "sketch", "traits"),
     *("once_approved", "valid_us", "changed_us"),
@@ -42,10 +44,11 @@ _PARTS = (
         FACTS,
         "fact_embedding",
         "next_fact_to_migrate",
-        lambda stored: fact_properties(TRACKED_FACT.load(stored)),
+        lambda stored: fact_properties(_WHOLE_FACT.load(stored)),
         _ONLY_IN_FORMAT_1,
     ),
 )
+_NO_CURSORS = dict.fromkeys(part.cursor for part in _PARTS)
 
 
 async def migrate(graph: GroupGraph) -> None:
@@ -53,23 +56,35 @@ async def migrate(graph: GroupGraph) -> None:
     # The server may be building this index, which takes minutes and holds up every other.
     await schema.drop_indexes(graph.client, graph.group_id, ["RELATES_TO"], only="VECTOR")
     await schema.build_indexes(graph.client, graph.group_id, ())
-    # From here on an earlier release refuses the group, and what it has planned no longer commits.
-    version = schema.BEING_ADOPTED if graph.state.format == schema.BEING_ADOPTED else schema.FORMAT_VERSION
-    if not await _write(graph, "SET g.format = $version, g.revision = g.revision + 1", version=version):
+    if graph.state.format < schema.FORMAT_VERSION and not await _begin(graph):
         return
-    # Until the store's log is rewritten, each start would build the vector index again, only to drop it.
+    # Until the store's log is rewritten, each start would load the old format and replay the migration.
     async with aof_rewrite.noted(graph.client.connection):
         for part in _PARTS:
-            await _migrate_part(graph, part)
-    finished = {"commit_id": new_commit_id()} | dict.fromkeys(part.cursor for part in _PARTS)
-    await _write(graph, "SET g += $finished", finished=finished)
+            if not await _migrate_part(graph, part):
+                return
+        # Nothing reads this field. Dropping it builds the index anew, which frees the old tokens too.
+        await schema.drop_indexes(graph.client, graph.group_id, ["RELATES_TO"], of="place")
+        await schema.build_indexes(graph.client, graph.group_id, ())
+    await _write(graph, "SET g += $finished", finished={"commit_id": new_commit_id()} | _NO_CURSORS)
 
 
-async def _migrate_part(graph: GroupGraph, part: _Part) -> None:
+async def _begin(graph: GroupGraph) -> bool:
+    """From here on an earlier release refuses the group, and what it has planned no longer commits."""
+    is_adopted = graph.state.format != schema.BEING_ADOPTED
+    # An earlier release may have left the cursors of its own migration.
+    update = {"commit_id": None, **_NO_CURSORS} | ({"format": schema.FORMAT_VERSION} if is_adopted else {})
+    query = "SET g += $update, g.revision = g.revision + 1 RETURN 1"
+    params = {"update": update, "format": graph.state.format}
+    return bool(await graph.write(query, params, guard="g.format = $format"))
+
+
+async def _migrate_part(graph: GroupGraph, part: _Part) -> bool:
     bounds = f"MATCH (g:MemoryGroup) RETURN coalesce(g.{part.cursor}, 0), g.{part.kind.next_seq_field}"
     read = (
-        f"MATCH {part.kind.pattern} WHERE n.seq >= $start AND n.seq < $stop"
-        f" RETURN n.uuid, n.record, CASE WHEN typeOf(n.{part.vector}) = 'Vectorf32' THEN n.{part.vector} END"
+        f"MATCH {part.kind.pattern} WHERE n.seq >= $start AND n.seq < $stop WITH n WHERE {_HAS_WHOLE_RECORD}"
+        f" RETURN n.uuid, n.record, CASE WHEN n.{VECTOR_PROPERTY} IS NULL"
+        f" AND typeOf(n.{part.vector}) = 'Vectorf32' THEN n.{part.vector} END"
     )
     store = (
         f"SET g.{part.cursor} = $stop WITH g CALL {{ UNWIND $rows AS row MATCH {part.kind.pattern}"
@@ -80,14 +95,15 @@ async def _migrate_part(graph: GroupGraph, part: _Part) -> None:
             stop = start + _WINDOW
             rows = await asyncio.to_thread(_derived, part, await graph.read(read, start=start, stop=stop))
             if not await _write(graph, store, rows=rows, stop=stop):
-                return
+                return False
+    return True
 
 
 def _derived(part: _Part, rows: Sequence[Row]) -> list[tuple[str, Properties]]:
     derived = []
     for uuid, record, vector in rows:
-        properties = {name: value for name, value in part.properties_of(record).items() if name in _DERIVED}
-        if vector:  # A graph that is being adopted may have none yet.
+        properties = part.properties_of(record)
+        if vector:  # Format 2 has packed it already, and a graph that is being adopted may have none yet.
             properties[VECTOR_PROPERTY] = packed(np.array(vector, dtype=np.float32))
         derived.append((uuid, properties | dict.fromkeys(part.removed)))
     return derived

@@ -31,11 +31,11 @@ from app.store.graph.codec import (
     ENTITY,
     EPISODE_COLUMNS,
     JOB_INPUT,
-    TRACKED_FACT,
     Properties,
     episode_of,
     stamp,
 )
+from app.store.graph.fact_codec import TRACKED_COLUMNS, tracked_of
 from app.store.graph.lookup import ENTITIES, EPISODES, FACTS, Kind
 from app.store.graph.statement import Step
 from app.store.graph.wire import Row
@@ -64,7 +64,7 @@ def _entity(row: Row) -> Entry:
 
 
 def _fact(row: Row) -> Entry:
-    return FactEntry(record=TRACKED_FACT.load(row[0]), attributes=dict(row[1]))
+    return FactEntry(record=tracked_of(row[1:]), attributes=dict(row[0]))
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +81,7 @@ _SECTIONS = {
     ),
     "job": _Section(JOBS, f"n.order, {jobs.COLUMNS.replace('j.', 'n.')}", 200, _job),
     "entity": _Section(ENTITIES, f"n.record, {foreign_attributes.COLUMN}", 500, _entity),
-    "fact": _Section(FACTS, f"n.record, {foreign_attributes.COLUMN}", 500, _fact),
+    "fact": _Section(FACTS, f"{foreign_attributes.COLUMN}, {TRACKED_COLUMNS}", 500, _fact),
 }
 _BY_UUID = "UNWIND $keys AS key MATCH {} WHERE n.uuid = key[0] RETURN n.uuid, n.{}"
 _VECTOR_QUERIES = {
