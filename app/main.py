@@ -1,9 +1,8 @@
 """This module runs the service."""
 
-import gc
+import asyncio
 import signal
 import socket
-import sys
 from contextlib import AsyncExitStack
 
 import structlog
@@ -20,7 +19,7 @@ from app.mcp.tool import ToolSettings
 from app.settings.loading import Settings
 from app.telemetry.logs import configure_logs
 from app.telemetry.metrics import Metrics
-from app.wiring import background
+from app.wiring import background, interpreter
 from app.wiring.assembly import assemble
 
 log = structlog.get_logger()
@@ -74,11 +73,13 @@ async def _listen(app: FastAPI, settings: Settings, host: str, port: int) -> Non
     # uvicorn raises the signal again when it has drained, which must not cut our own shutdown short.
     for stop_signal in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop_signal, lambda *_: None)
-    gc.freeze()  # Full collections would otherwise walk every imported module, and stall requests.
-    # While a thread plans a large change, each step of a request waits this long. The default is 5 ms.
-    sys.setswitchinterval(0.0002)
+    interpreter.tune()
+    collector = asyncio.create_task(interpreter.collect_garbage())
     log.info("serving", url=f"http://{host}:{port}", memory_enabled=settings.graphiti_enabled)
-    await _DrainingServer(config, app.state.services).serve()
+    try:
+        await _DrainingServer(config, app.state.services).serve()
+    finally:
+        collector.cancel()
 
 
 class _DrainingServer(uvicorn.Server):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from app.access.scopes import service_scope
 from app.domain.model.scope import Scope
+from app.domain.rules.draft import Draft
 from app.store.graph.groups import Groups
 from app.store.keyspace.borrowers import Borrowers
 from app.store.keyspace.sessions import TurnStore
@@ -19,15 +20,7 @@ class TurnEraser:
     borrowers: Borrowers
 
     async def before_commit(self, plan: Plan) -> None:
-        facts = plan.draft.facts
-        # Erasing a name rewords the facts that had borrowed it.
-        changed = (
-            e.before.uuid
-            for e in facts.edits()
-            if e.before and (not e.after or e.after.text != e.before.text)
-        )
-        removed = [*changed, *plan.draft.removed_episodes]
-        if removed:
+        if removed := await plan.compute(_removed_sources):
             await self.turns.erase(plan.graph.scope, removed)
             await self._erase_borrowed(plan.graph.scope, removed)
 
@@ -45,3 +38,13 @@ class TurnEraser:
     async def _erase_borrowed(self, scope: Scope, sources: list[str]) -> None:
         for group_id in await self.borrowers.of(scope):
             await self.turns.erase(service_scope(group_id), sources)
+
+
+def _removed_sources(draft: Draft) -> list[str]:
+    # Erasing a name rewords the facts that had borrowed it.
+    changed = (
+        e.before.uuid
+        for e in draft.facts.edits()
+        if e.before and (not e.after or e.after.text != e.before.text)
+    )
+    return [*changed, *draft.removed_episodes]

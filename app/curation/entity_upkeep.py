@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from app.domain.model.tracked_fact import TrackedFact
 from app.domain.rules import erasure, name_erasure, summaries
 from app.domain.rules.name_erasure import UNNAMED, NameSupport, bracketed, episode_words, words_in
-from app.store.records import entities, entity_facts, episodes, facts
+from app.store.records import entity_facts, episodes, facts
 from app.store.write.commit import Plan
 
 _FACTS_PER_PAGE = 200
@@ -15,15 +15,12 @@ _FACTS_PER_PAGE = 200
 
 class EntityUpkeep:
     async def before_commit(self, plan: Plan) -> None:
-        draft = plan.draft
         withdrawn, stale = await asyncio.to_thread(
-            lambda: (erasure.withdrawn_facts(draft), summaries.outdated_entities(draft))
+            lambda: (erasure.withdrawn_facts(plan.draft), summaries.outdated_entities(plan.draft))
         )
-        touched = stale | {uuid for fact in withdrawn for uuid in fact.endpoint_uuids}
-        draft.load_entities(
-            await entities.by_uuid(plan.graph, (u for u in touched if not draft.entities.knows(u)))
-        )
-        summaries.clear_written(draft, stale)
+        bereft = await plan.compute(lambda _: {uuid for fact in withdrawn for uuid in fact.endpoint_uuids})
+        await plan.load_entities(stale | bereft)
+        await plan.compute(lambda draft: summaries.clear_written(draft, stale))
         if withdrawn and (supports := await asyncio.to_thread(_doubted_names, plan, withdrawn)):
             await _NameEraser(plan).erase(supports, {s for fact in withdrawn for s in fact.session_ids})
 

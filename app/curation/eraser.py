@@ -102,5 +102,5 @@ async def remove_episode(plan: Plan, uuid: str, *, reopen: bool) -> None:
 
 async def _remove_statements(plan: Plan, uuids: list[str], reason: str | None, reopen: bool) -> list[str]:
     give_reason(plan, reason)
-    await load_effects(plan, statement_members(plan, uuids), reopen=reopen)
+    await load_effects(plan, await plan.compute(lambda _: statement_members(plan, uuids)), reopen=reopen)
     return await asyncio.to_thread(erasure.remove_statements, plan.draft, uuids, reopen=reopen)

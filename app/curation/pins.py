@@ -18,7 +18,7 @@ class PinLimit:
 
     async def before_commit(self, plan: Plan) -> None:
         draft = plan.draft
-        edits = draft.facts.edits()
+        edits = await plan.compute(lambda _: draft.facts.edits())
         before = _pinned_texts((edit.before for edit in edits if edit.before), draft.now)
         after = _pinned_texts((edit.after for edit in edits if edit.after), draft.now)
         if len(after) > len(before):

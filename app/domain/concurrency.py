@@ -1,7 +1,15 @@
-"""This module runs the parts of one piece of work side by side."""
+"""This module runs the parts of one piece of work side by side, or off the event loop."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
+
+# Passing over this many records takes about as long as handing the work to a thread.
+_FEW_RECORDS = 200
+
+
+async def in_thread_if_many[T](record_count: int, work: Callable[[], T]) -> T:
+    """Run `work`, which passes over so many records, where it does not hold up the event loop."""
+    return await asyncio.to_thread(work) if record_count > _FEW_RECORDS else work()
 
 
 async def run_each[T, R](work: Callable[[T], Awaitable[R]], items: Iterable[T], at_once: int) -> list[R]:

@@ -8,6 +8,7 @@ from app.domain.model.tracked_fact import TrackedFact
 from app.domain.model.vectors import Vector
 from app.domain.rules import erasure
 from app.domain.rules.communities import Description, describe
+from app.domain.rules.draft import Draft
 from app.providers.embedder import Embedder
 from app.store.records import communities, facts
 from app.store.write.commit import Plan
@@ -25,15 +26,11 @@ class CommunityUpkeep:
         self._embedder = embedder
 
     async def before_commit(self, plan: Plan) -> None:
-        changed = [
-            edit.before
-            for edit in plan.draft.facts.edits()
-            if edit.before and (edit.after is None or standing(edit.before) != standing(edit.after))
-        ]
-        revised = await _rewritten(
-            plan, await communities.described_by(plan.graph, (f.uuid for f in changed))
-        )
-        bereft = {uuid for fact in erasure.withdrawn_facts(plan.draft) for uuid in fact.endpoint_uuids}
+        changed, bereft = await plan.compute(_changed_facts), await plan.compute(_bereft_entities)
+        # Asking once spares a large change a look-up for each of its records.
+        if not (changed or bereft) or not await communities.any_exist(plan.graph):
+            return
+        revised = await _rewritten(plan, await communities.described_by(plan.graph, changed))
         revised |= dict.fromkeys(await communities.untraceable_around(plan.graph, bereft))
         if revised:
             plan.steps += communities.revision_steps(revised, await self._vectors(plan, revised))
@@ -49,6 +46,18 @@ class CommunityUpkeep:
             return dict(zip(texts, await self._embedder.embed(texts), strict=True))
         except (Conflict, ProviderUnavailable):
             return {}
+
+
+def _changed_facts(draft: Draft) -> list[str]:
+    return [
+        edit.before.uuid
+        for edit in draft.facts.edits()
+        if edit.before and (edit.after is None or standing(edit.before) != standing(edit.after))
+    ]
+
+
+def _bereft_entities(draft: Draft) -> set[str]:
+    return {uuid for fact in erasure.withdrawn_facts(draft) for uuid in fact.endpoint_uuids}
 
 
 async def _rewritten(plan: Plan, sources: Mapping[str, list[str]]) -> dict[str, Description | None]:

@@ -60,6 +60,10 @@ async def page(graph: GroupGraph, after: int, limit: int) -> list[tuple[int, Com
     return [(row[0], _community(row[1:])) for row in await graph.read(query, after=after, limit=limit)]
 
 
+async def any_exist(graph: GroupGraph) -> bool:
+    return bool(await graph.read("MATCH (c:Community) RETURN 1 LIMIT 1"))
+
+
 async def described_by(graph: GroupGraph, fact_uuids: Iterable[str]) -> dict[str, list[str]]:
     """Return the communities that quote one of the facts, each with all the facts that it draws on."""
     query = (

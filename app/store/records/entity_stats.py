@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import orjson
 
+from app.domain.concurrency import in_thread_if_many
 from app.domain.model.exploration import Histogram, Metric
 from app.domain.rules import entity_stats as stat_rules
 from app.domain.rules.draft import Draft, Edit
@@ -35,10 +36,12 @@ async def _by_uuid(graph: GroupGraph, entity_uuids: Iterable[str]) -> dict[str, 
         "UNWIND $keys AS uuid MATCH (t:MemoryTally) WHERE t.uuid = uuid"
         " RETURN t.uuid, t.relations, t.tags, t.distinct_neighbors, t.distinct_episode_count"
     )
-    return {
-        uuid: EntityStats(Counter(orjson.loads(relations)), Counter(orjson.loads(tags)), neighbors, episodes)
-        for uuid, relations, tags, neighbors, episodes in await graph.read_each(query, entity_uuids)
-    }
+    rows = await graph.read_each(query, entity_uuids)
+    return await in_thread_if_many(len(rows), lambda: {uuid: _stats_of(*row) for uuid, *row in rows})
+
+
+def _stats_of(relations: str, tags: str, neighbors: int, episodes: int) -> EntityStats:
+    return EntityStats(Counter(orjson.loads(relations)), Counter(orjson.loads(tags)), neighbors, episodes)
 
 
 async def recount(graph: GroupGraph, draft: Draft, fresh_episode_uuids: frozenset[str]) -> Recount:
@@ -76,7 +79,9 @@ def _pair_queries(
 
 async def _crossings(graph: GroupGraph, moves: Counter[Pair], queries: Mapping[Pair, str]) -> dict[Pair, int]:
     found = await lookup.counts(graph, FACTS, list(queries.values()))
-    return stat_rules.crossings(moves, Counter(dict(zip(queries, found, strict=False))))
+    return await in_thread_if_many(
+        len(moves), lambda: stat_rules.crossings(moves, Counter(dict(zip(queries, found, strict=False))))
+    )
 
 
 def edits(draft: Draft, counts: Recount) -> dict[str, Edit[EntityStats]]:
@@ -130,6 +135,10 @@ async def histogram_update(graph: GroupGraph, edits: Collection[Edit[EntityStats
     if not edits:
         return {}
     counts = await _current_histograms(graph)
+    return await in_thread_if_many(len(edits), lambda: _shifted_histograms(counts, edits))
+
+
+def _shifted_histograms(counts: _Counts, edits: Iterable[Edit[EntityStats]]) -> dict[str, object]:
     for edit in edits:
         for stats, sign in edit.signed_sides:
             for metric, value in measured(stats).items():

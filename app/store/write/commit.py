@@ -2,11 +2,12 @@
 
 import asyncio
 import random
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol, Self
 from weakref import WeakValueDictionary
 
+from app.domain.concurrency import in_thread_if_many
 from app.domain.model.clock import utc_now
 from app.domain.model.errors import NotFound
 from app.domain.model.records import Entity
@@ -58,6 +59,18 @@ class Plan:
             next_entity_seq=graph.state.next_entity_seq,
         )
         return cls(graph, draft)
+
+    async def compute[T](self, work: Callable[[Draft], T]) -> T:
+        """Run `work` on the draft, in a thread if that is large."""
+        draft = self.draft
+        worksets = (draft.facts, draft.entities)
+        record_count = sum(max(len(records.stored), len(records.current)) for records in worksets)
+        return await in_thread_if_many(record_count, lambda: work(draft))
+
+    async def load_entities(self, uuids: Iterable[str]) -> None:
+        """Load those of the entities that the draft does not know yet."""
+        found = await entities.by_uuid(self.graph, (u for u in uuids if not self.draft.entities.knows(u)))
+        await in_thread_if_many(len(found), lambda: self.draft.load_entities(found))
 
 
 class Observer(Protocol):
@@ -120,12 +133,7 @@ class Committer:
         graph, draft = plan.graph, plan.draft
         for observer in self.observers:
             await observer.before_commit(plan)
-        endpoints = {
-            uuid for edit in draft.facts.edits() for fact in edit.sides for uuid in fact.endpoint_uuids
-        }
-        draft.load_entities(
-            await entities.by_uuid(graph, (u for u in endpoints if not draft.entities.knows(u)))
-        )
+        await plan.load_entities(await plan.compute(_edited_endpoints))
         counts = await entity_stats.recount(graph, draft, frozenset(e.uuid for e in draft.absorbed_episodes))
         await asyncio.to_thread(erasure.settle_entities, draft, counts.stats)
         stat_edits = await asyncio.to_thread(entity_stats.edits, draft, counts)
@@ -135,16 +143,16 @@ class Committer:
         steps, parts = await asyncio.to_thread(_steps, plan, links, stat_edits, *new_vectors)
         if not any(step.rows for step in steps) and not plan.group_update:
             return await self._groups.is_current(graph)
-        update = _group_update(plan) | await entity_stats.histogram_update(graph, stat_edits.values())
+        update, touched, erases = await plan.compute(
+            lambda _: (_group_update(plan), _touched(draft), _erases(draft))
+        )
+        update |= await entity_stats.histogram_update(graph, stat_edits.values())
         await self._groups.grow_for(graph, max(draft.next_fact_seq, draft.next_entity_seq))
-        erases = bool(draft.removed_episodes or erasure.withdrawn_facts(draft))
         if parts is None:
             async with aof_rewrite.noted(self._groups.connection, when=erases):
-                committed = await run_steps(graph, steps, update, _touched(draft))
+                committed = await run_steps(graph, steps, update, touched)
         else:
-            committed = await run_parts(
-                graph, self._groups.redo, parts, update, _touched(draft), erases=erases
-            )
+            committed = await run_parts(graph, self._groups.redo, parts, update, touched, erases=erases)
         if committed:
             for observer in self.observers:
                 await observer.after_commit(plan)
@@ -152,8 +160,10 @@ class Committer:
 
     async def _new_vectors(self, plan: Plan, by_text: dict[str, Vector]) -> tuple[Vectors, Vectors]:
         """Return the vectors of new or reworded entities and facts. `by_text` keeps them for a retry."""
-        names = _reworded(plan.draft.entities.edits(), lambda entity: entity.name)
-        texts = _reworded(plan.draft.facts.edits(), lambda fact: fact.text)
+        names = await plan.compute(
+            lambda draft: _reworded(draft.entities.edits(), lambda entity: entity.name)
+        )
+        texts = await plan.compute(lambda draft: _reworded(draft.facts.edits(), lambda fact: fact.text))
         if texts or names:
             plan.graph.require_embedder(self._embedder)
             unknown = [
@@ -174,6 +184,14 @@ def _reworded[T: (Entity, TrackedFact)](
         for edit in edits
         if edit.after and (edit.before is None or text_of(edit.before) != text_of(edit.after))
     }
+
+
+def _edited_endpoints(draft: Draft) -> set[str]:
+    return {uuid for edit in draft.facts.edits() for fact in edit.sides for uuid in fact.endpoint_uuids}
+
+
+def _erases(draft: Draft) -> bool:
+    return bool(draft.removed_episodes or erasure.withdrawn_facts(draft))
 
 
 def _touched(draft: Draft) -> Touched:
