@@ -1,6 +1,6 @@
 """This module finds records by their lookup tokens, in pages that cost the same however many there are."""
 
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import batched
 
@@ -42,12 +42,21 @@ _FEW = 2 * lookup_tokens.BUCKET_SIZE
 _BUCKETS_PER_QUERY = 64
 
 
+def _distinct[T](values: Iterable[T]) -> Iterator[T]:
+    """Yield each value once. Being lazy, it spreads the work of making many over the queries that use them."""
+    seen: set[T] = set()
+    for value in values:
+        if value not in seen:
+            seen.add(value)
+            yield value
+
+
 async def by_key(
     graph: GroupGraph, kind: Kind, key: str, values: Iterable[str | int], columns: str
 ) -> list[Row]:
     """Return the rows of the records whose indexed `key` is among the values, in the values' order."""
     query = f"UNWIND $keys AS wanted MATCH {kind.pattern} WHERE n.{key} = wanted RETURN {columns}"
-    return await graph.read_each(query, dict.fromkeys(values))
+    return await graph.read_each(query, _distinct(values))
 
 
 async def stored_uuids(graph: GroupGraph, kind: Kind, uuids: Iterable[str]) -> list[str]:
@@ -68,7 +77,7 @@ async def facts_at(graph: GroupGraph, seqs: Iterable[int], columns: str) -> list
 async def matching_seqs(graph: GroupGraph, kind: Kind, queries: Iterable[str]) -> list[int]:
     """Return the seq of every match of any of the queries, in order. One collected row is never cut short."""
     query = f"UNWIND $keys AS q {kind.search} RETURN toJSON(collect(DISTINCT n.seq))"
-    rows = await graph.read_each(query, dict.fromkeys(queries))
+    rows = await graph.read_each(query, _distinct(queries))
     return sorted({seq for (seqs,) in rows for seq in orjson.loads(seqs)})
 
 

@@ -23,7 +23,7 @@ from app.store.redis.connection import Connection
 _LONGEST_ANSWER_MS = 30 * 60 * 1000
 _BAR_MS = 2 * _LONGEST_ANSWER_MS
 _SESSIONS_PER_SCRIPT = 200
-_UUIDS_PER_SCRIPT = 5_000
+_UUIDS_PER_SCRIPT = 1_000
 _TURN = Json(Turn)
 
 
