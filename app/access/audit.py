@@ -38,13 +38,12 @@ class GroupAudit:
     async def before_commit(self, plan: Plan) -> None:
         if events := await asyncio.to_thread(events_of, plan.draft):
             await self._trail(plan.graph.scope).append(await audit.read_outbox(plan.graph))
-            entries = sorted(map(audit.entry_of, events))
+            entries = await plan.compute(lambda _: sorted(map(audit.entry_of, events)))
             audit.replace_outbox(plan, entries[-self._retention.max_events :])
 
     async def after_commit(self, plan: Plan) -> None:
         entries = audit.planned_outbox(plan)
-        for entry in entries:
-            log_event(audit.event_of(entry))
+        await plan.compute(lambda _: _log(entries))
         with suppress(BackendUnavailable):  # The change stands, and its events are safe in the outbox.
             await self._trail(plan.graph.scope).append(entries)
 
@@ -76,3 +75,8 @@ class GroupAudit:
 
     def _trail(self, scope: Scope) -> Trail:
         return Trail.of_group(self._groups.connection, scope, self._retention)
+
+
+def _log(entries: list[str]) -> None:
+    for entry in entries:
+        log_event(audit.event_of(entry))

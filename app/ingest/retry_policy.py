@@ -1,9 +1,9 @@
-"""This module decides when a job that a model or an embedder failed is tried again."""
+"""This module decides when a job is tried again that a provider failed, or that the store had no room for."""
 
 from dataclasses import replace
 from datetime import timedelta
 
-from app.domain.model.errors import ProviderUnavailable
+from app.domain.model.errors import ServiceError
 from app.domain.model.jobs import Job
 
 _RETRY_SECONDS = (1, 4)
@@ -12,7 +12,7 @@ _LONGEST_POSTPONEMENT_SECONDS = 300
 _MAX_POSTPONEMENTS = 15
 
 
-def next_try(job: Job, error: ProviderUnavailable) -> tuple[Job, timedelta | None]:
+def next_try(job: Job, error: ServiceError) -> tuple[Job, timedelta | None]:
     """Return the job as it is to be stored, and the wait before its next attempt, or None if it has failed.
 
     An error that says when to retry is a rate limit or an outage, which uses up none of the job's attempts.

@@ -16,13 +16,14 @@ from app.ingest.retry_policy import next_try
 from app.store.graph.client import GroupGraph
 from app.store.records import jobs
 from app.store.redis.capacity import using_reserve
+from app.store.redis.errors import NoRoomForJournal
 from app.telemetry.logs import describe
 from app.telemetry.metrics import Metrics
 from app.telemetry.tracing import span
 
 log = structlog.get_logger()
 
-# About this many facts share a commit, which holds the group's reads while it runs.
+# About this many facts share a commit, which is then usually small enough for one statement.
 BATCH_WEIGHT = 250
 # A job that was interrupted this often may be what kills the process. It runs alone, and then fails.
 _SUSPECT_ATTEMPTS, _MAX_ATTEMPTS = 4, 10
@@ -95,11 +96,12 @@ class JobRunner:
                 self._metrics.job_seconds.labels(first.kind).time(),
             ):
                 await self._handlers[first.kind].run(graph, tasks)
-        except BackendUnavailable:
-            raise
-        except ProviderUnavailable as error:
+        # Tried again at once, a job that does not fit would be embedded over and over.
+        except (ProviderUnavailable, NoRoomForJournal) as error:
             for task in tasks:
                 await self._retry_later(graph, task.job, error)
+        except BackendUnavailable:
+            raise
         except Exception as error:
             await self._isolate_failure(graph, tasks, error)
         else:
@@ -117,7 +119,7 @@ class JobRunner:
                 graph, replace(tasks[0].job, error="An internal error; the service's log has it.")
             )
 
-    async def _retry_later(self, graph: GroupGraph, job: Job, error: ProviderUnavailable) -> None:
+    async def _retry_later(self, graph: GroupGraph, job: Job, error: ServiceError) -> None:
         spent = error.usage if isinstance(error, ExtractionFailed) else ModelUsage()
         job, wait = next_try(replace(job, error=error.detail, usage=job.usage + spent), error)
         if wait is None:

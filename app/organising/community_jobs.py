@@ -63,7 +63,7 @@ class CommunityJobs:
             current = clusters if plan.graph.version == graph.version else await _refreshed(plan, clusters)
             await self._embed(current, vectors)
             built = [NewCommunity(cluster.description, cluster.member_seqs) for cluster in current]
-            plan.steps += communities.replacement_steps(graph.group_id, plan.draft.now, built, vectors)
+            plan.steps += communities.replacement_steps(plan.graph, plan.draft.now, built, vectors)
             plan.steps.append(
                 jobs.finish_step(replace(t.job, usage=t.job.usage + meter.usage) for t in tasks)
             )

@@ -5,13 +5,15 @@ import shutil
 import signal
 import subprocess
 import tarfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
 
+from benchmarks.calls import episode_of
 from benchmarks.service import Service, wait_until
 from tests.support.format_fixtures import FIXTURES, GROUP_ID
-from tests.support.memory import Memory, ok, refused, store_client, texts
+from tests.support.memory import Memory, ok, refused, store_client, texts, triple
 
 MIB = 2**20
 KEPT = "Acme is a customer."
@@ -112,6 +114,53 @@ def test_near_and_over_its_memory_limit_the_store_refuses_writes_but_not_reads_o
 
     assert writes_again(memory)
     assert texts(memory.all("/v1/facts")) == [KEPT, "There is room."]
+
+
+def kill_between_parts(memory):
+    """Kills the service, and its store with it, while a large commit is half applied."""
+    is_half_applied = "MATCH (g:MemoryGroup) WHERE g.next_part > 2 RETURN 1"
+    wait_until(lambda: memory.cypher(is_half_applied), what="the first parts", pause_seconds=0.002)
+    memory.service.process.send_signal(signal.SIGSTOP)
+    assert memory.cypher(is_half_applied)
+    memory.service.stop(signal.SIGKILL)
+
+
+def test_a_large_job_and_a_large_deletion_end_whole_despite_kills_and_a_full_store(own_service):
+    service = own_service(STORE_MAX_MEMORY_BYTES=100 * MIB, LOG_REWRITE_INTERVAL_SECONDS=0.2)
+    memory = Memory(service, "acme")
+    memory.add_fact(KEPT)
+    large = episode_of([triple(f"Zephyrine {number}", "ORDERED", f"Part {number}") for number in range(320)])
+    large["tags"] = [f"tag-{number}" for number in range(100)]
+
+    def fill_memory(to):
+        with store_client(service) as store:
+            store.setrange("ballast", to - store.info("memory")["used_memory"], "x")
+
+    # There is room for the episode, and not for its journal.
+    fill_memory(to=87 * MIB)
+    job_uuid = ok(memory.http.post("/v1/episodes", json=large), 202)["uuid"]
+    job = wait_until(lambda: (job := memory.get(f"/v1/jobs/{job_uuid}"))["error"] and job)
+    assert (job["status"], "out of memory" in job["error"]) == ("queued", True)
+    assert memory.cypher("MATCH (j:MemoryJournal) RETURN count(j)") == [[0]]
+    memory.delete(f"/v1/jobs/{job_uuid}")
+    with store_client(service) as store:
+        store.delete("ballast")
+
+    job_uuid = ok(memory.http.post("/v1/episodes", json=large), 202)["uuid"]
+    kill_between_parts(memory)
+    service.start()
+    job = memory.get(f"/v1/jobs/{job_uuid}")
+    assert (job["status"], job["attempts"], len(job["edges"])) == ("done", 1, 320)
+    assert texts(memory.search("Part 123"))[0] == "Zephyrine 123 ordered Part 123."
+
+    fill_memory(to=95 * MIB)
+    assert "out of memory" in refusal_of_a_write(memory)
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(memory.http.delete, f"/v1/episodes/{job['episode_uuid']}")
+        kill_between_parts(memory)
+    service.start()
+    assert texts(memory.all("/v1/facts")) == [KEPT]
+    wait_until(lambda: not files_holding(service, "Zephyrine"), 30, "the text to leave every file")
 
 
 def test_a_crash_during_a_rewrite_leaves_no_erased_text_whatever_the_locale(own_service, monkeypatch):

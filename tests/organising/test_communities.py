@@ -53,6 +53,15 @@ def test_clusters_are_listed_found_and_replaced(memory):
     ]
 
 
+def test_a_community_of_many_members_is_stored_and_replaced_whole(memory):
+    memory.add_facts(*(triple("Hub", "HAS", str(number)) for number in range(450)))
+    for _ in range(2):
+        assert [community["member_count"] for community in build(memory)] == [451]
+        assert memory.cypher("MATCH ()-[m:HAS_MEMBER]->(n) RETURN count(m), count(DISTINCT n)") == [
+            [451, 451]
+        ]
+
+
 def test_an_empty_group_has_none(memory):
     assert memory.get("/v1/communities") == {"items": [], "next_cursor": None}
     assert build(memory) == []

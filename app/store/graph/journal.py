@@ -15,6 +15,7 @@ from app.store.graph.redo import Redo
 from app.store.graph.statement import Step, commit_update
 from app.store.graph.wire import Params, with_params
 from app.store.redis.capacity import using_reserve
+from app.store.redis.errors import NoRoom, NoRoomForJournal
 
 _STORE_PART = "CREATE (j:MemoryJournal) SET j = $part RETURN 1"
 # The count tells of parts that a failover has lost, or that `_DISCARD` has removed before a late mark.
@@ -57,6 +58,8 @@ async def run_parts(
     is_marked = False
     try:
         is_marked = await _store(graph, journal, [*entries, (_NO_STEP, last_update)], erases)
+    except NoRoom as error:
+        raise NoRoomForJournal(error.detail, retry_after_seconds=error.retry_after_seconds) from None
     finally:
         if not is_marked:
             await _discard(graph, journal)

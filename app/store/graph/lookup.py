@@ -43,7 +43,7 @@ _BUCKETS_PER_QUERY = 64
 
 
 def _distinct[T](values: Iterable[T]) -> Iterator[T]:
-    """Yield each value once. Being lazy, it spreads the work of making many over the queries that use them."""
+    """Yield each value once. It is lazy, so making many values is spread over the queries for them."""
     seen: set[T] = set()
     for value in values:
         if value not in seen:

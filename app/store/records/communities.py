@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from itertools import batched
+from typing import Any, NamedTuple
 
 from app.domain.model.clock import to_micros
 from app.domain.model.records import new_uuid
@@ -18,6 +19,7 @@ from app.text.terms import name_terms, text_terms
 
 # Bounds the commit that replaces them, and the vectors that a search compares.
 MAX_COMMUNITIES = MAX_ROWS
+_LINKS_PER_ROW, _LINK_COST = 400, 20
 _KEYWORD_WEIGHT = 0.3
 # Counted on reading, because a deleted entity takes its edge along.
 _COLUMNS = "c.uuid, c.group_id, c.name, c.summary, outdegree(c)"
@@ -103,9 +105,9 @@ async def link_windows(graph: GroupGraph, now: datetime) -> list[str]:
 
 
 def replacement_steps(
-    group_id: str, now: datetime, built: Sequence[NewCommunity], vectors: Mapping[str, Vector]
+    graph: GroupGraph, now: datetime, built: Sequence[NewCommunity], vectors: Mapping[str, Vector]
 ) -> list[Step]:
-    stamped = stamp(group_id, now)
+    stamped = stamp(graph.group_id, now)
     rows = [
         {
             "properties": {"uuid": new_uuid(), "rank": rank, **stamped, **wording_properties(description)},
@@ -114,18 +116,42 @@ def replacement_steps(
         }
         for rank, (description, member_seqs) in enumerate(built)
     ]
-    return [Step("MATCH (c:Community) DETACH DELETE c", [0], exact=False), creation_step(rows, "seq")]
+    # An entity is a member of one community at most, and a community has at least two.
+    entity_count = graph.state.entity_count
+    return [
+        *_thinning_steps("(:Community)-[x:HAS_MEMBER]->()", entity_count),
+        *_thinning_steps("(x:Community)", min(entity_count // 2, MAX_COMMUNITIES)),
+        Step("MATCH (c:Community) DETACH DELETE c", [0], exact=False),
+        *creation_steps(rows, "seq"),
+    ]
 
 
-def creation_step(rows: Sequence[object], member_key: str) -> Step:
+def _thinning_steps(pattern: str, count: int) -> list[Step]:
+    """Return steps that delete up to `count` matches `x` of a pattern, but for the last few."""
+    cypher = f"MATCH {pattern} WITH x LIMIT {_LINKS_PER_ROW} DELETE x"
+    return [Step(cypher, [0], exact=False, costs=_LINK_COST * _LINKS_PER_ROW)] * (count // _LINKS_PER_ROW)
+
+
+def creation_steps(rows: Sequence[Mapping[str, Any]], member_key: str) -> list[Step]:
     """Create a community from each row's `properties`, `vector` and those `members` that still exist."""
-    cypher = (
-        "CREATE (c:Community) SET c = row.properties, c.name_embedding = vecf32(row.vector)"
-        " WITH c, row.members AS members UNWIND members AS member"
+    link = (
+        "WITH c, row.members AS members UNWIND members AS member"
         f" MATCH (n:Entity) WHERE n.{member_key} = member"
         " CREATE (c)-[:HAS_MEMBER {uuid: randomUUID(), group_id: c.group_id, created_at: c.created_at}]->(n)"
     )
-    return Step(cypher, rows, exact=False)
+    first = [{**row, "members": row["members"][:_LINKS_PER_ROW]} for row in rows]
+    further = [
+        {"uuid": row["properties"]["uuid"], "members": members}
+        for row in rows
+        for members in batched(row["members"][_LINKS_PER_ROW:], _LINKS_PER_ROW)
+    ]
+    return [
+        Step(f"{start} {link}", some, exact=False, costs=[_LINK_COST * (5 + len(r["members"])) for r in some])
+        for start, some in (
+            ("CREATE (c:Community) SET c = row.properties, c.name_embedding = vecf32(row.vector)", first),
+            ("MATCH (c:Community) WHERE c.uuid = row.uuid", further),
+        )
+    ]
 
 
 def revision_steps(revised: Mapping[str, Description | None], vectors: Mapping[str, Vector]) -> list[Step]:

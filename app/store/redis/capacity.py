@@ -13,6 +13,7 @@ from pathlib import Path
 
 from app.domain.model.errors import BackendUnavailable
 from app.store.redis.connection import CommandRefused, Connection
+from app.store.redis.errors import NoRoom
 
 _MIB = 2**20
 _FULL_DISK_BYTES = 2 * _MIB
@@ -45,7 +46,7 @@ class Capacity:
         return "everysec" if self._free_disk_bytes() < _FULL_DISK_BYTES else "always"
 
     async def require_room(self, connection: Connection, command: str) -> None:
-        """Raise `BackendUnavailable` with the cause, unless there is room for this durable write."""
+        """Raise `NoRoom` with the cause, unless there is room for this durable write."""
         free = self._free_disk_bytes()
         if free < _FULL_DISK_BYTES:
             raise _refusal("The memory store's disk is full, so it can only be read. Free some space on it.")
@@ -86,5 +87,5 @@ class Capacity:
         return shutil.disk_usage(self.folder).free
 
 
-def _refusal(detail: str) -> BackendUnavailable:
-    return BackendUnavailable(detail, retry_after_seconds=_RETRY_AFTER_SECONDS)
+def _refusal(detail: str) -> NoRoom:
+    return NoRoom(detail, retry_after_seconds=_RETRY_AFTER_SECONDS)

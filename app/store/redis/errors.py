@@ -17,7 +17,6 @@ _NOT_ANSWERING = (
 _CAUSES_BY_TYPE = (
     (exceptions.AuthenticationError, "refused this service's password"),
     (exceptions.NoPermissionError, "denies this service's user a key or a channel"),
-    (exceptions.OutOfMemoryError, "is out of memory"),
     ((exceptions.ReadOnlyError, exceptions.ClusterError), "is changing its primary"),
     ((exceptions.AskError, exceptions.TryAgainError), "is moving data between its nodes"),
     (_NOT_ANSWERING, "is not answering"),
@@ -49,6 +48,14 @@ class WarmingUp(BackendUnavailable):
     """The server is well, and will serve once it has loaded its data and built its indexes."""
 
 
+class NoRoom(BackendUnavailable):
+    """The store refuses a write because its memory or disk is running out."""
+
+
+class NoRoomForJournal(BackendUnavailable):
+    """The store has no room for a large commit, although it may have some for small ones."""
+
+
 def unavailable(cause: str, kind: type[BackendUnavailable] = BackendUnavailable) -> BackendUnavailable:
     return kind(f"The memory store {cause}. Try again shortly.", retry_after_seconds=2)
 
@@ -64,6 +71,8 @@ def translated() -> Iterator[None]:
         yield
     except exceptions.BusyLoadingError:
         raise unavailable("is loading its data", WarmingUp) from None
+    except exceptions.OutOfMemoryError:
+        raise unavailable("is out of memory", NoRoom) from None
     except (OSError, exceptions.RedisError) as error:
         if denied := _DENIED_COMMAND.match(str(error)):
             raise unavailable(f"denies this service's user the command {denied[1].upper()}") from None

@@ -134,7 +134,7 @@ class BulkWriter:
     async def add_communities(
         self, records: Iterable[StoredCommunity], vectors: Mapping[str, Vector]
     ) -> None:
-        await self.commit([snapshot.community_creation_step(records, vectors)])
+        await self.commit(snapshot.community_creation_steps(records, vectors))
 
     async def add_ontology(self, record: StoredOntology) -> None:
         plan = Plan.on(self.graph)

@@ -219,9 +219,9 @@ def community_properties(community: StoredCommunity) -> Properties:
     }
 
 
-def community_creation_step(records: Iterable[StoredCommunity], vectors: Mapping[str, Vector]) -> Step:
+def community_creation_steps(records: Iterable[StoredCommunity], vectors: Mapping[str, Vector]) -> list[Step]:
     rows = [
         {"properties": community_properties(item), "vector": vectors[item.uuid], "members": item.member_uuids}
         for item in records
     ]
-    return communities.creation_step(rows, "uuid")
+    return communities.creation_steps(rows, "uuid")
