@@ -35,11 +35,15 @@ _LIMITS = {"cost": 15, "search p95": 4, "slowest search": 50, "slowest write": 1
 
 @dataclass
 class Waits:
-    """These are the seconds that the quiet group's requests took, and the count of those that failed."""
+    """These are the seconds that the quiet group's requests took, failed ones too, and the count of those."""
 
     searches: list[float] = field(default_factory=list)
     writes: list[float] = field(default_factory=list)
     errors: int = 0
+
+
+class NotDone(Exception):
+    """A write was accepted, but its job failed or outlasted the wait."""
 
 
 class QuietGroup:
@@ -57,10 +61,12 @@ class QuietGroup:
 
         def repeat(request: Action, seconds: list[float], pause: float) -> None:
             while not stop.wait(pause):
+                started = time.perf_counter()
                 try:
-                    seconds.append(seconds_of(request))
-                except httpx.HTTPError:
+                    request()
+                except (httpx.HTTPError, NotDone):
                     waits.errors += 1
+                seconds.append(time.perf_counter() - started)
 
         until = time.monotonic() + at_least_seconds
         with ThreadPoolExecutor(2) as pool:
@@ -81,7 +87,8 @@ class QuietGroup:
 
     def _write(self) -> None:
         fact = {"content": f"Dana closed ticket {next(self._numbers)}.", "subject": "Dana", "object": "Desk"}
-        post(self._writer, "episodes?wait=true", **episode_of([fact]))
+        if post(self._writer, "episodes?wait=true", **episode_of([fact]))["status"] != "done":
+            raise NotDone
 
 
 @dataclass(frozen=True)
