@@ -1,5 +1,6 @@
 """A fact comes back from its stored form whole, and is stored without repeating itself."""
 
+from contextlib import closing
 from dataclasses import fields, replace
 from datetime import UTC, datetime
 
@@ -11,9 +12,10 @@ from app.domain.model.tracked_fact import TrackedFact
 from app.store.graph import lookup_tokens
 from app.store.graph.codec import fact_properties
 from app.store.graph.fact_codec import VIEW_COLUMNS, tracked_of, view_of
+from benchmarks.service import wait_until
 from tests.domain.drafts import Group
 from tests.support.exports import export, records, sealed, upload
-from tests.support.memory import ok, triple
+from tests.support.memory import Memory, ok, store_client, triple
 from tests.support.stored_facts import row_of
 
 # Few values, so that a field often equals the one that it usually repeats, and often does not.
@@ -96,3 +98,17 @@ def test_statements_that_share_their_tokens_are_listed_and_approved_apart(memory
     first, second = memory.all("/v1/facts", one_per_statement=True, limit=1)
     memory.post(f"/v1/facts/{first['uuid']}/approve")
     assert not memory.get(f"/v1/facts/{second['uuid']}")["approved"]
+
+
+def test_a_fact_and_its_links_share_their_strings_until_they_are_deleted(own_service):
+    service = own_service()
+
+    def shared():
+        with store_client(service) as store:
+            return store.execute_command("GRAPH.INFO", "ObjectPool")[1][0][1]
+
+    with closing((memory := Memory(service, "acme")).http):
+        job = memory.add("Dana works at Acme.", reference_time="2024-01-01T00:00:00Z")
+        assert shared() == 3  # The group's id, and when it was said and stored.
+        memory.delete(f"/v1/episodes/{job['episode_uuid']}")
+        wait_until(lambda: shared() == 0)

@@ -9,6 +9,7 @@ from app.domain.model.vectors import Vector
 from app.domain.rules.draft import Draft, Edit
 from app.store.graph import schema
 from app.store.graph.codec import Properties, entity_properties, fact_properties
+from app.store.graph.creation import SHARED_BY_EDGES, creation_step
 from app.store.graph.lookup import ENTITIES, FACTS, Kind
 from app.store.graph.rank_features import VECTOR_PROPERTY, packed
 from app.store.graph.statement import Step
@@ -29,7 +30,7 @@ def entity_steps(edits: Sequence[Edit[Entity]], vectors: Vectors, node_labels: S
             continue
         properties = entity_properties(edit.after)
         if edit.before is None:
-            created.append(_new_row(properties, vectors[edit.after.uuid]))
+            created.append(properties | _vector_properties("name_embedding", vectors[edit.after.uuid]))
         else:
             updated.append(properties)
         gained, lost = edit.gained_and_lost(lambda entity: entity.labels)
@@ -38,7 +39,7 @@ def entity_steps(edits: Sequence[Edit[Entity]], vectors: Vectors, node_labels: S
             change = f"{'SET' if label in gained else 'REMOVE'} n:`{label}`"
             relabelled[change].append({"uuid": edit.after.uuid})
     return [
-        Step("CREATE (n:Entity) SET n = row.properties, n.name_embedding = vecf32(row.vector)", created),
+        creation_step("CREATE (:Entity {map})", created, costs=_NODE_COST),
         Step(f"{_ENTITY} SET n += row", updated),
         _reembedding_step(ENTITIES, "name_embedding", edits, vectors),
         *(Step(f"{_ENTITY} {change}", rows) for change, rows in sorted(relabelled.items())),
@@ -61,7 +62,7 @@ def fact_steps(edits: Sequence[Edit[TrackedFact]], vectors: Vectors) -> list[Ste
         properties = fact_properties(edit.after)
         row = {"properties": properties}
         if edit.before is None:
-            created.append(_new_row(properties, vectors[edit.after.uuid]))
+            created.append(properties | _vector_properties("fact_embedding", vectors[edit.after.uuid]))
         elif (edit.before.subject, edit.before.object) == (edit.after.subject, edit.after.object):
             updated.append(row)
         else:
@@ -72,14 +73,18 @@ def fact_steps(edits: Sequence[Edit[TrackedFact]], vectors: Vectors) -> list[Ste
         # An edge cannot change its endpoints. The new one starts as a copy, which keeps adopted attributes.
         Step(
             f"{_FACT} WITH row, e AS old, properties(e) AS kept DELETE old"
-            f" WITH row, kept {_create_edge('row, kept')} SET e = kept, e += row.properties",
+            " WITH row, kept, row.properties.source_node_uuid AS source,"
+            f" row.properties.target_node_uuid AS target {_ends('row, kept')}"
+            " CREATE (a)-[e:RELATES_TO]->(b) SET e = kept, e += row.properties",
             moved,
             costs=_FACT_COST,
         ),
-        Step(
-            f"{_create_edge('row')} SET e = row.properties, e.fact_embedding = vecf32(row.vector)",
+        creation_step(
+            f"WITH row, {{source_node_uuid}} AS source, {{target_node_uuid}} AS target {_ends('row')}"
+            " CREATE (a)-[:RELATES_TO {map}]->(b)",
             created,
             costs=_FACT_COST,
+            interned=SHARED_BY_EDGES,
         ),
         _reembedding_step(FACTS, "fact_embedding", edits, vectors),
     ]
@@ -96,17 +101,16 @@ def _reembedding_step(
     )
 
 
-def _new_row(properties: Properties, vector: Vector) -> Properties:
-    return {"properties": properties | {VECTOR_PROPERTY: packed(vector)}, "vector": vector}
+def _vector_properties(name: str, vector: Vector) -> Properties:
+    return {VECTOR_PROPERTY: packed(vector), name: vector}
 
 
-def _create_edge(carried: str) -> str:
-    # Reading `row.properties` copies it, which a filter would do for each entity of a group without indexes.
+def _ends(carried: str) -> str:
+    """Return Cypher that binds `a` and `b` to the entities whose uuids are `source` and `target`."""
+    # Reading from `row` copies, which a filter would do for each entity of a group without indexes.
     return (
-        f"WITH {carried}, row.properties.source_node_uuid AS source,"
-        " row.properties.target_node_uuid AS target"
-        f" MATCH (a:Entity) WHERE a.uuid = source WITH {carried}, a, target"
-        " MATCH (b:Entity) WHERE b.uuid = target CREATE (a)-[e:RELATES_TO]->(b)"
+        f"MATCH (a:Entity) WHERE a.uuid = source WITH {carried}, a, target"
+        " MATCH (b:Entity) WHERE b.uuid = target"
     )
 
 

@@ -10,11 +10,17 @@ from app.domain.rules.draft import Draft
 from app.domain.rules.entity_stats import Pair
 from app.store.graph.client import GroupGraph
 from app.store.graph.codec import stamp
+from app.store.graph.creation import SHARED_BY_EDGES, creation_step
 from app.store.graph.statement import Step
 from app.store.records import episodes
 
 _EPISODE = "MATCH (p:Episodic) WHERE p.uuid = row.episode"
 _PAIR = f"{_EPISODE} WITH row, p MATCH (n:Entity) WHERE n.uuid = row.entity"
+_LINK = (
+    "MATCH (p:Episodic) WHERE p.uuid = {_episode} WITH row, p MATCH (n:Entity) WHERE n.uuid = {_entity}"
+    " CREATE (p)-[:MENTIONS {map}]->(n)"
+)
+_LINK_COST = 40
 # Cypher compares each listed fact with each lost one, so a list that loses more is written anew.
 _FEW_LOST = 10
 # A node that is removed takes this many links along. More are removed beforehand, in rows of their own.
@@ -69,7 +75,7 @@ def _changed(fact_uuids: list[str], change: _ListChange) -> list[str]:
 def _mention_steps(draft: Draft, mentions: Mapping[Pair, int]) -> list[Step]:
     stamped = stamp(draft.group_id, draft.now)
     created = [
-        {"episode": episode, "entity": entity, "properties": {"uuid": new_uuid(), **stamped}}
+        {"_episode": episode, "_entity": entity, "uuid": new_uuid(), **stamped}
         for (episode, entity), sign in mentions.items()
         if sign > 0 and episode not in draft.removed_episodes
     ]
@@ -86,7 +92,7 @@ def _mention_steps(draft: Draft, mentions: Mapping[Pair, int]) -> list[Step]:
             of_removed.append(row)
     unlink = f"{_PAIR} WITH p, n MATCH (p)-[m:MENTIONS]->(n) DELETE m"
     return [
-        Step(f"{_PAIR} CREATE (p)-[m:MENTIONS]->(n) SET m = row.properties", created),
+        creation_step(_LINK, created, _LINK_COST, SHARED_BY_EDGES),
         Step(unlink, of_kept),
         Step(unlink, of_removed, exact=False),
     ]
