@@ -1,5 +1,6 @@
 """The curator plans and commits what people decide about stored facts and entities."""
 
+import asyncio
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -47,7 +48,7 @@ class Curator:
             elif decision is Decision.UNDO:
                 links = (review.former_outdated_by for fact in members if (review := fact.last_review))
                 await load_facts(plan, await facts.tracked_by_uuid(plan.graph, filter(None, links)))
-            curation.review(plan.draft, uuids, decision)
+            await asyncio.to_thread(curation.review, plan.draft, uuids, decision)
             if decision is Decision.APPROVE:
                 # A proposal has claimed nothing so far. Now it enters memory as a rule would.
                 await self._settle(plan, [fact.uuid for fact in members if fact.proposed])
@@ -92,7 +93,7 @@ class Curator:
                 successor = await reword(plan, uuid, wanted)
                 await self._settle(plan, [successor])
                 return draft.fact(successor).view()
-            revision.edit(draft, uuid, wanted)
+            await asyncio.to_thread(revision.edit, draft, uuid, wanted)
             return draft.fact(uuid).view()
 
         return await self._committer.change(scope, planner, about="fact")
@@ -118,7 +119,8 @@ class Curator:
                     if fact.is_state
                 ),
             )
-            curation.merge_entities(plan.draft, merged, into, [fact.uuid for fact in moving])
+            uuids = [fact.uuid for fact in moving]
+            await asyncio.to_thread(curation.merge_entities, plan.draft, merged, into, uuids)
             return plan.draft
 
         return (await self._committer.change(scope, planner, about="entity")).entities.current[into_uuid]

@@ -54,7 +54,9 @@ async def reword(plan: Plan, uuid: str, wanted: Revision) -> str:
     )
     plan.first_steps.append(episodes_step([episode]))
     draft.absorbed_episodes.append(episode)
-    return revision.succeed(draft, uuid, wanted, episode, list(dict.fromkeys(triples)))
+    return await asyncio.to_thread(
+        revision.succeed, draft, uuid, wanted, episode, list(dict.fromkeys(triples))
+    )
 
 
 def _triples(statement: Sequence[TrackedFact], text: str) -> list[_ProposedTriple]:

@@ -8,8 +8,12 @@ from datetime import datetime
 from app.domain.model.records import Action, Entity, Episode, Version
 from app.domain.model.scope import Actor
 from app.domain.model.tracked_fact import Identity, TimelineKey, TrackedFact
+from app.domain.rules.timeline_index import TimelineIndex
 from app.text.names import name_key
 from app.text.spellings import spelling_key
+
+# Bounds the work when hundreds of states claim one instant; each is still marked as disputed.
+MAX_RIVALS = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,8 +78,8 @@ class Draft:
     # New entities that are kept although they have no facts.
     declared_entity_uuids: set[str] = field(default_factory=set)
     _by_identity: _Lookup[Identity] = field(default_factory=lambda: defaultdict(dict))
-    _by_timeline: defaultdict[TimelineKey, dict[str, TrackedFact]] = field(
-        default_factory=lambda: defaultdict(dict)
+    _by_timeline: defaultdict[TimelineKey, TimelineIndex] = field(
+        default_factory=lambda: defaultdict(TimelineIndex)
     )
     _by_statement: _Lookup[str] = field(default_factory=lambda: defaultdict(dict))
     _by_name: dict[str, str] = field(default_factory=dict)
@@ -107,12 +111,14 @@ class Draft:
         """Keep the fact without an entry in its history. `record` writes one, and checks authority."""
         before = self.facts.current.get(fact.uuid, fact)
         if before.timeline != fact.timeline:
-            del self._by_timeline[before.timeline][fact.uuid]
+            self._by_timeline[before.timeline].remove(fact.uuid)
+        if (before.subject, before.object, before.text) != (fact.subject, fact.object, fact.text):
+            del self._by_identity[before.identity][fact.uuid]
         if before.outdated_by != fact.outdated_by:
             fact = replace(fact, outdated_at=self.now if fact.outdated_by else None)
         self.facts.current[fact.uuid] = fact
         self._by_identity[fact.identity][fact.uuid] = None
-        self._by_timeline[fact.timeline][fact.uuid] = fact
+        self._by_timeline[fact.timeline].put(fact)
         self._by_statement[fact.statement_uuid][fact.uuid] = None
 
     def record(self, fact: TrackedFact, action: Action) -> TrackedFact:
@@ -147,16 +153,18 @@ class Draft:
 
     def remove_fact(self, uuid: str) -> None:
         self.actor.require_authority(self.fact(uuid).authority, f"Removing fact {uuid}")
-        del self._by_timeline[self.facts.current.pop(uuid).timeline][uuid]
+        fact = self.facts.current.pop(uuid)
+        self._by_timeline[fact.timeline].remove(uuid)
+        del self._by_identity[fact.identity][uuid]
 
     def fact(self, uuid: str) -> TrackedFact:
         return self.facts.current[uuid]
 
     def facts_with_identity(self, identity: Identity) -> list[TrackedFact]:
-        return [fact for fact in self._present(self._by_identity[identity]) if fact.identity == identity]
+        return self._present(self._by_identity[identity])
 
-    def facts_on_timeline(self, timeline: TimelineKey) -> list[TrackedFact]:
-        return list(self._by_timeline[timeline].values())
+    def timeline(self, key: TimelineKey) -> TimelineIndex:
+        return self._by_timeline[key]
 
     def statement_of(self, fact: TrackedFact) -> list[TrackedFact]:
         """Return the loaded facts of this fact's statement as they now are, itself included."""
@@ -203,11 +211,12 @@ def _substance(fact: TrackedFact) -> tuple[object, ...]:
 
 
 def _continues(history: tuple[Version, ...], version: Version) -> bool:
-    """Return whether the last version is an earlier dispute of the same change, which this one includes.
+    """Return whether this version includes the last, a conflict that the same change opened or closed.
 
     Each version lists all rivals, so one for each rival would make the history grow with their square.
     """
-    if version.action is not Action.DISPUTED or not history:
+    thins_a_crowd = version.action is Action.CONFLICT_CLOSED and len(version.rival_uuids) > MAX_RIVALS
+    if not (history and (version.action is Action.DISPUTED or thins_a_crowd)):
         return False
     return replace(history[-1], rival_uuids=version.rival_uuids) == version
 

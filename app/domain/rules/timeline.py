@@ -3,65 +3,81 @@
 The draft must hold the timeline that a rule works on, and the twins and rivals of the facts in it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
-from itertools import islice
-from operator import attrgetter
+from itertools import chain, islice
 
+import numpy as np
+
+from app.domain.model.clock import to_micros
 from app.domain.model.records import Action, Change, Dispute, Ending
 from app.domain.model.tracked_fact import TrackedFact
-from app.domain.rules.draft import Draft
-
-# Bounds the work when hundreds of states claim one instant; each is still marked as disputed.
-_MAX_RIVALS = 20
+from app.domain.rules.draft import MAX_RIVALS, Draft
+from app.domain.rules.timeline_index import Claims, Column, Mask, Rows
 
 
 def settle(draft: Draft, uuid: str) -> None:
     """Fit a fact into its timeline. The result does not depend on the order of arrival."""
     fact = draft.fact(uuid)
-    if not fact.is_state:
-        return
-    others = _contenders(draft, fact)
-    _settle_end(draft, fact, others)
-    start = fact.valid_at
-    for other in others:
-        if other.valid_at <= start and other.outlasts(start) and _displaces(fact, other):
+    if fact.is_state and draft.timeline(fact.timeline).has_rivalry:
+        settle_end(draft, uuid)
+        for other in _displaced_by(draft, draft.fact(uuid)):
             contest(draft, other.uuid, uuid)
 
 
 def settle_end(draft: Draft, uuid: str) -> None:
     """End a fact where the next one on its timeline begins."""
     fact = draft.fact(uuid)
-    _settle_end(draft, fact, _contenders(draft, fact))
-
-
-def _settle_end(draft: Draft, fact: TrackedFact, others: Iterable[TrackedFact]) -> None:
-    later = (other for other in others if other.valid_at >= fact.valid_at)
-    for other in sorted(later, key=attrgetter("valid_at")):
-        if not draft.fact(fact.uuid).outlasts(other.valid_at):
+    index = draft.timeline(fact.timeline)
+    own, others = index.claims_of(fact), index.claims()
+    announces_later = ((others.replaces | others.negates) == 1) & (others.seq > own.seq)
+    may_win_tie = (others.authority > own.authority) | announces_later
+    follows = (others.start > own.start) | ((others.start == own.start) & may_win_tie)
+    rows = index.rows(follows & _displaces(others, own), but=fact)
+    by_start = rows[others.start[rows].argsort(kind="stable")]
+    for other in _contenders(draft, fact, by_start, only_dispute=others.authority < own.authority):
+        if not draft.fact(uuid).outlasts(other.valid_at):
             return
-        if _displaces(other, fact) and (other.valid_at > fact.valid_at or _wins_tie(other, fact)):
-            contest(draft, fact.uuid, other.uuid)
+        if other.valid_at > fact.valid_at or _wins_tie(other, fact):
+            contest(draft, uuid, other.uuid)
 
 
-def _contenders(draft: Draft, fact: TrackedFact) -> list[TrackedFact]:
-    """Return the other facts of a timeline. Of a crowd that can only dispute this one, the latest will do."""
-    others = [other for other in draft.facts_on_timeline(fact.timeline) if other.uuid != fact.uuid]
-    if fact.change is not Change.EXCLUSIVE or len(others) <= _MAX_RIVALS:
-        return others
-    claim = fact.valid_at, fact.change, fact.authority
-    peers, rest = list[TrackedFact](), list[TrackedFact]()
-    for other in others:
-        is_peer = other.valid_at == fact.valid_at and (other.valid_at, other.change, other.authority) == claim
-        (peers if is_peer else rest).append(other)
-    disputing = (
-        peer
-        for peer in reversed(peers)
-        if not _agree(peer, fact) and fact.may_displace(peer) and _overlap_matters(peer, fact, draft.now)
-    )
-    crowd = list(islice(disputing, _MAX_RIVALS + 1))
-    return [*rest, crowd[0]] if len(crowd) > _MAX_RIVALS else others
+def _displaced_by(draft: Draft, fact: TrackedFact) -> Iterable[TrackedFact]:
+    """Return the facts that hold as this one begins, and cannot hold with it.
+
+    Its peers, the exclusive states of its own instant and authority, can only dispute it. Of a crowd of
+    them, the latest will do.
+    """
+    if fact.change is Change.NONE or fact.rejected:
+        return ()
+    index = draft.timeline(fact.timeline)
+    own, others = index.claims_of(fact), index.claims()
+    displaced = (others.start <= own.start) & (others.end > own.start) & _displaces(own, others)
+    is_peer = (others.start == own.start) & (others.authority == own.authority)
+    is_peer &= (others.is_exclusive & own.is_exclusive) == 1
+    peers = index.rows(displaced & is_peer & _clash(own, others, draft.now), but=fact)[::-1]
+    crowd = list(islice(filter(fact.may_displace, map(index.at, peers)), MAX_RIVALS + 1))
+    latest = crowd[:1] if len(crowd) > MAX_RIVALS else []
+    rows = index.rows(displaced & ~is_peer if latest else displaced, but=fact)
+    only_dispute = is_peer | (others.authority > own.authority)
+    return chain(_contenders(draft, fact, rows, only_dispute=only_dispute), latest)
+
+
+def _contenders(draft: Draft, fact: TrackedFact, rows: Rows, *, only_dispute: Mask) -> Iterator[TrackedFact]:
+    """Yield the facts of these rows, less those that could only open a conflict and by their turn cannot."""
+    index = draft.timeline(fact.timeline)
+    while len(rows):
+        if only_dispute[rows[0]]:
+            own, others = index.claims_of(draft.fact(fact.uuid)), index.claims()
+            is_full = np.maximum(own.rivals, others.rivals) >= MAX_RIVALS
+            has_room = ~is_full | (np.minimum(own.rivals, others.rivals) == 0)
+            matters = (~only_dispute | (has_room & _clash(own, others, draft.now)))[rows]
+            if not matters.any():
+                return
+            rows = rows[matters.argmax() :]
+        yield index.at(rows[0])
+        rows = rows[1:]
 
 
 def contest(draft: Draft, earlier_uuid: str, later_uuid: str) -> None:
@@ -157,17 +173,23 @@ def _leads_to(draft: Draft, fact: TrackedFact, later: TrackedFact) -> bool:
     return False
 
 
-def _displaces(later: TrackedFact, earlier: TrackedFact) -> bool:
-    match later.change:
-        case Change.EXCLUSIVE:
-            return earlier.is_state
-        case Change.REPLACES:
-            # A denial falls to its own object coming back, a state to another object.
-            return (earlier.object == later.object) is (earlier.change is Change.NEGATES)
-        case Change.NEGATES:
-            return earlier.object == later.object and earlier.change is not Change.NEGATES
-        case Change.NONE:
-            return False
+def _displaces(later: Claims[int] | Claims[Column], earlier: Claims[int] | Claims[Column]) -> Mask:
+    """Return where the later claim cannot hold with the earlier. One of the two is a whole timeline's."""
+    same_object = earlier.object == later.object
+    by_exclusion = later.is_exclusive & earlier.is_state
+    # A denial falls to its own object coming back, a state to another object.
+    by_replacement = later.replaces & (same_object == earlier.negates)
+    by_denial = later.negates & same_object & (earlier.negates == 0)
+    are_claimed = later.is_claimed & earlier.is_claimed
+    return np.asarray((by_exclusion | by_replacement | by_denial) & are_claimed, np.bool_)
+
+
+def _clash(own: Claims[int], others: Claims[Column], now: datetime) -> Mask:
+    """Return where the others do not `_agree` with a fact, and their `_overlap_matters`."""
+    both_affirm = (others.is_exclusive | others.replaces) & (own.is_exclusive | own.replaces)
+    differ: Mask = (others.object != own.object) | (both_affirm == 0)
+    moment = np.maximum(others.start, max(to_micros(now), own.start))
+    return differ & (np.minimum(others.end, own.end) > moment)
 
 
 def _wins_tie(fact: TrackedFact, other: TrackedFact) -> bool:
@@ -194,7 +216,7 @@ def _open_conflict(draft: Draft, first: TrackedFact, second: TrackedFact) -> Non
     if second.uuid in first.rival_uuids or not _overlap_matters(first, second, draft.now):
         return
     rival_counts = sorted((len(first.disputes), len(second.disputes)))
-    if rival_counts[0] > 0 and rival_counts[1] >= _MAX_RIVALS:
+    if rival_counts[0] > 0 and rival_counts[1] >= MAX_RIVALS:
         return
     for fact, rival in ((first, second), (second, first)):
         disputes = (*fact.disputes, Dispute(rival.uuid, draft.now))

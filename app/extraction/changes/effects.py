@@ -59,7 +59,7 @@ def settle_records(draft: Draft, stated: Sequence[TrackedFact]) -> None:
         _drop_stale_link(draft, draft.fact(fact.uuid))
     since, authority = min(fact.valid_at for fact in stated), max(fact.authority for fact in stated)
     records: dict[tuple[str, ...], list[TrackedFact]] = {record_identity(fact): [] for fact in stated}
-    for fact in sorted(draft.facts_on_timeline(stated[0].timeline), key=_order):
+    for fact in sorted(draft.timeline(stated[0].timeline), key=_order):
         if fact.outlasts(since) and (identity := record_identity(fact)) in records:
             records[identity].append(fact)
     for record in records.values():
