@@ -1,9 +1,11 @@
 """These are the records that memory holds. They are immutable, so a change makes a new record."""
 
+import os
+import sys
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta, timezone
 from enum import StrEnum
-from uuid import NAMESPACE_OID, uuid4, uuid5
+from uuid import NAMESPACE_OID, UUID, uuid5
 
 from app.domain.model.authority import Source
 from app.domain.model.clock import utc_now
@@ -13,8 +15,24 @@ SHOWN_EPISODES = 20
 type Metadata = dict[str, str | bool | int | float | list[str]]
 
 
+_UUIDS_PER_DRAW = 256
+_spare_randomness: list[bytes] = []
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_spare_randomness.clear)
+
+
 def new_uuid() -> str:
-    return str(uuid4())
+    """Return a random UUID.
+
+    `uuid4` lets go of the interpreter lock for an instant each time. A thread that does so often keeps the
+    others from ever asking for the lock, so a large change would hold up requests for up to a second.
+    """
+    try:
+        return str(UUID(bytes=_spare_randomness.pop(), version=4))
+    except IndexError:
+        drawn = os.urandom(16 * _UUIDS_PER_DRAW)
+        _spare_randomness.extend([drawn[start : start + 16] for start in range(0, len(drawn), 16)])
+        return new_uuid()
 
 
 def conflict_uuid(first_fact_uuid: str, second_fact_uuid: str) -> str:
