@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import Query, Response
 
 from app.api.schemas.jobs import Job
+from app.domain.concurrency import in_thread_if_many
 from app.domain.model import jobs
 from app.domain.model.scope import Scope
 from app.ingest.job_status import JobTracker
@@ -20,4 +21,5 @@ async def follow(
     reports = await tracker.follow(scope, accepted, wait=wait)
     finished = wait and all(report.job.status.is_finished for report in reports)
     response.status_code = 200 if finished else 202
-    return list(map(Job.of_report, reports))
+    size = sum(1 + len(report.edges) for report in reports)
+    return await in_thread_if_many(size, lambda: list(map(Job.of_report, reports)))

@@ -9,6 +9,7 @@ from functools import partial
 from app.curation.declared_entities import declare_entity
 from app.curation.eraser import remove_episode
 from app.curation.pins import require_room_for_pins
+from app.domain.concurrency import in_thread_if_many
 from app.domain.model.authority import Source
 from app.domain.model.clock import utc_now
 from app.domain.model.errors import Conflict, Forbidden, NotFound, RateLimited
@@ -56,7 +57,9 @@ class Intake:
             if graph.policy.redact:
                 storable = await asyncio.to_thread(redacted_submissions, graph.policy, submissions)
             holders = await jobs.holding(graph, external_ids)
-            answers, tasks = _match_retries(scope, storable, holders)
+            answers, tasks = await in_thread_if_many(
+                len(storable), partial(_match_retries, scope, storable, holders)
+            )
             if tasks:  # What extraction will make is unknown, so the commit checks again.
                 stated = sum(len(task.order.external_facts) for task in tasks)
                 graph.policy.require_room(graph.state.fact_count, max(stated, 1))

@@ -60,3 +60,21 @@ def test_objects_that_are_nested_too_deeply_are_refused(chunk_bytes):
     feed(value, chunk_bytes)
     with pytest.raises(InvalidRequest, match="nested over 100"):
         feed({"a": {"a": {"a": value}}}, chunk_bytes)
+
+
+def test_a_large_body_is_refused_in_the_same_words_and_order_as_a_small_one(memory):
+    def post(caller, padding, query=""):
+        episodes = [{"content": "x" * padding}, {"content": "Dana left.", "kind": "poem"}]
+        return caller.http.post(f"/v1/episodes/bulk{query}", json={"episodes": episodes})
+
+    for query in ("", "?wait=perhaps"):
+        small, large = (refused(post(memory, size, query), 422, "invalid_request") for size in (1, 50_000))
+        assert large == small
+        assert "kind" in large
+        assert ("wait" in large) is bool(query)
+    refused(post(memory.as_agent("read"), 50_000), 403, "forbidden")
+
+
+def test_a_large_conversation_is_stored_once(memory):
+    messages = [{"role": "user", "content": f"Turn {number}.".ljust(6_000)} for number in range(3)]
+    assert len(ok(memory.http.post("/v1/messages", json={"messages": messages}), 202)["jobs"]) == 3

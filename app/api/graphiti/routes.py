@@ -20,6 +20,7 @@ from app.api.graphiti.schemas import (
     Search,
 )
 from app.api.guards import Administrator, Reader, Writer
+from app.api.large_bodies import LargeBodyRoute
 from app.api.schemas.episodes import to_submissions
 from app.api.schemas.graph_search import GraphSearchInput
 from app.api.uses import PathUuid, UsesEraser, UsesIntake, UsesRecordReader, service
@@ -29,7 +30,7 @@ from app.domain.model.scope import Permission, Scope
 from app.store.redis.capacity import using_reserve
 
 PREFIX = "/graphiti/"
-router = APIRouter(prefix=PREFIX.rstrip("/"), include_in_schema=False)
+router = APIRouter(prefix=PREFIX.rstrip("/"), include_in_schema=False, route_class=LargeBodyRoute)
 
 _UsesSearch = Annotated[GraphSearch, service(GraphSearch)]
 _MAX_FACTS = 50

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Response
 
 from app.api.following import Wait, follow
 from app.api.guards import ReadScope, WriteScope
+from app.api.large_bodies import LargeBodyRoute
 from app.api.schemas.episodes import BulkEpisodesInput, EpisodeInput, to_submissions
 from app.api.schemas.jobs import Job, JobList
 from app.api.schemas.messages import MessagesInput
@@ -19,9 +20,11 @@ from app.api.uses import (
     UsesJobTracker,
     UsesRecordReader,
 )
+from app.domain.concurrency import in_thread_if_many
 
-router = APIRouter(prefix="/v1", tags=["episodes"])
+router = APIRouter(prefix="/v1", tags=["episodes"], route_class=LargeBodyRoute)
 _FINISHED = "With `wait`: the work is done or has failed."
+_CHARS_PER_RECORD = 100
 
 
 @router.post("/episodes", status_code=202, responses={200: {"model": Job, "description": _FINISHED}})
@@ -34,7 +37,10 @@ async def create_episode(
     wait: Wait = False,
 ) -> Job:
     """Stores an episode, and answers once it is safe. A job then turns it into facts."""
-    accepted = await intake.submit(scope, to_submissions(scope, [body]))
+    size = len(body.external_facts or ()) + len(body.content) // _CHARS_PER_RECORD
+    accepted = await intake.submit(
+        scope, await in_thread_if_many(size, lambda: to_submissions(scope, [body]))
+    )
     (job,) = await follow(tracker, scope, accepted, response, wait)
     return job
 

@@ -111,7 +111,7 @@ class MessagesInput(Input):
     external_id: Identifier | None = None
     """Names the conversation. If it is sent again with more turns at its end, only those are added."""
 
-    _episodes: list[EpisodeInput] = PrivateAttr()
+    _episodes: list[EpisodeInput] = PrivateAttr(default_factory=list)
 
     @property
     def episodes(self) -> list[EpisodeInput]:
@@ -119,13 +119,14 @@ class MessagesInput(Input):
 
     @model_validator(mode="after")
     def _make_episodes(self) -> Self:
+        if self._episodes:  # A large body is validated in a thread, and then passes here again.
+            return self
         if len(self.external_id or "") > _MAX_EXTERNAL_ID_CHARS:
             raise ValueError(f"external_id must have at most {_MAX_EXTERNAL_ID_CHARS} characters")
         if self.reference_time and self.reference_time.date() == date.max:
             raise ValueError("reference_time leaves no time for the turns")
         tools: dict[str | None, str | None] = {}
         session_id = self.session_id or self.external_id or new_uuid()
-        self._episodes = []
         for index, message in enumerate(self.messages):
             tools |= {call.id: call.function.name for call in message.tool_calls or () if call.function}
             tools |= {part.id: part.name for part in message.parts if part.type == "tool_use"}
