@@ -38,6 +38,8 @@ def compare(earlier: Utterance, later: Utterance, similarity: float = 0.0, same_
     two_people = earlier.is_about_speaker and later.is_about_speaker and not earlier.has_author_of(later)
     if two_people or later.is_reported or earlier.has_other_id_than(later):
         return Verdict.UNRELATED
+    if earlier.is_pleasantry and not later.announces_change:
+        return Verdict.UNRELATED
     verdict = _by_slot(earlier, later, similarity, same_names) if later.is_own_word else Verdict.UNRELATED
     return verdict or (Verdict.FOLLOWS if counts_again(earlier, later, similarity) else Verdict.UNRELATED)
 

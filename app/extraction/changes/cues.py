@@ -131,6 +131,10 @@ SMALL_TALK = words(
     """you your yourself thanks wow such really super great amazing awesome cool nice lovely beautiful
     wonderful glad happy proud excited grateful thankful lucky important fun special"""
 )
+# A turn that opens with one of these urges, greets or thanks.
+URGES = words("let let's lets keep stay enjoy appreciate hope thank glad sorry")
+SEEMS = _stems("sound look seem feel")
+POINTERS = words("that this these those here")
 # These cast doubt on a statement, unless it goes on to give the right value.
 MISTAKES = words("wrongly mistakenly incorrectly by_mistake in_error")
 # With one of these, nothing in the sentence is its author's own utterance.

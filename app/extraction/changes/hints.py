@@ -8,7 +8,7 @@ from itertools import product
 
 from app.extraction.changes import cues
 from app.extraction.changes.alignment import Alignment
-from app.extraction.changes.claims import keys_of
+from app.extraction.changes.claims import Claim, keys_of
 from app.extraction.changes.phrases import PRONOUNS, Kind, Phrase
 from app.extraction.changes.places import may_be_place
 from app.extraction.changes.retractions import outlasts
@@ -122,6 +122,8 @@ def _has_other_type(match: Alignment) -> bool:
 def _is_small_talk(match: Alignment, similarity: float) -> bool:
     """Chat is full of remarks that resemble each other, so a link needs a plain statement on both sides."""
     earlier, later, slot, claim = match.earlier, match.later, match.slot, match.claim
+    if earlier.is_chat and _is_loose(match, similarity):
+        return True
     if claim.changes or claim.ceased:
         return earlier.is_remark and not (match.restated or slot.nouns & claim.keys)
     is_reminiscence = claim.past and claim.verb in cues.OUTLASTING | {"be", "have"}
@@ -139,6 +141,33 @@ def _is_small_talk(match: Alignment, similarity: float) -> bool:
     if claim.past and earlier.is_short and later.is_short and similarity >= _CLOSE:
         return False
     return not ((is_parallel and (is_news or not slot.claim.progressive)) or (is_news and not claim.is_event))
+
+
+def _is_loose(match: Alignment, similarity: float) -> bool:
+    """Tell whether two turns give no name or figure to compare, and are not plainly about one matter."""
+    earlier, later = match.earlier, match.later
+    if later.is_pleasantry and not later.announces_change:
+        return True
+    if earlier.is_particular:
+        return False
+    old = match.slot.claim
+    is_personal = _is_by_speaker(old) or any(phrase.is_definite for phrase in old.subject)
+    if similarity < _CLOSE or earlier.is_pleasantry or not is_personal:
+        return True
+    if match.slot.nouns & later.keys:
+        return False
+    # The speaker's name is part of both texts, so short turns are alike whatever they say.
+    if later.announces_change or (later.gives_cause and not match.claim.past):
+        return not (match.has_same_verb or match.restated or old.verb == "be")
+    if match.has_same_verb:
+        return not match.gained
+    is_habit = _is_by_speaker(old) and _is_by_speaker(match.claim) and not outlasts(old)
+    return not (is_habit and match.restated and later.is_short)
+
+
+def _is_by_speaker(claim: Claim) -> bool:
+    said = [word.lower for phrase in claim.subject for word in phrase.words]
+    return not said or "i" in said or "we" in said
 
 
 def _has_other_owner(match: Alignment) -> bool:

@@ -110,6 +110,10 @@ def _mend_tags(sentence: list[Word]) -> None:
         )
         if opens_with_object or (before.lower in ("i", "we") and word.tag in ("NN", "JJ")):
             word.tag = "VBD" if opens_with_object or word.lower.endswith("ed") else "VBP"
+        elif (
+            word.lower == "meant" and before.tag[:2] in ("NN", "PR", "DT") and before.lower not in ("i", "we")
+        ):
+            word.lower = "mean"  # "The trip meant a lot" corrects nothing.
         elif word.lower == "the":
             word.tag = "DT"
         elif word.text in ("'", "’") and before.lower.endswith("s"):

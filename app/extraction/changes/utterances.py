@@ -22,6 +22,7 @@ _TOPIC = regex.compile(
     r"(?:[^(,]+, )?re (?P<name>.+)"
 )  # In a mail, "re" follows a bracket and gives its subject.
 _GLOSS = regex.compile(r"(?:(?P<word>\w+) )?\[(?P<name>[^]]*)\]")
+_ATTACHMENT = regex.compile(r"\s*[\[<][^]>]*[]>]\s*")  # Such as a picture's description, which nobody said.
 # Quotation marks round a title hold no sentence. Those round three words or more may.
 _QUOTED = regex.compile(r"""^\s*>|["“«]\S+ \S+ [^"”»]*(?:["”»]|$)|[:,] ['‘]\S+ \S+ """)
 _NOBODY = Voice(frozenset(), frozenset())
@@ -68,12 +69,28 @@ class Utterance:
     @cached_property
     def is_definite(self) -> bool:
         """Tell whether it is short or gives a name or a figure. Other remarks have no value to go stale."""
-        values = [phrase for claim in self.claims for phrase in claim.objects]
-        is_particular = (
-            phrase.kind is not Kind.WORD and not phrase.is_near_day and phrase.lead != ","
-            for phrase in values
-        )
-        return self.is_short or any(is_particular)
+        return self.is_short or self.is_particular
+
+    @cached_property
+    def is_particular(self) -> bool:
+        """Tell whether it gives a name or a figure as a value."""
+        values = (phrase for claim in self.claims for phrase in claim.objects)
+        return any(p.kind is not Kind.WORD and not p.is_near_day and p.lead != "," for p in values)
+
+    @cached_property
+    def is_pleasantry(self) -> bool:
+        """Tell whether a turn only cheers, promises or comments: "Keep going", "I'll try", "Sounds good"."""
+        if not (self.is_chat and self.words and self.claims) or self.is_particular:
+            return False
+        first, *rest = self.words
+        if first.lower in cues.URGES and not (first.lower == "keep" and rest and rest[0].tag[:2] == "NN"):
+            return True
+        claim = self.claims[0]
+        if not claim.subject:
+            return claim.verb in cues.SEEMS
+        subject = claim.subject[0].words[0]
+        is_about_nothing = subject.tag == "VBG" or subject.lower in cues.POINTERS
+        return is_about_nothing or (claim.future and subject.lower in ("i", "we"))
 
     @cached_property
     def is_remark(self) -> bool:
@@ -155,6 +172,8 @@ def read(
     text: str, speaker: str | None = None, role: Role | None = None, user_id: str | None = None
 ) -> Utterance:
     label, body = _label_and_body(text if len(text) <= _MAX_CHARS else "", speaker)
+    if _ATTACHMENT.fullmatch(body):
+        body = ""
     sentence = words_of(_without_brackets(body), in_chat=speaker is not None)
     topic = _TOPIC.fullmatch(label)
     sender = _SENDER.fullmatch(label)

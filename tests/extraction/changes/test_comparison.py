@@ -134,10 +134,29 @@ def test_a_change_to_something_nearby_ends_nothing(earlier, later):
     [
         ("Nora: I'm so happy for you.", "Nora: I'm so proud of you."),
         ("Nora: This painting is awesome.", "Nora: Wow, that painting is amazing!"),
+        ("Nora: Let's keep training and racing.", "Nora: Let's keep training and winning."),
+        ("Nora: I play cards with my cousins.", "Nora: Those cousins and their visits meant a lot to us."),
+        ("Nora: Sounds like a hassle.", "Nora: Sounds like a bargain."),
+        ("Nora: I'll send the slides.", "Nora: I'll send the minutes."),
+        ("Nora: That route is steep.", "Nora: That route is scenic."),
+        ("Nora: Sleep is everything.", "Nora: Sleep is underrated."),
+        ("Nora: [image: a boat on a lake]", "Nora: [image: a boat on a trailer]"),
     ],
 )
 def test_small_talk_is_not_linked(earlier, later):
     assert verdict(earlier, later, CLOSE) is Verdict.UNRELATED
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("Nora: I'll take the train.", "Nora: Change of plan, I'll take the ferry instead."),
+        ("Nora: I'll arrive on Monday.", "Nora: I'll arrive on Thursday."),
+        ("Nora: I'm a baker.", "Nora: I'm a plumber."),
+    ],
+)
+def test_a_promise_or_a_plain_word_can_still_be_outdated(earlier, later):
+    assert verdict(earlier, later, CLOSE) is not Verdict.UNRELATED
 
 
 def test_a_loose_change_needs_similarity_and_only_follows():
