@@ -18,8 +18,10 @@ def collapse_spacing(text: str) -> str:
 
 def name_key(name: str) -> str:
     """Return a key that is equal for names that differ only in case, spacing or Unicode form."""
-    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
-    return collapse_spacing(folded)
+    if not name.isascii():
+        name = unicodedata.normalize("NFKC", name)
+        return collapse_spacing(unicodedata.normalize("NFKC", name.casefold()))
+    return " ".join(name.lower().split())
 
 
 def relation_name(words: str) -> str:

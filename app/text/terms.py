@@ -11,6 +11,7 @@ import Stemmer
 
 from app.text.tokens import TOKEN
 
+_PLAIN_TEXT = regex.compile(r"[A-Za-z0-9 ]*+[?.]?")  # Such text needs no tokenizer to find its words.
 _JOINER = regex.compile(r"[^\p{L}\p{M}\p{N}+#]+")
 # A letter with its marks, and in Thai and Lao with the vowel that is written before it.
 _UNIT = regex.compile(r"[เ-ไເ-ໄ]?\X")
@@ -78,6 +79,8 @@ def word_sequence(text: str) -> tuple[str, ...]:
 
     In a script without spaces, each character counts as a word.
     """
+    if _PLAIN_TEXT.fullmatch(text):
+        return tuple(text.rstrip("?.").lower().split())
     words: list[str] = []
     for token in TOKEN.finditer(_plain(text)):
         found = token.group().casefold()
@@ -89,15 +92,15 @@ def word_sequence(text: str) -> tuple[str, ...]:
 def _terms(text: str, *, names_may_lead: bool) -> Iterator[str]:
     plain = _plain(text)
     for token in TOKEN.finditer(plain):
-        if _SYMBOL.fullmatch(token.group()):
-            yield token.group()
-        elif token.lastgroup in ("word", "abbreviation", "url"):
-            word = token.group()
+        word, kind = token[0], token.lastgroup
+        if not word[0].isalpha() and _SYMBOL.fullmatch(word):
+            yield word
+        elif kind in ("word", "abbreviation", "url"):
             terms, is_stop_word = _word_terms(word)
             if not is_stop_word or _is_name(word, plain, token.start(), names_may_lead):
                 yield from terms
-        elif token.lastgroup == "unspaced":
-            yield from _unspaced_terms(token.group())
+        elif kind == "unspaced":
+            yield from _unspaced_terms(word)
 
 
 def _unspaced_terms(run: str) -> list[str]:

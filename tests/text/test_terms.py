@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from app.store.graph import lookup_tokens
-from app.text.terms import query_terms, text_terms
+from app.text.terms import query_terms, text_terms, word_sequence
 
 
 @pytest.mark.parametrize(
@@ -31,3 +31,8 @@ def test_a_query_of_stop_words_is_taken_as_a_name():
 @given(st.text())
 def test_no_text_gives_a_token_that_could_be_query_syntax(text):
     assert all(re.fullmatch("[a-z0-9]+", lookup_tokens.term(word)) for word in query_terms(text))
+
+
+@given(st.text("aZ9 ?.", max_size=12))
+def test_plain_text_has_the_words_that_the_tokenizer_finds(text):
+    assert word_sequence(text) == word_sequence(f"{text} ,")
