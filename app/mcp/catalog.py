@@ -36,7 +36,6 @@ from app.ingest.job_status import JobTracker
 from app.mcp.fact_tools import FACT_TOOLS
 from app.mcp.tool import Tool
 from app.retrieval.retriever import Retriever
-from app.store.graph.groups import Groups
 
 
 class CreateMemoryInput(EpisodeInput):
@@ -140,9 +139,7 @@ TOOLS: tuple[Tool[Any], ...] = (
         ),
         permission=Permission.READ,
         arguments=FactSearchInput,
-        call=lambda services, caller, body: search.search_facts(
-            body, caller, services[Groups], services[Retriever]
-        ),
+        call=lambda services, caller, body: search.search_facts(body, caller, services[Retriever]),
     ),
     Tool(
         name="recall_longterm_memory",

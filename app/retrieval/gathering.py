@@ -10,7 +10,7 @@ from app.retrieval.query import Query, Wording
 from app.retrieval.signals import DAYS_TOLD_LATER, bridge_names
 from app.search.facts import FactView
 from app.search.postings import Rows
-from app.search.table import Scores
+from app.search.scan import Scan
 
 _NEAREST = 80
 _BY_KEYWORDS = 30
@@ -40,21 +40,18 @@ def keyword_lane(view: FactView, wording: Wording, limit: int) -> KeywordLane:
 
 async def gather(lane: KeywordLane, query: Query, limit: int) -> Pool:
     """Return the best facts by meaning and by keywords, with those that surround the very best."""
-    view, keywords, cosines = lane.view, lane.keywords, await lane.view.scan(query.vector)
-    nearest = view.table.best(cosines, max(_NEAREST, 3 * limit))
-    rows = np.append(nearest, lane.best)
+    view, keywords, cosines = lane.view, lane.keywords, Scan(lane.view.table, query.vector)
+    rows = np.append(await cosines.nearest(view.admitted, max(_NEAREST, 3 * limit)), lane.best)
     pool = Pool(query, view, keywords, rows, cosines)
-    more = _surroundings(pool, cosines)
+    more = _surroundings(pool)
     is_answered = (pool.share[pool.best(1)] >= _FULL_SHARE).any()
-    targets = {} if is_answered or not (pool.features.thread > 0).any() else hops.targets_of(pool, cosines)
-    more += [
-        view.table.best_of(target.rows, cosines[target.rows], _PER_TARGET) for target in targets.values()
-    ]
+    targets = {} if is_answered or not (pool.features.thread > 0).any() else hops.targets_of(pool)
+    more += [cosines.nearest_of(target.rows, _PER_TARGET) for target in targets.values()]
     strengths = {thread: target.strength for thread, target in targets.items()}
     return Pool(query, view, keywords, np.concatenate([rows, *more]), cosines, strengths) if more else pool
 
 
-def _surroundings(pool: Pool, cosines: Scores) -> list[Rows]:
+def _surroundings(pool: Pool) -> list[Rows]:
     view, best = pool.view, pool.best(_FOLLOWED_HITS)
     lanes: list[tuple[Rows, int]] = []
     positions = pool.features.position[best]
@@ -66,4 +63,4 @@ def _surroundings(pool: Pool, cosines: Scores) -> list[Rows]:
         lanes += [(rows, _PER_NAME) for rows in view.with_each_endpoint(bridge_names(pool).tolist())]
     if pool.query.period is not None:
         lanes.append((view.told_of(*pool.query.period, DAYS_TOLD_LATER), _PER_PERIOD))
-    return [view.table.best_of(rows, cosines[rows], count) for rows, count in lanes]
+    return [pool.cosines.nearest_of(rows, count) for rows, count in lanes]

@@ -12,7 +12,6 @@ import numpy as np
 from app.retrieval.pool import Pool, Values
 from app.retrieval.signals import among
 from app.search.postings import Rows
-from app.search.table import Scores
 
 _SOURCES, _BRIDGES, _TARGETS = 3, 24, 6
 _REACH = np.arange(-2, 4)  # The paragraphs around a hit whose names are followed.
@@ -36,9 +35,9 @@ class _Bridge(NamedTuple):
     open_weights: Values  # The weights of the query's terms that this document lacks, and 0 for the others.
 
 
-def targets_of(pool: Pool, cosines: Scores) -> dict[int, Target]:
+def targets_of(pool: Pool) -> dict[int, Target]:
     """Return the documents that are a hop from the best matches, by their thread."""
-    strongest = {bridge.name: bridge for bridge in sorted(_bridges(pool, cosines), key=lambda b: b[:3])}
+    strongest = {bridge.name: bridge for bridge in sorted(_bridges(pool), key=lambda b: b[:3])}
     bridges = sorted(strongest.values(), key=lambda bridge: bridge[:3], reverse=True)[:_BRIDGES]
     found: dict[int, Target] = {}
     for bridge, rows in zip(bridges, pool.view.with_each_endpoint(b.name for b in bridges), strict=True):
@@ -63,7 +62,7 @@ def _targets(pool: Pool, bridge: _Bridge, rows: Rows) -> Iterator[tuple[int, Tar
             yield int(threads[group]), Target(bridge.strength * fit[group], rows[groups == group])
 
 
-def _bridges(pool: Pool, cosines: Scores) -> Iterator[_Bridge]:
+def _bridges(pool: Pool) -> Iterator[_Bridge]:
     """Yield the names that the best documents bring up. One in a sentence that matches well is strongest."""
     view, query = pool.view, pool.query
     for index, weight in _sources(pool):
@@ -71,9 +70,8 @@ def _bridges(pool: Pool, cosines: Scores) -> Iterator[_Bridge]:
         features, held = view.features(rows), pool.keywords.held_by(rows)
         # Every sentence of a document has its title, so only the other words tell them apart.
         telling = held & (held.mean(axis=1) < 0.9)[:, np.newaxis]
-        match = query.scale.closeness(cosines[rows].astype(np.float64)) + _KEYWORDS * pool.keywords.share(
-            telling
-        )
+        match = query.scale.closeness(pool.cosines[rows].astype(np.float64))
+        match += _KEYWORDS * pool.keywords.share(telling)
         strengths = np.tile(weight * np.exp((match - match.max()) / _BRIDGE_SPREAD), 2)
         names = np.append(features.subject, features.object)
         is_new = ~among(names, query.name_ids)

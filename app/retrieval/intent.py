@@ -38,7 +38,7 @@ _TO_THE_ASSISTANT = re.compile(
 _LONGEST_KEYWORD_QUERY, _LONGEST_QUESTION = 6, 16
 
 
-def is_look_up(text: str, sentence_count: int) -> bool:
+def is_look_up(text: str, sentence_count: int, terms: Iterable[str]) -> bool:
     """Return whether the query merely asks for a fact, as "Who manages Northwind?" does.
 
     Any other describes a situation, such as "Northwind sent an invoice for $900. Put it in the run?".
@@ -47,7 +47,7 @@ def is_look_up(text: str, sentence_count: int) -> bool:
     is_question = _QUESTION.match(text) or text.rstrip().endswith(("?", "？", "؟"))
     longest = _LONGEST_QUESTION if is_question else _LONGEST_KEYWORD_QUERY
     is_plain = sentence_count == 1 and len(text.split()) <= longest and not _SEEKS_GUIDANCE.search(text)
-    return is_plain and RULE_TERMS.isdisjoint(text_terms(text))
+    return is_plain and RULE_TERMS.isdisjoint(terms)
 
 
 def asks_only_for_time(terms: Iterable[str]) -> bool:

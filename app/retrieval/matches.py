@@ -7,6 +7,7 @@ from enum import IntEnum, auto
 from app.domain.model.records import Fact
 from app.domain.model.vectors import Vector
 from app.search.facts import FactView, Flag
+from app.search.table import Needle
 
 # By default, rules that were chosen by relevance take this many places while other facts wait.
 DEFAULT_RULE_PLACES = 3
@@ -63,7 +64,7 @@ class Match:
         """Return a match for a fact that must be shown with this one, such as its successor."""
         is_approved = bool(self.view.columns.flags[row] & Flag.APPROVED)
         claim = Claim.ACCOMPANYING if is_approved else max(self.claim, Claim.NOTE)
-        similarity = float(self.view.table.cosines(vector, slice(row, row + 1))[0])
+        similarity = float(self.view.table.cosines(Needle.of(vector), slice(row, row + 1))[0])
         return Match(self.view, row, similarity, self.score + _JUST_ABOVE, claim, self.is_literal)
 
     def with_newest(self, vector: Vector) -> "Match":

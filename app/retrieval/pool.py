@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from app.retrieval.query import Query
 from app.search.facts import FactView, Flag
 from app.search.postings import Mask, Rows
-from app.search.table import Scores
+from app.search.scan import Scan
 
 type Values = NDArray[np.float64]
 
@@ -57,16 +57,16 @@ class Pool:
         view: FactView,
         keywords: Keywords,
         rows: Rows,
-        cosines: Scores,
+        cosines: Scan,
         hops: Mapping[int, float] | None = None,
     ) -> None:
-        """`cosines` has a value for every row of the table, and `hops` a strength for some threads."""
+        """`hops` has a strength for some threads."""
         self.hops = hops or {}
-        self.query, self.view, self.keywords = query, view, keywords
-        rows = np.unique(rows)
+        self.query, self.view, self.keywords, self.cosines = query, view, keywords, cosines
         # In the order of the seqs, sums come out the same however the table was built.
-        self.rows = rows = rows[np.argsort(view.table.seqs[rows])]
+        self.rows = rows = rows[np.unique(view.table.seqs[rows], return_index=True)[1]]
         self.features = view.features(rows)
+        self.is_placed = bool(self.features.position.any())  # Whether any is part of a turn or paragraph.
         self.similarity: Values = cosines[rows].astype(np.float64)
         self.closeness: Values = query.scale.closeness(self.similarity)
         self.held = keywords.held_by(rows)
@@ -83,23 +83,26 @@ class Pool:
 
     def best(self, count: int) -> NDArray[np.intp]:
         """Return the indexes of the best matches, best first."""
-        return np.argsort(self.matches, kind="stable")[::-1][:count]
+        return self._order[:count]
+
+    @cached_property
+    def _order(self) -> NDArray[np.intp]:
+        return self.matches.argsort(kind="stable")[::-1]
 
     @cached_property
     def shares_around(self) -> tuple[Values, Values]:
         """Return the share of the query that each fact's turn or paragraph has, and its surroundings."""
+        if not self.is_placed:
+            return self.share, self.share
         own, near = self.share.copy(), self.share.copy()
         is_placed = self.features.position > 0
-        if is_placed.any():
-            placed, steps = self.features.position[is_placed], np.arange(-REACH, REACH + 1)
-            positions = np.unique(placed[:, np.newaxis] + steps)
-            rows = self.view.at_positions(positions)
-            terms, holders = np.nonzero(self.keywords.held_by(rows))
-            held = np.zeros((len(self.held), len(positions)), np.bool_)
-            held[terms, positions.searchsorted(self.view.columns.position[rows[holders]])] = True
-            at = positions.searchsorted(placed)
-            own[is_placed] = self.keywords.share(held[:, at])
-            near[is_placed] = self.keywords.share(
-                np.logical_or.reduce([held[:, at + step] for step in steps])
-            )
+        placed, steps = self.features.position[is_placed], np.arange(-REACH, REACH + 1)
+        positions = np.unique(placed[:, np.newaxis] + steps)
+        rows = self.view.at_positions(positions)
+        terms, holders = np.nonzero(self.keywords.held_by(rows))
+        held = np.zeros((len(self.held), len(positions)), np.bool_)
+        held[terms, positions.searchsorted(self.view.columns.position[rows[holders]])] = True
+        at = positions.searchsorted(placed)
+        own[is_placed] = self.keywords.share(held[:, at])
+        near[is_placed] = self.keywords.share(np.logical_or.reduce([held[:, at + step] for step in steps]))
         return own, near

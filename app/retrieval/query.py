@@ -73,7 +73,7 @@ def wording_of(text: str, now: datetime) -> Wording:
         terms=tuple(words),
         identifiers=frozenset(filter(_is_identifier, words)),
         phrases=tuple(sorted(phrases)),
-        name_ids=np.unique(np.fromiter(map(name_id, phrases), np.int64)),
+        name_ids=np.array(sorted(set(map(name_id, phrases))), np.int64),
         period=None if period is None else (to_seconds(period[0]), to_seconds(period[1])),
         asks_when=bool(_ASKS_WHEN.search(text)),
     )

@@ -8,7 +8,7 @@ import numpy as np
 from app.retrieval import intent, signals
 from app.retrieval.matches import Claim, Match
 from app.retrieval.pool import Pool, Values
-from app.search.facts import Flag
+from app.search.facts import FactView, Flag
 from app.search.postings import Mask
 
 type Signal = Callable[[Pool], signals.Column]
@@ -62,31 +62,36 @@ def rank(
     penalty: float = REPETITION_PENALTY,
     *,
     floored: bool = True,
+    view: FactView | None = None,
 ) -> list[Match]:
-    """Return one fact of each relevant statement, the best first, and the newest first among equals."""
+    """Return one fact of each relevant statement, the best first, and the newest first among equals.
+
+    The matches belong to `view`, if that holds more than the pool was drawn from.
+    """
     if not len(pool):
         return []
     scores = _scores(pool, weights or (WEIGHTS if pool.query.scale.is_fluent else KEYWORD_WEIGHTS))
     strength = _strength(pool)
     is_literal = signals.every_term(pool) | _is_of_the_day(pool)
-    relevant, is_aside = _without_remarks(pool, _relevant(pool) | is_literal | (not floored))
+    relevant = _relevant(pool, strength) | is_literal | (not floored)
+    relevant, is_aside = _without_remarks(pool, relevant, strength)
     if not pool.query.scale.is_fluent:
         is_literal |= strength >= _RELEVANCE_FLOOR
     order = np.argsort(scores, kind="stable")[::-1]
     order = order[relevant[order]]
     order = order[np.sort(np.unique(pool.features.statement[order], return_index=True)[1])]
     taken: Counter[int] = Counter()
-    for index, position in zip(order.tolist(), pool.features.position[order].tolist(), strict=True):
-        if position:
-            scores[index] -= penalty * min(taken[position], 2)
-            taken[position] += 1
+    placed = order[pool.features.position[order] != 0]
+    for index, position in zip(placed.tolist(), pool.features.position[placed].tolist(), strict=True):
+        scores[index] -= penalty * min(taken[position], 2)
+        taken[position] += 1
     order = order[np.lexsort((order, scores[order], ~is_aside[order]))[::-1][:limit]]
     columns = (
         column[order].tolist()
         for column in (pool.rows, pool.similarity, scores, is_aside, is_literal, strength)
     )
     return [
-        Match(pool.view, row, similarity, score, Claim.ASIDE if aside else Claim.NOTE, *rest)
+        Match(view or pool.view, row, similarity, score, Claim.ASIDE if aside else Claim.NOTE, *rest)
         for row, similarity, score, aside, *rest in zip(*columns, strict=True)
     ]
 
@@ -101,6 +106,8 @@ def _scores(pool: Pool, weights: Mapping[Signal, float]) -> Values:
     parts = {signal: weight * signal(pool) for signal, weight in weights.items()}
     hop = parts.pop(signals.follows_a_name, 0.0)
     direct: Values = np.add.reduce(list(parts.values()), dtype=np.float64)
+    if not pool.hops:
+        return direct
     lifted, ceiling = direct + hop, direct.max() - _BELOW_THE_BEST
     # Those that would pass the ceiling keep their order just under it.
     capped = np.where(lifted > ceiling, ceiling + _BELOW_THE_BEST * np.tanh(lifted - ceiling), lifted)
@@ -115,13 +122,15 @@ def _strength(pool: Pool) -> Values:
     return pool.closeness + _KEYWORD_RELEVANCE_ALONE * pool.keywords.known_share * share
 
 
-def _relevant(pool: Pool) -> Mask:
+def _relevant(pool: Pool, strength: Values) -> Mask:
     """Return which facts match the query themselves, or follow a question that does."""
     # A long query can hold an id, or most of a fact, and still mean something else as a whole.
     is_quoted = pool.held.sum(axis=0) >= np.maximum(_QUOTED_TERMS, pool.features.term_count / 2)
-    own: Mask = (_strength(pool) >= _RELEVANCE_FLOOR) | is_quoted | (signals.identifier(pool) > 0)
-    if own.any():
+    own: Mask = (strength >= _RELEVANCE_FLOOR) | is_quoted | (signals.identifier(pool) > 0)
+    if pool.hops and own.any():
         own |= signals.follows_a_name(pool) >= _FOLLOWED
+    if not pool.is_placed:
+        return own
     position = pool.features.position
     return own | signals.among(position - 1, np.unique(position[own & pool.has(Flag.ASKS)]))
 
@@ -133,7 +142,7 @@ def _is_of_the_day(pool: Pool) -> Mask:
     return np.asarray((signals.said_in_period(pool) == 1) | signals.about_period(pool))
 
 
-def _without_remarks(pool: Pool, relevant: Mask) -> tuple[Mask, Mask]:
+def _without_remarks(pool: Pool, relevant: Mask, strength: Values) -> tuple[Mask, Mask]:
     """Return the relevant facts that stay, and those of them that are set aside below the others.
 
     An assistant's remark stays only if it matches better than what people said, or is what the query asks
@@ -142,5 +151,5 @@ def _without_remarks(pool: Pool, relevant: Mask) -> tuple[Mask, Mask]:
     by_assistant = pool.has(Flag.BY_ASSISTANT)
     if not by_assistant.any() or intent.addresses_assistant(pool.query.text):
         return relevant, np.zeros(len(pool), np.bool_)
-    lead = _strength(pool) - _strength(pool).max(where=relevant & ~by_assistant, initial=0)
+    lead = strength - strength.max(where=relevant & ~by_assistant, initial=0)
     return relevant & (~by_assistant | (lead > _REMARK_KEPT)), by_assistant & (lead < _REMARK_LEADS)

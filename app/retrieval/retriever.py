@@ -1,8 +1,8 @@
 """This module finds the facts and entities that answer a query, in one group or several."""
 
 import asyncio
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Awaitable, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
@@ -10,14 +10,13 @@ from app.domain.model.clock import utc_now
 from app.domain.model.filters import SearchFilter
 from app.domain.model.records import Entity, Fact
 from app.domain.model.scope import Scope
-from app.domain.model.vectors import Vector
 from app.domain.rules.ordering import approved_first
 from app.providers.calibration import Calibration, Scale
 from app.providers.embedder import Embedder
 from app.retrieval.gathering import KeywordLane, gather, keyword_lane
 from app.retrieval.matches import Hit, Match, count_omitted, newer_first, within_limit
 from app.retrieval.query import Query, Wording, wording_of
-from app.retrieval.ranking import best_answer, rank
+from app.retrieval.ranking import rank
 from app.retrieval.rule_query import RuleQuery
 from app.retrieval.rule_words import RuleWords
 from app.retrieval.rules import RuleFinder
@@ -66,20 +65,21 @@ class Retriever:
         return graphs, query
 
     async def analyse(self, text: str) -> Query:
-        return Query.of(wording_of(text, utc_now()), *await self._embed(text))
+        vectors = await self._embedder.embed_queries([text])
+        scale = await self.calibration.scale_of(language_of(text))
+        return Query.of(wording_of(text, utc_now()), vectors[0], scale)
 
     async def find(
         self, graphs: Sequence[GroupGraph], text: str, limit: int, wanted: SearchFilter
     ) -> tuple[Query, list[Match]]:
         """Return a text as a query, with its `matches`. Its words are looked up while it is embedded."""
+        return await self._find(asyncio.sleep(0, graphs), text, limit, wanted)
 
-        async def look_up() -> tuple[Wording, list[_ByWords]]:
-            wording = wording_of(text, utc_now())
-            return wording, [await self._by_words(graph, wording, limit, wanted) for graph in graphs]
-
-        embedded, (wording, looked_up) = await asyncio.gather(self._embed(text), look_up())
-        query = Query.of(wording, *embedded)
-        return query, await self._by_meaning(looked_up, query, limit, wanted)
+    async def open_and_find(
+        self, scopes: Sequence[Scope], text: str, limit: int, wanted: SearchFilter
+    ) -> tuple[Query, list[Match]]:
+        """Do as `find` does, and also open the groups while the text is embedded."""
+        return await self._find(self._groups.open_all(scopes), text, limit, wanted)
 
     async def search(
         self, graphs: Sequence[GroupGraph], query: Query, limit: int, wanted: SearchFilter
@@ -173,9 +173,19 @@ class Retriever:
         relevant = (hit for hit in hits if hit.score >= _ENTITY_FLOOR)
         return sorted(relevant, key=lambda hit: (-hit.score, hit.entity.name))[:limit]
 
-    async def _embed(self, text: str) -> tuple[Vector, Scale]:
-        vectors = await self._embedder.embed_queries([text])
-        return vectors[0], await self.calibration.scale_of(language_of(text))
+    async def _find(
+        self, opening: Awaitable[Sequence[GroupGraph]], text: str, limit: int, wanted: SearchFilter
+    ) -> tuple[Query, list[Match]]:
+        async def look_up() -> tuple[Wording, Scale, list[_ByWords]]:
+            graphs, wording = await opening, wording_of(text, utc_now())
+            looked_up = [await self._by_words(graph, wording, limit, wanted) for graph in graphs]
+            return wording, await self.calibration.scale_of(language_of(text)), looked_up
+
+        vectors, (wording, scale, looked_up) = await asyncio.gather(
+            self._embedder.embed_queries([text]), look_up()
+        )
+        query = Query.of(wording, vectors[0], scale)
+        return query, await self._by_meaning(looked_up, query, limit, wanted)
 
     async def _by_words(
         self, graph: GroupGraph, wording: Wording, limit: int, wanted: SearchFilter
@@ -196,11 +206,9 @@ class Retriever:
         moment, found = _moment(wanted), []
         for view, notes, rule_words in looked_up:
             pool = await gather(notes, query, limit)
-            found += [replace(match, view=view) for match in rank(pool, limit)]
+            found += rank(pool, limit, view=view)
             if rule_words is not None:
-                found += await self._rules.find(
-                    rule_words, query, limit=limit, moment=moment, best_note=best_answer(pool)
-                )
+                found += await self._rules.find(rule_words, pool, limit=limit, moment=moment)
         found.sort(key=lambda m: (m.claim.is_rule and not m.view.holds_at(m.row, moment), -m.score))
         return [match.with_newest(query.vector) for match in found]
 

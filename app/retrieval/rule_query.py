@@ -24,9 +24,9 @@ class RuleQuery:
     def names(self) -> list[ProperName]:
         return list(dict.fromkeys(proper_names(self.wording.text)))
 
-    @cached_property
+    @property
     def is_look_up(self) -> bool:
-        return intent.is_look_up(self.wording.text, len(self.wording.sentences))
+        return intent.is_look_up(self.wording.text, len(self.wording.sentences), self.wording.terms)
 
     @cached_property
     def amounts(self) -> list[thresholds.Amount]:

@@ -11,6 +11,8 @@ from app.retrieval import thresholds
 from app.retrieval.pool import Values
 from app.retrieval.query import Query
 from app.retrieval.rule_words import RuleWords
+from app.search.scan import Scan
+from app.search.table import Needle
 from app.text.terms import term_sequence
 
 # The weights are in units of closeness. docs/benchmarks.md says what they were tuned on.
@@ -29,14 +31,14 @@ _PART_HANDICAP, _LEAST_HANDICAP = 0.8, 0.08
 class RuleScores:
     """Each array has one value for each of the rules in `words`."""
 
-    def __init__(self, words: RuleWords, query: Query) -> None:
+    def __init__(self, words: RuleWords, query: Query, cosines: Scan) -> None:
         self.words, self.query = words, query
-        self.similarity = words.view.table.cosines(query.vector, words.rows).astype(np.float64)
+        self.similarity = cosines[words.rows].astype(np.float64)
         self.closeness: Values = query.scale.closeness(self.similarity)
 
     def closeness_to(self, vector: Vector) -> Values:
         return self.query.scale.closeness(
-            self.words.view.table.cosines(vector, self.words.rows).astype(np.float64)
+            self.words.view.table.cosines(Needle.of(vector), self.words.rows).astype(np.float64)
         )
 
     def total(self, topic_closeness: Values, parts: Sequence[Vector] = ()) -> Values:

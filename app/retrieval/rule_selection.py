@@ -53,7 +53,7 @@ class RuleSelection:
             return self._asked_for()
         # The rules for other accounts are no second best once the query's own account has one.
         eligible = self.eligible & ~scores.words.for_others if scores.words.addressed.any() else self.eligible
-        if scores.words.asked.is_look_up:
+        if scores.words.is_look_up:
             chosen, total = await self._for_look_up(eligible, best_note)
         else:
             chosen, total = await self._for_situation(eligible)

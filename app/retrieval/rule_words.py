@@ -29,28 +29,32 @@ class RuleWords:
         frequency = self._held.sum(axis=1)
         self._rarity = np.log(1 + (len(rows) - frequency + 0.5) / (frequency + 0.5))
         self._find_names()
+        self.is_look_up = asked.is_look_up
+        # These were approved on review, and so were not written as rules.
+        self.was_observed: Mask = ~among(self.rows, view.of_source(Source.APPROVED_RULE))
 
     def _find_names(self) -> None:
         """Find the rules that name an entity of the query, and those of them that are addressed to it."""
         found = self.view.rules_naming(
             [run for run in runs_of(self.asked.words) if run[-1] not in STOP_WORDS], self.asked.lone_words
         )
-        self.addressed: Mask = among(self.rows, found.addressed)
-        self.named: Mask = self.addressed | among(self.rows, found.naming)
+        self.addressed: Mask = self._among_any(found.addressed)
+        self.named: Mask = self.addressed | self._among_any(found.naming)
         for name in self.asked.names:  # A rule may write a name in lower case.
             if name.short_forms and (terms := name_terms(" ".join(name.words))):
                 self.named |= self.coverage(terms) == 1
         self.topic = self.asked.topic(found.addressee_words)
         self.for_others: Mask = self.has(Flag.HAS_ADDRESSEE) & ~self.named
 
+    def _among_any(self, postings: Sequence[Rows]) -> Mask:
+        found = np.zeros(len(self.rows), np.bool_)
+        for rows in postings:
+            found |= among(self.rows, rows)
+        return found
+
     def in_force_at(self, moment: datetime) -> Mask:
         columns, micros = self.view.columns, to_micros(moment)
         return np.asarray((columns.valid_us[self.rows] <= micros) & (columns.invalid_us[self.rows] > micros))
-
-    @property
-    def was_observed(self) -> Mask:
-        """Return which were approved on review, and so were not written as rules."""
-        return ~among(self.rows, self.view.of_source(Source.APPROVED_RULE))
 
     def has(self, flag: Flag) -> Mask:
         return np.asarray(self._flags & flag.value > 0)

@@ -7,7 +7,9 @@ import numpy as np
 
 from app.providers.embedder import Embedder
 from app.retrieval.matches import Claim, Match
-from app.retrieval.query import Query, phrases_of
+from app.retrieval.pool import Pool
+from app.retrieval.query import phrases_of
+from app.retrieval.ranking import best_answer
 from app.retrieval.rule_scores import RuleScores
 from app.retrieval.rule_selection import RuleSelection
 from app.retrieval.rule_words import RuleWords
@@ -25,16 +27,14 @@ class RuleFinder:
     index: SearchIndex
     embedder: Embedder
 
-    async def find(
-        self, words: RuleWords, query: Query, *, limit: int, moment: datetime, best_note: float
-    ) -> list[Match]:
-        """Return the matches among the approved facts that `words` holds."""
-        scores = RuleScores(words, query)
+    async def find(self, words: RuleWords, notes: Pool, *, limit: int, moment: datetime) -> list[Match]:
+        """Return the matches among the approved facts that `words` holds. `notes` is of the same query."""
+        scores = RuleScores(words, notes.query, notes.cosines)
         in_force, is_bound = words.in_force_at(moment), words.has(Flag.BOUND)
         applies = is_bound & await self._bound_to_query(scores) if is_bound.any() else is_bound
         guaranteed = in_force & (applies | words.has(Flag.PINNED))
         selection = RuleSelection(scores, (applies | ~is_bound) & ~guaranteed, in_force, self.embedder, limit)
-        matches = await selection.choose(best_note)
+        matches = await selection.choose(best_answer(notes))
         if guaranteed.any():
             total = scores.total(scores.closeness)
             matches += [

@@ -58,8 +58,10 @@ def every_term(pool: Pool) -> Column:
 
 def identifier(pool: Pool) -> Column:
     """Return the share of the query's identifiers that the fact has. Embeddings cannot tell ids apart."""
+    if not pool.query.identifiers:
+        return np.zeros(len(pool))
     wanted = [term in pool.query.identifiers for term in pool.query.terms]
-    return np.asarray(pool.held[wanted].sum(axis=0) / (sum(wanted) or 1))
+    return np.asarray(pool.held[wanted].sum(axis=0) / sum(wanted))
 
 
 def named_subject(pool: Pool) -> Column:
@@ -84,12 +86,14 @@ def follows_a_name(pool: Pool) -> Column:
 def bridge_names(pool: Pool) -> Integers:
     """Return the endpoints of the best matches that the query does not name."""
     best = pool.best(_LEADING_HITS)
-    endpoints = np.unique(np.append(pool.features.subject[best], pool.features.object[best]))
-    return endpoints[~among(endpoints, pool.query.name_ids)]
+    named = {*pool.features.subject[best].tolist(), *pool.features.object[best].tolist()}
+    return np.array(sorted(named.difference(pool.query.name_ids.tolist())), np.int64)
 
 
 def answers_question(pool: Pool) -> Column:
     """Return how well a question in the turn before matches."""
+    if not pool.is_placed:
+        return np.zeros(len(pool))
     position = pool.features.position
     return _best_match(pool, position * pool.has(Flag.ASKS), position - 1)
 

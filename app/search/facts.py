@@ -1,20 +1,18 @@
 """This module looks up a group's facts by words, by a vector and by what else the index keeps of them."""
 
-import asyncio
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from itertools import starmap
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from app.domain.container import usable_cores
 from app.domain.model.authority import Source
 from app.domain.model.clock import to_micros
-from app.domain.model.vectors import Vector
 from app.search.postings import NO_ROWS, Integers, Mask, Rows, keys_of
-from app.search.table import Scores, Table
+from app.search.table import Table
 from app.store.graph import lookup_tokens, rule_tokens
 from app.store.graph.client import GroupGraph
 from app.store.graph.rank_features import Flag, RankFeatures, name_id, name_token
@@ -24,17 +22,12 @@ __all__ = ["FactView", "Features", "Flag", "name_id"]
 
 type Features = RankFeatures[Integers]
 
-# A smaller scan takes less time than handing it to threads.
-_ROWS_FOR_THREADS = 20_000
-_THREADS = max(2, min(4, usable_cores()))
-# Below this share of the rows, copying the wanted ones out is quicker than scanning them all.
-_SPARSE_SHARE = 0.2
 _LONGEST_SUCCESSION = 256
 
 
 class NamingRules(NamedTuple):
-    addressed: Rows  # The rules that are for one of the names. Both arrays are in rising order.
-    naming: Rows  # Those that hold one in another way.
+    addressed: list[Rows]  # For each of the names that some rules are for, those rules in rising order.
+    naming: list[Rows]  # Those that hold one in another way.
     addressee_words: set[str]
 
 
@@ -72,7 +65,7 @@ class FactView:
     def without(self, rows: Rows) -> Self:
         admitted = self.admitted.copy()
         admitted[rows] = False
-        return replace(self, admitted=admitted)
+        return type(self)(self.graph, self.table, admitted)
 
     def with_each_word(self, words: Iterable[str]) -> list[Rows]:
         """Return for each word, as `app.text.terms` gives it, the facts that have it, in rising order."""
@@ -88,24 +81,19 @@ class FactView:
     def rules_naming(self, names: Sequence[Sequence[str]], short_forms: Iterable[str]) -> NamingRules:
         """Return the rules that hold one of the names, each given as its words, or of the short forms."""
         short = [[word] for word in short_forms]
-
-        def keys(of_whole: Use, of_short: Use) -> Integers:
-            return keys_of(
-                [
-                    *(rule_tokens.token(of_whole, n) for n in names),
-                    *(rule_tokens.token(of_short, n) for n in short),
-                ]
-            )
-
-        each = self.table.tokens.each(keys(Use.ADDRESSEE, Use.SHORT_ADDRESSEE))
-        addressed = [
-            (name, self._admit(rows)) for name, rows in zip([*names, *short], each, strict=True) if len(rows)
-        ]
-        return NamingRules(
-            addressed=np.unique(np.concatenate([NO_ROWS, *(rows for _, rows in addressed)])),
-            naming=np.unique(self.table.tokens.together(keys(Use.NAME, Use.SHORT_NAME))),
-            addressee_words={word for name, rows in addressed if len(rows) for word in name},
-        )
+        uses = {Use.ADDRESSEE: names, Use.SHORT_ADDRESSEE: short, Use.NAME: names, Use.SHORT_NAME: short}
+        asked = [(use, name) for use, of_use in uses.items() for name in of_use]
+        each = self.table.tokens.each(keys_of(starmap(rule_tokens.token, asked)))
+        found = NamingRules([], [], set())
+        for (use, name), rows in zip(asked, each, strict=True):
+            if rows is NO_ROWS:
+                continue
+            if use in (Use.NAME, Use.SHORT_NAME):
+                found.naming.append(rows)
+            elif len(admitted := self._admit(rows)):
+                found.addressed.append(admitted)
+                found.addressee_words.update(name)
+        return found
 
     def holds_at(self, row: int, moment: datetime) -> bool:
         return bool(self.columns.valid_us[row] <= to_micros(moment) < self.columns.invalid_us[row])
@@ -141,28 +129,5 @@ class FactView:
             newest = row if self.admitted[row] else newest
         return newest
 
-    async def scan(self, vector: Vector) -> Scores:
-        """Return the vector's cosine with every row, and minus infinity for a row that is not admitted."""
-        table, size = self.table, len(self.table)
-        cosines = np.full(size, -np.inf, np.float32)
-        if self.count < _SPARSE_SHARE * size:
-            parts: list[Any] = np.array_split(np.flatnonzero(self.admitted), _part_count(self.count))
-        else:
-            bounds = np.linspace(0, size, _part_count(size) + 1).astype(np.intp).tolist()
-            parts = list(map(slice, bounds, bounds[1:]))
-
-        def score(rows: Rows | slice) -> None:
-            cosines[rows] = np.where(self.admitted[rows], table.cosines(vector, rows), -np.inf)
-
-        if len(parts) == 1:
-            score(parts[0])
-        else:
-            await asyncio.gather(*(asyncio.to_thread(score, rows) for rows in parts))
-        return cosines
-
     def _admit(self, rows: Rows) -> Rows:
         return rows if self.count == len(self.table) else rows[self.admitted.take(rows)]
-
-
-def _part_count(rows: int) -> int:
-    return 1 if rows < _ROWS_FOR_THREADS else _THREADS

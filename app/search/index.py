@@ -11,7 +11,7 @@ from app.domain.model.vectors import Vector
 from app.search.facts import FactView
 from app.search.filtering import admitted_entities, admitted_facts
 from app.search.postings import NO_ROWS, Rows, keys_of
-from app.search.table import Table
+from app.search.table import Needle, Table
 from app.search.tables import Tables
 from app.store.graph import lookup_tokens
 from app.store.graph.client import GroupGraph
@@ -106,6 +106,7 @@ def _rivals(view: FactView, probe: Probe, standing: int, replaced: int) -> list[
 def _nearest(table: Table, vector: Vector, rows: Rows, count: int) -> list[Neighbour]:
     if not (count and len(rows)):
         return []
+    needle = Needle.of(vector)
     if len(rows) > count:
-        rows = table.best_of(rows, table.cosines(vector, rows), count)
-    return sorted(map(Neighbour, table.seqs[rows].tolist(), table.cosines(vector, rows).tolist()))
+        rows = table.best_of(rows, table.cosines(needle, rows), count)
+    return sorted(map(Neighbour, table.seqs[rows].tolist(), table.cosines(needle, rows).tolist()))

@@ -74,7 +74,7 @@ class Postings:
         found = [NO_ROWS] * len(keys)
         for run in self._runs:
             starts, stops = run.spans(keys)
-            for index in np.flatnonzero(starts < stops).tolist():
+            for index in (starts < stops).nonzero()[0].tolist():
                 rows = run.rows[starts[index] : stops[index]]
                 found[index] = np.concatenate([found[index], rows]) if len(found[index]) else rows
         return found

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from app.domain.model.vectors import Vector
 from app.search.postings import Integers, Mask, Postings, Rows, keys_of
+from app.search.sketch import DIMENSIONS, Sketch
 from app.store.graph.rank_features import RankFeatures, quantised
 from app.store.records.index_rows import IndexRows
 
@@ -21,6 +22,25 @@ type Numbers = NDArray[np.float64]
 
 _LOOKED_UP = [RankFeatures._fields.index(name) for name in ("position", "uuid")]
 _SPARE_SHARE = 0.1
+# A smaller table is scanned whole in about the time that its sketch would take.
+_ROWS_FOR_SKETCH = 20_000
+_UNSKETCHED_SHARE = 0.125
+
+
+class Needle(NamedTuple):
+    """A needle is a vector to look for, quantised like those of a table."""
+
+    row: NDArray[np.int8]  # A matrix of one row.
+    scale: Scores
+
+    @classmethod
+    def of(cls, vector: Vector) -> Self:
+        row = quantised(vector)[np.newaxis]
+        return cls(row, _scales(row))
+
+    @property
+    def unit_vector(self) -> Vector:
+        return np.asarray(self.row[0] * self.scale, np.float32)
 
 
 class Batch(NamedTuple):
@@ -91,6 +111,7 @@ class Table:
     numbers: Numbers
     terms: Postings = field(default_factory=Postings)
     tokens: Postings = field(default_factory=Postings)
+    sketch: Sketch | None = None  # Of the rows that there were when it was made.
 
     @classmethod
     def empty(cls, dimension: int, feature_count: int) -> Self:
@@ -121,7 +142,8 @@ class Table:
     @property
     def byte_count(self) -> int:
         arrays = (self.alive, self._seqs, self._vectors, self._scales, self._features, self.numbers)
-        return sum(array.nbytes for array in arrays) + self.terms.byte_count + self.tokens.byte_count
+        parts = (self.terms, self.tokens, self.sketch)
+        return sum(array.nbytes for array in arrays) + sum(part.byte_count for part in parts if part)
 
     def updated(self, gone: Sequence[int], batches: Sequence[Batch]) -> "Table":
         """Return a table without the seqs in `gone`, and with the batches' records."""
@@ -158,19 +180,27 @@ class Table:
             self.tokens.renumbered(self.alive),
         )
 
-    def cosines(self, vector: Vector, rows: NDArray[np.integer[Any]] | slice) -> Scores:
+    def sketched(self) -> "Table":
+        """Return a table that has a sketch of nearly all its rows, if it is large enough to gain by one."""
+        size, covered = len(self), self.sketch.row_count if self.sketch else 0
+        is_due = size >= _ROWS_FOR_SKETCH and size - covered > _UNSKETCHED_SHARE * size
+        if not is_due or self._vectors.shape[1] not in DIMENSIONS:
+            return self
+        return replace(self, sketch=Sketch.of(self._vectors[:size], self._scales[:size]))
+
+    def cosines(self, needle: Needle, rows: NDArray[np.integer[Any]] | slice) -> Scores:
         """Return the cosines of some rows. The products are integers, so they are equal on every machine."""
-        vectors, query = self._vectors[rows], quantised(vector)[np.newaxis]
+        vectors = self._vectors[rows] if isinstance(rows, slice) else self._vectors.take(rows, axis=0)
         products = np.empty((1, len(vectors)), np.float32)
         if len(vectors):
-            numkong.cdist(query, vectors, metric="dot", out=products)
+            numkong.cdist(needle.row, vectors, metric="dot", out=products)
         cosines: Scores = products[0]
         cosines *= self._scales[rows]
-        cosines *= _scales(query)
+        cosines *= needle.scale
         return cosines
 
     def vectors(self, rows: Rows) -> NDArray[np.int8]:
-        return self._vectors[rows]
+        return self._vectors.take(rows, axis=0)
 
     def unit_vector(self, row: int) -> Vector:
         return np.asarray(self._vectors[row] * self._scales[row], np.float32)

@@ -66,7 +66,7 @@ class Tables:
                 if time.monotonic() - entry.used_at > self._idle_seconds:
                     self._evict(key, "idle")
                 elif await self._catch_up(key, entry) and entry.table.dead_count:
-                    self._replace(key, entry, await asyncio.to_thread(entry.table.compacted))
+                    self._replace(key, entry, await asyncio.to_thread(_compacted, entry.table))
 
     async def _level(self, key: _Key, graph: GroupGraph) -> _Entry:
         async with self._lock(key):
@@ -138,4 +138,8 @@ class Tables:
 
 def _updated(table: Table, gone: Sequence[int], rows: Sequence[index_rows.IndexRows]) -> Table:
     table = table.updated(gone, [Batch.decode(row) for row in rows])
-    return table.compacted() if table.dead_count > _MAX_DEAD_SHARE * len(table) else table
+    return _compacted(table) if table.dead_count > _MAX_DEAD_SHARE * len(table) else table.sketched()
+
+
+def _compacted(table: Table) -> Table:
+    return table.compacted().sketched()

@@ -6,6 +6,7 @@ from statistics import mean
 import pytest
 
 from app.retrieval import intent, thresholds
+from app.text.terms import text_terms
 from benchmarks import labelled_sets
 from tests.support.memory import ok, texts
 
@@ -198,4 +199,4 @@ def test_amounts_are_compared_with_thresholds_of_their_unit(rule, query, verdict
     ],
 )
 def test_a_plain_look_up_is_told_from_a_situation(query, is_look_up):
-    assert intent.is_look_up(query, 1) == is_look_up
+    assert intent.is_look_up(query, 1, text_terms(query)) == is_look_up

@@ -4,13 +4,11 @@ import base64
 import json
 
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.search import facts
 from app.search.postings import keys_of
-from app.search.table import Batch, Table
+from app.search.table import Batch, Needle, Table
 from app.store.graph.rank_features import packed, quantised
 from app.store.records.index_rows import IndexRows
 
@@ -41,7 +39,8 @@ def seen(table):
     numbers = {
         table.seqs[int(row)]: value for row, value in zip(rows, values, strict=True) if table.alive[int(row)]
     }
-    nearest = table.best(np.where(table.alive, table.cosines(vector_of(0), slice(len(table))), -np.inf), 3)
+    cosines = table.cosines(Needle.of(vector_of(0)), slice(len(table)))
+    nearest = table.best(np.where(table.alive, cosines, -np.inf), 3)
     return [seqs(rows) for rows in table.terms.each(keys_of(WORDS))], seqs(nearest), numbers
 
 
@@ -64,7 +63,7 @@ def test_updates_and_compaction_leave_no_trace(changes):
 def test_a_scan_finds_the_true_nearest_with_true_cosines():
     vectors = np.stack([vector_of(number) for number in range(3_000)])
     table = Table.empty(DIMENSION, 0).updated([], batches({n + 1: (n, {"ash"}) for n in range(len(vectors))}))
-    cosines, true = table.cosines(vectors[5], slice(len(table))), vectors @ vectors[5]
+    cosines, true = table.cosines(Needle.of(vectors[5]), slice(len(table))), vectors @ vectors[5]
     assert np.abs(cosines - true).max() < 0.01
     assert set(table.best(cosines, 10)) == set(np.argsort(-cosines)[:10])
     assert set(np.argsort(-true)[:10]) <= set(table.best(cosines, 20))
@@ -73,13 +72,3 @@ def test_a_scan_finds_the_true_nearest_with_true_cosines():
 def test_a_vector_packs_the_same_after_the_store_has_rounded_it():
     for vector in map(vector_of, range(200)):
         assert base64.b64decode(packed(vector.round(5))) == quantised(vector).tobytes()
-
-
-@pytest.mark.parametrize("every", [1, 2, 7])
-@pytest.mark.parametrize("rows_for_threads", [1, 10_000])
-async def test_a_scan_scores_exactly_the_admitted_rows(monkeypatch, every, rows_for_threads):
-    monkeypatch.setattr(facts, "_ROWS_FOR_THREADS", rows_for_threads)
-    table = Table.empty(DIMENSION, 0).updated([], batches({n + 1: (n, {"ash"}) for n in range(101)}))
-    admitted = np.arange(len(table)) % every == 0
-    expected = np.where(admitted, table.cosines(vector_of(0), slice(len(table))), -np.inf)
-    assert (await facts.FactView(None, table, admitted).scan(vector_of(0)) == expected).all()

@@ -9,7 +9,6 @@ from app.api.schemas.search import FactSearchInput, FactSearchResult
 from app.api.uses import service
 from app.domain.model.scope import Permission
 from app.retrieval.retriever import Retriever
-from app.store.graph.groups import Groups
 
 router = APIRouter(prefix="/v1", tags=["search"])
 
@@ -18,13 +17,12 @@ router = APIRouter(prefix="/v1", tags=["search"])
 async def search_facts(
     body: FactSearchInput,
     caller: Reader,
-    groups: Annotated[Groups, service(Groups)],
     retriever: Annotated[Retriever, service(Retriever)],
 ) -> FactSearchResult:
     """Finds facts by meaning, keywords and the graph. Relevant approved facts come first."""
     scopes = caller.scopes(Permission.READ, body.group_ids)
     wanted = body.to_filter()
-    query, matches = await retriever.find(await groups.open_all(scopes), body.query, body.max_facts, wanted)
+    query, matches = await retriever.open_and_find(scopes, body.query, body.max_facts, wanted)
     hits, omitted = await retriever.results(matches, query, body.max_facts, wanted)
     found = {"facts": [hit.fact for hit in hits], "rules_omitted": omitted}
     return FactSearchResult.of(found, at=body.as_of or body.known_at)
