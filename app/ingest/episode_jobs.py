@@ -60,9 +60,8 @@ class EpisodeJobs:
         batch = await asyncio.to_thread(lambda: [_vetted(item, context.vocabulary) for item in batch])
         # Embedding first keeps the time short in which another change can make the plan stale.
         texts = {fact.text: None for item in batch for fact in item.proposal.facts}
-        vectors = await self._lookahead.embed(graph, texts)
-        if stated and self._running_batches == 1:  # Other groups would keep the embedder busy anyway.
-            self._lookahead.start(graph, tasks)
+        looks_ahead = stated and self._running_batches == 1  # Other groups keep the embedder busy anyway.
+        vectors = await self._lookahead.embed(graph, texts, tasks if looks_ahead else ())
         planner = partial(absorb, batch=batch, rivals=self._rivals, vectors=vectors)
         await self._committer.change(graph.scope, planner, vectors=vectors)
 

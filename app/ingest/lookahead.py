@@ -29,16 +29,24 @@ class Lookahead:
         self._embedder = embedder
         self._by_group: dict[str, tuple[asyncio.Task[_Vectors], asyncio.TimerHandle]] = {}
 
-    async def embed(self, graph: GroupGraph, texts: Collection[str]) -> _Vectors:
-        """Return a vector for each text, and embed only those that were not foreseen."""
-        foreseen = await self._take(graph.group_id) if graph.group_id in self._by_group else {}
-        known = {text: foreseen[text] for text in texts if text in foreseen}
-        return known | await self._embedded([text for text in texts if text not in known])
+    async def embed(self, graph: GroupGraph, texts: Collection[str], running: Sequence[Task] = ()) -> _Vectors:
+        """Return a vector for each text, and embed only those that were not foreseen.
 
-    def start(self, graph: GroupGraph, running: Sequence[Task]) -> None:
-        """Begin on the batch that follows the running one."""
-        self._drop(graph.group_id)
-        ahead = asyncio.create_task(self._embed_next(graph, {task.job.uuid for task in running}))
+        If the `running` batch is given, the embedder goes straight on with the one that follows it.
+        """
+        ahead = self._take(graph.group_id) if graph.group_id in self._by_group else None
+        turn = asyncio.Event()
+        if running:
+            self._start(graph, running, turn)
+        try:
+            foreseen = await ahead if ahead else {}
+            known = {text: foreseen[text] for text in texts if text in foreseen}
+            return known | await self._embedded([text for text in texts if text not in known])
+        finally:
+            turn.set()
+
+    def _start(self, graph: GroupGraph, running: Sequence[Task], turn: asyncio.Event) -> None:
+        ahead = asyncio.create_task(self._embed_next(graph, {task.job.uuid for task in running}, turn))
         expiry = ahead.get_loop().call_later(_KEEP_SECONDS, self._drop, graph.group_id)
         self._by_group[graph.group_id] = ahead, expiry
 
@@ -51,7 +59,7 @@ class Lookahead:
         if group_id in self._by_group:
             self._take(group_id).cancel()
 
-    async def _embed_next(self, graph: GroupGraph, running: Collection[str]) -> _Vectors:
+    async def _embed_next(self, graph: GroupGraph, running: Collection[str], turn: asyncio.Event) -> _Vectors:
         try:
             due = await jobs.next_due(graph, len(running) + BATCH_WEIGHT)
             waiting = [item for item in due if item.job.uuid not in running]
@@ -59,6 +67,7 @@ class Lookahead:
             count = max(1, sum(weight <= BATCH_WEIGHT for weight in weights))
             orders = await jobs.orders(graph, (item.job.uuid for item in waiting[:count] if item.verbatim))
             texts = {fact.content: None for order in orders for fact in order.external_facts}
+            await turn.wait()
             return await self._embedded(list(texts))
         except (ServiceError, CommandRefused):  # The batch itself will meet the fault, and report it.
             return {}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import regex
 
@@ -13,15 +14,19 @@ _CLITIC = r"(?i:s|m|re|ve|ll|d|t)\b"
 _JOINER = rf"[-./&@]|(?<=\d)[,:–](?=\d)|['’](?!{_CLITIC})"
 _ABBREVIATIONS = "|".join([*sorted(title.title() for title in TITLES), "Inc|Ltd|Corp|Co|Jr|Bros"])
 # A match's `lastgroup` is its kind. Ids, addresses, amounts and "C++" are each one word.
+# The first branch and the test for a space change no match. They spare most places the slow branches.
 TOKEN = regex.compile(
     rf"""
-    (?P<url>https?://[^\s\p{{C}}<>"]*[\w/])
+    (?P<word>[A-Za-z]++(?=\ ))
+    | (?![ ])(?:
+      (?P<url>https?://[^\s\p{{C}}<>"]*[\w/])
     | (?P<abbreviation>(?:\p{{Lu}}\.){{2,}}(?:\p{{Lu}}\b)?|\p{{Lu}}\.(?=\ ?\p{{L}})
         |(?:{_ABBREVIATIONS})\.(?=[ ,]))
     | (?P<contraction>[A-Za-z]{{2,6}}(?=[nN]['’][tT]\b)|[nN]['’][tT]\b|(?<=[\w.+])['’‘]{_CLITIC})
     | (?P<word>[$€£¥\#@]?{_RUN}(?:(?:{_JOINER}){_RUN})*(?:\+\+|[\#%](?!\w))?)
     | (?P<unspaced>[{UNSPACED}]+)
     | (?P<mark>[^\s\p{{C}}])
+    )
     """,
     regex.VERBOSE | regex.V1,
 )
@@ -50,6 +55,8 @@ EDGE_TOKEN = Token("", "", 0, 0, "EDGE")
 
 def tokens_of(text: str) -> list[Token]:
     """Return the words and marks of a text."""
+    if text.isascii():
+        return [Token(word := match[0], word.lower(), *match.span()) for match in TOKEN.finditer(text)]
     tokens = []
     for match in TOKEN.finditer(text):
         parts = _ONE_SCRIPT.finditer(text, *match.span()) if match.lastgroup == "unspaced" else (match,)
@@ -71,6 +78,11 @@ def piece_spans(text: str) -> Iterator[tuple[int, int]]:
             yield match.span()
         else:
             yield from (piece.span() for piece in _PIECE.finditer(text, *match.span()))
+
+
+def with_next(tokens: list[Token]) -> Iterator[tuple[Token, Token]]:
+    """Pair each token with the one after it, and the last with `EDGE_TOKEN`."""
+    return pairwise([*tokens, EDGE_TOKEN])
 
 
 def token_at(tokens: list[Token], index: int) -> Token:

@@ -2,7 +2,7 @@
 
 from app.text.lexicon import AUXILIARIES, BE, DO, verb_base
 from app.text.listings import words
-from app.text.tokens import EDGE_TOKEN, Token, token_at
+from app.text.tokens import EDGE_TOKEN, Token, token_at, with_next
 
 _SUBJECTS = words("i we you they he she it who which")
 _MODIFIERS = words("DT PRP$ POS JJ JJS")
@@ -15,14 +15,12 @@ _TAKE_INFINITIVE = words("plan want hope need decide intend try expect agree ref
 def retag_in_context(tokens: list[Token]) -> None:
     previous = EDGE_TOKEN
     has_verb = False
-    for index, token in enumerate(tokens):
-        following = token_at(tokens, index + 1)
+    for index, (token, following) in enumerate(with_next(tokens)):
         token.tag = _small_word_tag(token, previous, following) or _open_word_tag(
             token, previous, following, has_verb
         )
-        if not has_verb and _is_verb_of_joined_names(tokens, index):
-            token.tag = "VBP"
-        if has_verb and _is_second_verb(tokens, index):
+        is_verb = _is_second_verb if has_verb else _is_verb_of_joined_names
+        if token.tag in ("NN", "JJ") and is_verb(tokens, index):
             token.tag = "VBP"
         if token.tag == "TO" and following.tag == "NN" and _is_infinitive(following, previous):
             following.tag = "VB"
@@ -37,7 +35,6 @@ def _is_verb_of_joined_names(tokens: list[Token], index: int) -> bool:
     before = [earlier.tag for earlier in tokens[max(0, index - 3) : index]]
     return (
         (before[-2:] == ["CC", "NNP"] or before == ["CC", "NNP", "NNP"])
-        and token.tag in ("NN", "JJ")
         and token_at(tokens, index + 1).tag in _OBJECT_OPENERS
         and verb_base(token.lower) == token.lower
     )
@@ -47,8 +44,7 @@ def _is_second_verb(tokens: list[Token], index: int) -> bool:
     """Return True at "work" in "I live in Oslo and work at Acme". A name is seldom listed with a noun."""
     token, following = tokens[index], token_at(tokens, index + 1)
     return (
-        token.tag in ("NN", "JJ")
-        and token_at(tokens, index - 1).lower in ("and", "but")
+        token_at(tokens, index - 1).lower in ("and", "but")
         and token_at(tokens, index - 2).tag == "NNP"
         and following.tag in _OBJECT_OPENERS
         and following.lower != "of"

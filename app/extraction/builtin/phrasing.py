@@ -179,7 +179,7 @@ class Sentence:
                     self._add(Kind.NAME, index, title)
                 return self._add(Kind.NOUN, title, title + 1)
         self._add(Kind.NAME, index, end)
-        return end + 1 if is_version(token_at(self.tokens, end)) else end
+        return end + 1 if is_version(token_at(self.tokens, end).text) else end
 
     def _is_title(self, title: int, first: int, end: int) -> bool:
         """Return True in "Acme CEO Dana" and "the CEO", false in "Secrets Manager"."""

@@ -1,5 +1,7 @@
 """This module gives each word its part of speech, first by its spelling and the lexicon."""
 
+from functools import lru_cache
+
 import regex
 
 from app.extraction.builtin.context_tags import retag_in_context
@@ -19,7 +21,7 @@ from app.text.dates import MONTHS, WEEKDAYS
 from app.text.given_names import GIVEN_NAMES
 from app.text.lexicon import AUXILIARIES, FIXED_TAGS, FOREIGN_WORDS, guessed_tag, listed_tag, verb_base
 from app.text.listings import words
-from app.text.tokens import Token, token_at, tokens_of
+from app.text.tokens import Token, token_at, tokens_of, with_next
 
 _NUMBER = regex.compile(r"[$€£¥]?\d[\d,.:–/-]*(?:%|\p{Ll}{1,3}|[KMB])?")
 _MEASURE = regex.compile(r"[\d.,]+(?:-\p{L}+)+")  # "2-year"
@@ -39,15 +41,13 @@ def tagged_tokens(sentence: str, in_chat: bool) -> tuple[list[Token], bool]:
     tokens = tokens_of(sentence)
     shouted = sentence.isupper() and len(tokens) > 3
     opening = True
-    for index, token in enumerate(tokens):
-        following = token_at(tokens, index + 1)
+    for index, (token, following) in enumerate(with_next(tokens)):
         token.tag = _lower_case_tag(token) if shouted else _word_tag(token, following, opening, in_chat)
         if opening and _CLOCK.fullmatch(token.text):
             token.tag = "SYM"  # The time stamp of a log line.
         elif token.lower in MONTHS and token_at(tokens, index - 1).lower in _BEFORE_MONTHS:
             token.tag = "RB"  # "In May Tom joined."
-        is_lead_in = token.tag in ("UH", "SYM") or token.lower in TIME_ZONES or not token.text[0].isalnum()
-        opening = token.text in ":[!?—–-" or (opening and is_lead_in)
+        opening = token.text in ":[!?—–-" or (opening and _is_lead_in(token))
     if not _is_english(tokens):
         retag_foreign(tokens)
         return tokens, False
@@ -55,14 +55,20 @@ def tagged_tokens(sentence: str, in_chat: bool) -> tuple[list[Token], bool]:
     retag_in_context(tokens)
     restore_capitals(tokens)
     for index, token in enumerate(tokens):
-        if not in_chat and is_bare_compound(tokens, index):
+        if not (in_chat or token.text.isalpha()) and is_bare_compound(tokens, index):
             token.tag = "NNP"
     return tokens, True
+
+
+def _is_lead_in(token: Token) -> bool:
+    return token.tag in ("UH", "SYM") or token.lower in TIME_ZONES or not token.text[0].isalnum()
 
 
 def _retag_common_acronyms(tokens: list[Token]) -> None:
     """Make a noun of "the TTL" and "vitamin D", but leave "the Checkout API" a name."""
     for index, token in enumerate(tokens):
+        if len(token.text) > 1 and token.lower not in COMMON_ACRONYMS:
+            continue
         before = token_at(tokens, index - 1)
         is_grade = (
             len(token.text) == 1 and token.tag == "NNP" and before.lower in ("vitamin", "grade", "type")
@@ -94,7 +100,7 @@ def _word_tag(token: Token, following: Token, opening: bool, in_chat: bool) -> s
         return "CD" if token.lower in CURRENCIES and following.text[:1].isdigit() else "NN"
     if token.lower in ("sir", "madam") and not following.text.istitle():
         return "UH"
-    if _PERIOD.fullmatch(text):
+    if text[-1].isdigit() and _PERIOD.fullmatch(text):
         return "JJ"
     fixed = FIXED_TAGS.get(token.lower)
     if text[1:] != token.lower[1:]:
@@ -155,27 +161,28 @@ def _is_unlisted_noun(token: Token) -> bool:
 
 
 def _lower_case_tag(token: Token) -> str:
-    word = token.lower
-    if fixed := FIXED_TAGS.get(word):
-        return fixed
+    return FIXED_TAGS.get(token.lower) or _unfixed_tag(token.text, token.lower)
+
+
+@lru_cache(maxsize=20_000)
+def _unfixed_tag(text: str, word: str) -> str:
     if not word[0].isalpha():
-        if _NUMBER.fullmatch(token.text):
+        if _NUMBER.fullmatch(text):
             return "JJ" if word.endswith(("st", "nd", "rd", "th")) else "CD"
         if _MEASURE.fullmatch(word):
             return "JJ"
         if word == "'s":
             return "POS"
         return "NNP" if len(word) > 1 else word if word in ',;:()"' else "SYM"
-    return _open_class_tag(token)
+    return _open_class_tag(text, word)
 
 
-def _open_class_tag(token: Token) -> str:
-    word = token.lower
+def _open_class_tag(text: str, word: str) -> str:
     if word in FOREIGN_WORDS or (len(word) == 1 and word.isascii()):
         return "SYM"
     if word in TECHNOLOGIES or is_service_name(word):
         return "NNP"
-    if is_version(token):
+    if is_version(text):
         return "CD"
     if listed := listed_tag(word):
         return "NN" if listed in ("NNP", "NNPS", "FW", "SYM", "LS") else listed

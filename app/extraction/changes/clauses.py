@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise, takewhile
+from typing import Any
 
 from app.extraction.changes import cues
 from app.extraction.changes.claims import Claim
@@ -30,7 +31,7 @@ def claims_of(sentence: Sequence[Word], voice: Voice, author: Phrase | None) -> 
         # "That's great" and "here is a photo" have a subject, though it names nothing.
         is_unsaid = not claim.subject and bool(clause) and clause[0].lower not in _POINTERS
         inherited = _left_unsaid(claim, claims, author) if is_unsaid else _antecedent(claim, claims)
-        claims.append(replace(claim, inherited=inherited))
+        claims.append(replace(claim, inherited=inherited) if inherited else claim)
     return claims
 
 
@@ -159,15 +160,15 @@ def _claim(clause: Sequence[Word], voice: Voice) -> Claim:
     end = _verb_end(clause, start)
     opening = _end_of_opening(clause[:start])
     rest = [word for word in clause[end:] if word.text not in ".!"]
-    claim = Claim(
+    return Claim(
         fronted=tuple(phrases_of(clause[:opening], voice)),
         subject=tuple(phrases_of(clause[opening:start], voice)),
         objects=tuple(phrases_of(rest, voice)),
         forms=forms,
         particle=_particle(rest),
         planned=_is_plan(clause, clause[start:end]),
+        **_verb_fields(clause[start:end], forms),
     )
-    return _with_verb(claim, clause[start:end])
 
 
 def _particle(rest: Sequence[Word]) -> str:
@@ -217,37 +218,35 @@ def _verb_end(clause: Sequence[Word], start: int) -> int:
     return end
 
 
-def _with_verb(claim: Claim, group: Sequence[Word]) -> Claim:
+def _verb_fields(group: Sequence[Word], forms: frozenset[str]) -> dict[str, Any]:
+    """Return the fields of a claim that its group of verbs decides."""
     verbs = [word for word in group if word.tag not in ("NOT", "RB", "TO")] or list(group)
     main, helpers = verbs[-1], {word.lower for word in verbs[:-1]}
     is_participle = main.lower not in AUXILIARIES and (_is_past(main) or main.tag in ("VB", "VBP"))
     passive = is_participle and not helpers.isdisjoint(BE | {"got", "gets"})
     perfect = not helpers.isdisjoint(("has", "have", "'ve"))
     has_got = perfect and main.lower == "got"
-    lasts = perfect and (main.lower == "been" or main.lower.endswith("ing") or "since" in claim.forms)
+    lasts = perfect and (main.lower == "been" or main.lower.endswith("ing") or "since" in forms)
     stopped = any(word.stem in cues.STOPS or word.lower == "used" for word in verbs[:-1])
-    denied = any(word.tag == "NOT" for word in group) or "never" in claim.forms
+    denied = any(word.tag == "NOT" for word in group) or "never" in forms
     is_past = (
         not helpers.isdisjoint(("was", "were", "did", "had", "got"))
         or perfect
         or (_is_past(main) and not passive)
     ) and not (has_got or lasts)
-    ceased = (
-        (stopped and not denied) or "no_longer" in claim.forms or (denied and bool(claim.forms & cues.CEASED))
-    )
+    ceased = (stopped and not denied) or "no_longer" in forms or (denied and bool(forms & cues.CEASED))
     is_be = main.lower in BE or main.text in (":", "=")
-    return replace(
-        claim,
-        verb="be" if is_be else "have" if has_got or verb_base(main.lower) == "have" else main.stem,
-        negated=ceased or (denied and not stopped),
-        ceased=ceased,
-        past=is_past and not ceased,
-        perfect=perfect,
-        passive=passive,
-        progressive=main.lower.endswith("ing") and not helpers.isdisjoint(BE),
-        modal=next((word.lower for word in verbs if word.lower in ("may", "must", "should")), ""),
-        future=not helpers.isdisjoint(("will", "'ll", "wo")) and claim.forms.isdisjoint(cues.HENCEFORTH),
-    )
+    return {
+        "verb": "be" if is_be else "have" if has_got or verb_base(main.lower) == "have" else main.stem,
+        "negated": ceased or (denied and not stopped),
+        "ceased": ceased,
+        "past": is_past and not ceased,
+        "perfect": perfect,
+        "passive": passive,
+        "progressive": main.lower.endswith("ing") and not helpers.isdisjoint(BE),
+        "modal": next((word.lower for word in verbs if word.lower in ("may", "must", "should")), ""),
+        "future": not helpers.isdisjoint(("will", "'ll", "wo")) and forms.isdisjoint(cues.HENCEFORTH),
+    }
 
 
 def _is_plan(clause: Sequence[Word], group: Sequence[Word]) -> bool:
@@ -260,7 +259,8 @@ def _is_plan(clause: Sequence[Word], group: Sequence[Word]) -> bool:
         return True
     if clause and clause[0].lower in ("no", "neither") and clause[1:] and clause[1].tag != ",":
         return True
-    rest = [word for word in clause if not any(word is member for member in group)]
+    in_group = set(map(id, group))
+    rest = [word for word in clause if id(word) not in in_group]
     if "please" in forms and not {"change", "move", "update"}.isdisjoint(forms):
         return True
     is_passive = len(group) > 1 and _is_past(group[-1]) and any(word.lower in BE for word in group)

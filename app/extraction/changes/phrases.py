@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import pairwise
 
 from app.extraction.changes import cues
@@ -47,6 +48,7 @@ _UNITS = {
     ),
 }
 _FREQUENCIES = words("hourly daily nightly weekly fortnightly monthly quarterly annually yearly once twice")
+_NO_KEYS: frozenset[str] = frozenset()
 FIRST_PERSON = words("i me my mine myself")
 FIRST_PERSON_PLURAL = words("we us our ours ourselves")
 PRONOUNS = words("he him his she her it its they them their")
@@ -137,21 +139,23 @@ class Voice:
 
 def phrases_of(run: Sequence[Word], voice: Voice) -> list[Phrase]:
     """Cut a run of words that holds no main verb into phrases."""
+    if not run:
+        return []
     phrases: list[Phrase] = []
     lead = determiner = ""
     described_as_new = {id(after) for word, after in pairwise(run) if word.is_new}
     for part in _parts(run):
         first = part[0]
-        if _is_content(first) or first.tag in ("PRP", "PRP$"):
+        if _is_content(first.lower, first.tag) or first.tag in ("PRP", "PRP$"):
             if determiner in ("a", "an") and phrases and not lead and _is_counted(phrases[-1]):
                 lead, determiner = "per", ""
-            keys = frozenset(key for word in part for key in _voiced_keys(word, voice))
+            keys = _NO_KEYS.union(*[_voiced_keys(word, voice) for word in part])
             kind = _kind(part)
             if determiner in ("a", "an") and _UNITS.get(first.lower) is Kind.DURATION and len(part) == 1:
                 kind, keys, determiner = Kind.DURATION, keys | {"1"}, ""  # "An hour."
             if determiner == "every" and (kind is Kind.DURATION or _UNITS.get(first.lower) is Kind.DURATION):
                 kind = Kind.FREQUENCY
-            is_new = any(id(word) in described_as_new for word in part)
+            is_new = not described_as_new.isdisjoint(map(id, part))
             phrases.append(Phrase(tuple(part), keys, kind, lead, determiner, is_new))
             lead = determiner = ""
         elif first.tag == "DT":
@@ -165,22 +169,21 @@ def _is_counted(phrase: Phrase) -> bool:
     return phrase.kind.is_amount or phrase.lead == "of"
 
 
-def _is_content(word: Word) -> bool:
-    if word.lower.rstrip(".") in _FILLERS or word.lower in cues.NOW or word.lower in cues.CEASED:
+@lru_cache(maxsize=20_000)
+def _is_content(lower: str, tag: str) -> bool:
+    if lower.rstrip(".") in _FILLERS or lower in cues.NOW or lower in cues.CEASED:
         return False
-    if word.tag == "RB":
-        return word.lower in _FREQUENCIES or not (
-            word.lower.endswith("ly") or word.lower in ("back", "by_the_way")
-        )
-    is_open_class = word.tag[:2] in ("NN", "JJ", "VB", "CD", "FW") or word.tag in ("DATE", "NEAR")
-    return is_open_class and not word.is_new
+    if tag == "RB":
+        return lower in _FREQUENCIES or not (lower.endswith("ly") or lower in ("back", "by_the_way"))
+    is_open_class = tag[:2] in ("NN", "JJ", "VB", "CD", "FW") or tag in ("DATE", "NEAR")
+    return is_open_class and not Word(lower, lower, lower, tag).is_new
 
 
 def _parts(run: Sequence[Word]) -> Iterator[list[Word]]:
     """Yield each run of content words, and each other word alone. An amount or a date begins a new run."""
     part: list[Word] = []
     for index, word in enumerate(run):
-        joins = _is_content(word) or word.tag == "POS" or (word.text == "&" and bool(part))
+        joins = _is_content(word.lower, word.tag) or word.tag == "POS" or (word.text == "&" and bool(part))
         if word.is_new:
             continue
         if part and (not joins or _begins_value(run, index) or _ends_value(part, word)):
@@ -211,22 +214,23 @@ def _ends_value(part: Sequence[Word], word: Word) -> bool:
 
 
 def _kind(part: Sequence[Word]) -> Kind:
-    if any(word.tag in ("DATE", "NEAR") for word in part):
+    tags = [word.tag for word in part]
+    if "DATE" in tags or "NEAR" in tags:
         return Kind.DATE
     first = part[0]
     if first.tag == "CD" or (len(part) > 1 and part[1].tag == "CD" and _UNITS.get(first.lower) is Kind.MONEY):
         return _amount_kind(part)
     if first.lower in _FREQUENCIES and len(part) == 1:
         return Kind.FREQUENCY
-    if any(
-        word.tag == "CD" or not word.lower.replace("-", "").strip("'.&s").isalpha() for word in _named(part)
-    ):
+    if "CD" in tags:
         return Kind.CODE
-    return Kind.NAME if any(word.is_name for word in part) else Kind.WORD
+    if "NNP" not in tags:
+        return Kind.WORD
+    return Kind.CODE if any(map(_is_code, part)) else Kind.NAME
 
 
-def _named(part: Sequence[Word]) -> list[Word]:
-    return [word for word in part if word.tag == "CD" or (word.is_name and len(word.lower) > 1)]
+def _is_code(word: Word) -> bool:
+    return word.is_name and len(word.lower) > 1 and not word.lower.replace("-", "").strip("'.&s").isalpha()
 
 
 def _amount_kind(part: Sequence[Word]) -> Kind:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import takewhile
 
 from app.extraction.changes import cues
@@ -67,6 +67,7 @@ class Slot:
         return key in self.claim.keys or key in _EMPTY_NOUNS or self.names_attribute(key)
 
 
+@lru_cache(maxsize=20_000)
 def is_derived(key: str, base: str) -> bool:
     """Tell whether a stem is the base or is made from it: "maintainer", "repaint", "captaincy"."""
     root = "".join(a for a, _ in takewhile(lambda pair: pair[0] == pair[1], zip(key, base, strict=False)))

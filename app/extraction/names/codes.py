@@ -47,9 +47,9 @@ def is_bare_compound(tokens: list[Token], index: int) -> bool:
     return are_nouns and parts[0] not in _ORDINARY_PREFIXES and not (is_described or is_modifier)
 
 
-def is_version(token: Token) -> bool:
-    """Return whether a token is a version or a percentile, such as v2.18 or p99."""
-    return _VERSION.fullmatch(token.text) is not None
+def is_version(word: str) -> bool:
+    """Return whether a word is a version or a percentile, such as v2.18 or p99."""
+    return _VERSION.fullmatch(word) is not None
 
 
 def numbered_end(tokens: list[Token], index: int) -> int | None:

@@ -21,6 +21,7 @@ _NEWER_KEYS = re.compile(
 # detect-secrets finds labelled values only as source code quotes them, and people write them in sentences.
 _LABELLED = re.compile(
     r"""
+    (?=[abceklmpst])  # Most places fail here, which is quick.
     (?:(?<![a-z])|(?-i:(?<=[a-z])(?=[A-Z])))
     (?: (?P<password>pass(?:word|wd|phrase|code|wort)|pwd?|kennwort|contraseña|mot\ de\ passe|pin(?:\ code)?)
       | (?:api|access|secret|private|licen[cs]e|signing|encryption)[ _-]?key|secret|token|bearer )
