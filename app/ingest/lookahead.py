@@ -29,7 +29,9 @@ class Lookahead:
         self._embedder = embedder
         self._by_group: dict[str, tuple[asyncio.Task[_Vectors], asyncio.TimerHandle]] = {}
 
-    async def embed(self, graph: GroupGraph, texts: Collection[str], running: Sequence[Task] = ()) -> _Vectors:
+    async def embed(
+        self, graph: GroupGraph, texts: Collection[str], running: Sequence[Task] = ()
+    ) -> _Vectors:
         """Return a vector for each text, and embed only those that were not foreseen.
 
         If the `running` batch is given, the embedder goes straight on with the one that follows it.

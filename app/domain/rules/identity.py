@@ -24,6 +24,8 @@ def resolve_entity(draft: Draft, proposed: ProposedEntity) -> EntityRef:
             seq=draft.take_entity_seq(),
         )
     )
+    if proposed.name == known.name and not (proposed.labels or proposed.short_forms or proposed.summary):
+        return known.ref
     # A label read from text is a guess, and does not add to those that the entity has already.
     is_labelled = len(known.labels) > len(known.ontology_labels)
     labels = () if proposed.may_vary and is_labelled else proposed.labels

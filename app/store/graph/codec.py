@@ -8,6 +8,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import lru_cache
 
 from pydantic import TypeAdapter
 
@@ -93,8 +94,15 @@ def fact_properties(fact: TrackedFact) -> Properties:
 
 def _fact_terms(fact: TrackedFact) -> dict[str, None]:
     names = (fact.subject.name, fact.object.name)
-    words = [*text_terms(fact.text), *(word for name in names for word in name_terms(name))]
-    return dict.fromkeys([*map(lookup_tokens.term, words), *map(lookup_tokens.name_term, names)])
+    own = map(lookup_tokens.term, text_terms(fact.text))
+    return dict.fromkeys(
+        [*own, *_name_terms(names[0]), *_name_terms(names[1]), *map(lookup_tokens.name_term, names)]
+    )
+
+
+@lru_cache(maxsize=4_096)
+def _name_terms(name: str) -> tuple[str, ...]:
+    return tuple(map(lookup_tokens.term, name_terms(name)))
 
 
 def _fact_tokens(fact: TrackedFact) -> list[str]:
@@ -128,7 +136,7 @@ def _fact_tokens(fact: TrackedFact) -> list[str]:
 def entity_properties(entity: Entity) -> Properties:
     names = (entity.name, *entity.aliases)
     terms = [
-        *(lookup_tokens.term(word) for name in names for word in name_terms(name)),
+        *(term for name in names for term in _name_terms(name)),
         *map(lookup_tokens.name_term, names),
     ]
     tokens = [

@@ -42,6 +42,7 @@ def _hashed(*parts: str, size: int = 10) -> str:
     return "x" + blake2b("\0".join(parts).encode(), digest_size=size).hexdigest()
 
 
+@lru_cache(maxsize=4_096)
 def _short(*parts: str) -> str:
     """Return a token of 65 bits in the fewest characters, for what only facts are looked up by."""
     return (
@@ -61,6 +62,7 @@ def term(word: str) -> str:
     return word if _PLAIN_TERM.fullmatch(word) and word not in STOP_WORDS else _hashed("term", word, size=6)
 
 
+@lru_cache(maxsize=4_096)
 def name_term(name: str) -> str:
     """Return the token that stands for a whole name among a fact's terms."""
     return _hashed("name", name_key(name), size=6)

@@ -1,6 +1,7 @@
 """This module derives what the search index keeps of a record: a packed vector and a row of integers."""
 
 from base64 import b64encode
+from collections.abc import Sequence
 from enum import IntFlag, auto
 from typing import NamedTuple
 from zlib import crc32
@@ -100,30 +101,35 @@ def name_token(identifier: int) -> str:
 
 
 def quantised(vector: Vector) -> NDArray[np.int8]:
-    """Scale a vector into bytes on its own, so that the result depends on no other vector."""
+    """Scale a vector, or each row of a matrix, into bytes on its own, so that it depends on no other."""
     # FalkorDB holds the rounded values, and an export of those must give the same bytes again.
     rounded = vector.astype(np.float64).round(VECTOR_DECIMALS)
-    return np.rint(rounded * (127 / (np.abs(rounded).max() or 1.0))).astype(np.int8)
+    peak = np.abs(rounded).max(axis=-1, keepdims=True)
+    return np.asarray(np.rint(rounded * (127 / (peak + (peak == 0)))), np.int8)
 
 
 def packed(vector: Vector) -> str:
     """Return the vector as a short string, which Cypher reads ten times as fast as a list of floats."""
-    return b64encode(quantised(vector).tobytes()).decode()
+    return packed_all([vector])[0]
+
+
+def packed_all(vectors: Sequence[Vector]) -> list[str]:
+    return [b64encode(row.tobytes()).decode() for row in quantised(np.array(vectors))] if vectors else []
 
 
 def _flags(fact: TrackedFact) -> int:
-    flags = {
-        Flag.APPROVED: fact.approved,
-        Flag.ONCE_APPROVED: fact.was_ever_approved,
-        Flag.ASKS: fact.text.rstrip().endswith(("?", "？", "؟")),
-        Flag.BY_ASSISTANT: all(item.role is Role.ASSISTANT for item in fact.evidence),
-        Flag.IN_SUPERSEDED_DOCUMENT: fact.in_superseded_document,
-        Flag.PINNED: fact.pinned,
-        Flag.HAS_ADDRESSEE: any(name.is_addressee for name in rule_tokens.names_of(fact)),
-        Flag.BOUND: bool(fact.applies_to),
-        Flag.REPLACED: bool(fact.endings or fact.outdated_by),
-    }
-    return sum(flag.value for flag, applies in flags.items() if applies)
+    flags = (
+        (Flag.APPROVED, fact.approved),
+        (Flag.ONCE_APPROVED, fact.was_ever_approved),
+        (Flag.ASKS, fact.text.rstrip().endswith(("?", "？", "؟"))),
+        (Flag.BY_ASSISTANT, all(item.role is Role.ASSISTANT for item in fact.evidence)),
+        (Flag.IN_SUPERSEDED_DOCUMENT, fact.in_superseded_document),
+        (Flag.PINNED, fact.pinned),
+        (Flag.HAS_ADDRESSEE, any(name.is_addressee for name in rule_tokens.names_of(fact))),
+        (Flag.BOUND, bool(fact.applies_to)),
+        (Flag.REPLACED, bool(fact.endings or fact.outdated_by)),
+    )
+    return sum(flag for flag, applies in flags if applies)
 
 
 def _thread(position: int | None, session_id: str | None) -> int:

@@ -11,7 +11,7 @@ from app.store.graph import schema
 from app.store.graph.codec import Properties, entity_properties, fact_properties
 from app.store.graph.creation import SHARED_BY_EDGES, creation_step
 from app.store.graph.lookup import ENTITIES, FACTS, Kind
-from app.store.graph.rank_features import VECTOR_PROPERTY, packed
+from app.store.graph.rank_features import VECTOR_PROPERTY, packed, packed_all
 from app.store.graph.statement import Step
 
 type Vectors = Mapping[str, Vector]  # Of the new and the reworded records, by uuid.
@@ -30,7 +30,7 @@ def entity_steps(edits: Sequence[Edit[Entity]], vectors: Vectors, node_labels: S
             continue
         properties = entity_properties(edit.after)
         if edit.before is None:
-            created.append(properties | _vector_properties("name_embedding", vectors[edit.after.uuid]))
+            created.append(properties)
         else:
             updated.append(properties)
         gained, lost = edit.gained_and_lost(lambda entity: entity.labels)
@@ -39,7 +39,9 @@ def entity_steps(edits: Sequence[Edit[Entity]], vectors: Vectors, node_labels: S
             change = f"{'SET' if label in gained else 'REMOVE'} n:`{label}`"
             relabelled[change].append({"uuid": edit.after.uuid})
     return [
-        creation_step("CREATE (:Entity {map})", created, costs=_NODE_COST),
+        creation_step(
+            "CREATE (:Entity {map})", _with_vectors(created, "name_embedding", vectors), costs=_NODE_COST
+        ),
         Step(f"{_ENTITY} SET n += row", updated),
         _reembedding_step(ENTITIES, "name_embedding", edits, vectors),
         *(Step(f"{_ENTITY} {change}", rows) for change, rows in sorted(relabelled.items())),
@@ -62,7 +64,7 @@ def fact_steps(edits: Sequence[Edit[TrackedFact]], vectors: Vectors) -> list[Ste
         properties = fact_properties(edit.after)
         row = {"properties": properties}
         if edit.before is None:
-            created.append(properties | _vector_properties("fact_embedding", vectors[edit.after.uuid]))
+            created.append(properties)
         elif (edit.before.subject, edit.before.object) == (edit.after.subject, edit.after.object):
             updated.append(row)
         else:
@@ -82,7 +84,7 @@ def fact_steps(edits: Sequence[Edit[TrackedFact]], vectors: Vectors) -> list[Ste
         creation_step(
             f"WITH row, {{source_node_uuid}} AS source, {{target_node_uuid}} AS target {_ends('row')}"
             " CREATE (a)-[:RELATES_TO {map}]->(b)",
-            created,
+            _with_vectors(created, "fact_embedding", vectors),
             costs=_FACT_COST,
             interned=SHARED_BY_EDGES,
         ),
@@ -101,8 +103,12 @@ def _reembedding_step(
     )
 
 
-def _vector_properties(name: str, vector: Vector) -> Properties:
-    return {VECTOR_PROPERTY: packed(vector), name: vector}
+def _with_vectors(elements: Sequence[Properties], name: str, vectors: Vectors) -> list[Properties]:
+    own = [vectors[str(element["uuid"])] for element in elements]
+    return [
+        element | {VECTOR_PROPERTY: short, name: vector}
+        for element, short, vector in zip(elements, packed_all(own), own, strict=True)
+    ]
 
 
 def _ends(carried: str) -> str:
