@@ -82,6 +82,10 @@ class QuietGroup:
         for loop in loops:
             loop.result()
 
+    def idle(self) -> Waits:
+        with self.watching(_IDLE_SECONDS) as waits:
+            return waits
+
     def _search(self) -> None:
         search(self._reader, next(self._queries))
 
@@ -144,14 +148,16 @@ def run(service: Service, names: list[str]) -> list[str]:
     quiet = QuietGroup(service)
     with quiet.watching(_SHORTEST_WATCH_SECONDS):
         pass  # Loads the group's search index.
-    with quiet.watching(_IDLE_SECONDS) as idle:
-        pass
-    caps, rows = _cap_memory(service), []
+    idle_before = quiet.idle()
+    caps, trials = _cap_memory(service), []
     for name in names:
         kind = KINDS[name]
         sizes = kind.usual_size, 10 * kind.usual_size
         usual, large = (_trial(service, quiet, f"{name}-{size}", kind, size) for size in sizes)
-        rows.append(_row(kind, usual, large, idle))
+        trials.append((kind, usual, large))
+    # A disturbance while the idle waits are taken would flatter every ratio.
+    idle = min(idle_before, quiet.idle(), key=lambda waits: Timing.of(waits.searches).p95)
+    rows = [_row(*trial, idle) for trial in trials]
     searches = Timing.of(idle.searches)
     growths = [f"{name.capitalize()}, times (at most {limit})" for name, limit in _LIMITS.items()]
     return [

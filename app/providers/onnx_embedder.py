@@ -18,6 +18,7 @@ _MAX_TOKENS = 256
 _MAX_CHARS = _MAX_TOKENS * 16  # Spares the tokenizer text that would be cut anyway.
 # A batch holds up every other caller of its thread, so long texts go in small ones.
 _BATCH_SIZE, _BATCH_CHARS = 16, 1_200
+_FEW_CHARS = 300
 _BULK_NICENESS = 5
 _MAX_THREADS = 8
 
@@ -43,11 +44,13 @@ class OnnxEmbedder:
         loop = asyncio.get_running_loop()
         matrix = np.empty((len(texts), self.dimension), dtype=np.float32)
         batches = _batches(texts)
+        # A line or two cost no more than a query, and need not wait behind another group's batches.
+        threads = self._query_threads if sum(map(len, texts)) <= _FEW_CHARS else self._bulk_threads
 
         async def fill() -> None:
             for rows in batches:
                 batch = [texts[row] for row in rows]
-                matrix[rows] = await loop.run_in_executor(self._bulk_threads, self._encode, batch)
+                matrix[rows] = await loop.run_in_executor(threads, self._encode, batch)
 
         # A call queues only a few batches at a time, so concurrent calls alternate.
         await asyncio.gather(*(fill() for _ in range(self._batches_at_once)))
