@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from app.domain.concurrency import in_thread_if_many
 from app.domain.model.authority import Source, authority_of
 from app.domain.model.clock import utc_now
 from app.domain.model.errors import InvalidRequest
@@ -92,7 +93,10 @@ async def _evidence(
     def part(item: Evidence) -> tuple[str, range]:
         return item.episode_uuid, surroundings(item.start, max_chars)
 
-    chosen = {fact.uuid: _strongest_first(fact)[:max_episodes] for fact in tracked}
+    chosen = await in_thread_if_many(
+        sum(len(fact.evidence) for fact in tracked),
+        lambda: {fact.uuid: _strongest_first(fact)[:max_episodes] for fact in tracked},
+    )
     episodes = await episode_slices.sliced(graph, (part(item) for items in chosen.values() for item in items))
     return [
         FactEvidence(
@@ -107,7 +111,7 @@ async def _evidence(
             superseded_by=fact.superseded_by,
             outdated_by=fact.outdated_by,
             conflicting_fact_uuids=fact.rival_uuids,
-            episode_count=len(fact.episode_uuids),
+            episode_count=fact.episode_count,
             episodes=[
                 _testimony(episodes[part(item)], item, max_chars)
                 for item in chosen[fact.uuid]

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from app.curation.loading import load_facts, load_for_removal, load_statements, load_timelines
 from app.curation.rivals import Rivals
 from app.domain.model import positions
+from app.domain.model.abridged_fact import AbridgedFact
+from app.domain.model.authority import Source
 from app.domain.model.jobs import Job, JobInput, JobStatus
 from app.domain.model.proposal import Proposal, ProposedFact
 from app.domain.model.records import Change, Episode
@@ -18,7 +20,7 @@ from app.domain.rules.draft import Draft
 from app.domain.rules.identity import resolve_entity
 from app.extraction.changes.utterances import read
 from app.ingest.named_entities import load_named_entities
-from app.store.records import episodes, facts, jobs
+from app.store.records import episodes, evidence_pages, facts, jobs
 from app.store.write.commit import Plan
 
 
@@ -38,6 +40,8 @@ async def absorb(
     stored = await jobs.by_uuid(plan.graph, (item.job.uuid for item in batch))
     unfinished = {job.uuid for job in stored if job.status is not JobStatus.DONE}
     batch = [item for item in batch if item.job.uuid in unfinished]
+    # A restatement only adds to a fact, and needs none of its pages. A replacement also takes evidence away.
+    plan.graph = replace(plan.graph, abridges_facts=not any(item.order.replaces for item in batch))
     await load_named_entities(plan, [fact for item in batch for fact in item.proposal.facts])
     sessions = {item.episode.session_id for item in batch if item.episode.session_id and not item.verbatim}
     next_positions = await episodes.next_positions(plan.graph, sessions)
@@ -113,12 +117,20 @@ async def _load_related_facts(plan: Plan, assertions: Sequence[Assertion]) -> No
     known = plan.draft.entities.stored
     about_known = [assertion for assertion in assertions if assertion.subject.uuid in known]
     repeatable = (assertion.identity for assertion in about_known if assertion.object.uuid in known)
-    await load_facts(plan, await facts.tracked_with_identity(plan.graph, repeatable))
+    repeated = await facts.tracked_with_identity(plan.graph, repeatable)
     proposals = [assertion.proposed for assertion in assertions]
     named = {
         uuid for fact in proposals for uuid in (fact.duplicate_of_uuid, *fact.contradicted_uuids) if uuid
     }
-    await load_statements(plan, await facts.tracked_by_uuid(plan.graph, named))
+    judged = await facts.tracked_by_uuid(plan.graph, named)
+    if any(assertion.source is Source.APPROVED_RULE for assertion in assertions):
+        # A rule takes a lower fact over only if it can vouch for all of that fact's evidence.
+        lower = [
+            fact for fact in (*repeated, *judged) if isinstance(fact, AbridgedFact) and not fact.approved
+        ]
+        plan.draft.load_facts(await evidence_pages.completed(plan.graph, lower))
+    await load_facts(plan, repeated)
+    await load_statements(plan, judged)
     changes = [(a.timeline, a.starts_at) for a in about_known if a.proposed.change is not Change.NONE]
     changing = {timeline for timeline, _ in changes}
     # A restatement can raise a stored state's authority, which unsettles its timeline from its own start.

@@ -7,8 +7,8 @@ import numpy as np
 
 from app.domain.model.clock import to_micros
 from app.domain.model.filters import MetadataCondition, Origin, SearchFilter
-from app.search.postings import Integers, Mask, keys_of
-from app.search.table import Table
+from app.search.postings import NO_ROWS, Integers, Mask, Rows, keys_of
+from app.search.table import Numbers, Table
 from app.store.graph import filter_tokens, lookup_tokens
 from app.store.graph.rank_features import RankFeatures
 
@@ -65,19 +65,30 @@ def _by_origin(table: Table, origin: Origin) -> Iterator[Mask]:
 def _by_metadata(table: Table, condition: MetadataCondition) -> Mask:
     if condition.any_of:
         return _with_any(table, (filter_tokens.metadata(condition.key, value) for value in condition.any_of))
-    rows, ids, values = table.numbers
+    return _mask(table, [_within(table.numbers, condition)], _within(table.pages.numbers, condition))
+
+
+def _within(numbers: Numbers, condition: MetadataCondition) -> Rows:
+    rows, ids, values = numbers
     within = ids == filter_tokens.number_id(condition.key, is_time=condition.is_time)
     if condition.low is not None:
         within &= values >= condition.low
     if condition.high is not None:
         within &= values <= condition.high
-    mask = np.zeros(len(table), np.bool_)
-    mask[rows[within].astype(np.intp)] = True
-    return mask
+    return np.asarray(rows[within], np.int32)
 
 
 def _with_any(table: Table, tokens: Iterable[str]) -> Mask:
-    mask = np.zeros(len(table), np.bool_)
-    for rows in table.tokens.each(keys_of(tokens)):
+    keys = keys_of(tokens)
+    paged = table.pages.tokens.together(keys) if len(table.pages.seqs) else NO_ROWS
+    return _mask(table, table.tokens.each(keys), paged)
+
+
+def _mask(table: Table, found: Iterable[Rows], page_rows: Rows) -> Mask:
+    """Return a mask of some rows, and of the facts that some rows of pages belong to."""
+    mask = (
+        np.isin(table.seqs, table.pages.seqs[page_rows]) if len(page_rows) else np.zeros(len(table), np.bool_)
+    )
+    for rows in found:
         mask[rows] = True
     return mask

@@ -11,6 +11,7 @@ import orjson
 from numpy.typing import NDArray
 
 from app.domain.model.vectors import Vector
+from app.search.pages import PageTable
 from app.search.postings import Integers, Mask, Postings, Rows, keys_of
 from app.search.sketch import DIMENSIONS, Sketch
 from app.store.graph.rank_features import RankFeatures, quantised
@@ -111,6 +112,7 @@ class Table:
     numbers: Numbers
     terms: Postings = field(default_factory=Postings)
     tokens: Postings = field(default_factory=Postings)
+    pages: PageTable = field(default_factory=PageTable)
     sketch: Sketch | None = None  # Of the rows that there were when it was made.
 
     @classmethod
@@ -142,7 +144,7 @@ class Table:
     @property
     def byte_count(self) -> int:
         arrays = (self.alive, self._seqs, self._vectors, self._scales, self._features, self.numbers)
-        parts = (self.terms, self.tokens, self.sketch)
+        parts = (self.terms, self.tokens, self.pages, self.sketch)
         return sum(array.nbytes for array in arrays) + sum(part.byte_count for part in parts if part)
 
     def updated(self, gone: Sequence[int], batches: Sequence[Batch]) -> "Table":
@@ -178,6 +180,7 @@ class Table:
             numbers,
             self.terms.renumbered(self.alive),
             self.tokens.renumbered(self.alive),
+            self.pages.compacted(),
         )
 
     def sketched(self) -> "Table":

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections import OrderedDict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from weakref import WeakValueDictionary
 
 from app.search.table import Batch, Table
@@ -88,9 +88,11 @@ class Tables:
             rows += [
                 row async for row in index_rows.in_range(entry.graph, kind, first_new, kind.next_seq(latest))
             ]
+            pages = await index_rows.of_pages(entry.graph, rows, entry.table.pages.marks)
             if await index_rows.still_fit(entry.graph, latest):
                 if seqs or rows:
-                    self._replace(key, entry, await asyncio.to_thread(_updated, entry.table, seqs, rows))
+                    table = await asyncio.to_thread(_updated, entry.table, seqs, rows, pages)
+                    self._replace(key, entry, table)
                 entry.state = latest
             else:
                 logged = None
@@ -105,9 +107,10 @@ class Tables:
         entry = _Entry(table, graph, state, graph.client.connection.generation, time.monotonic())
         with self._metrics.index_load_seconds.time():
             rows = [row async for row in index_rows.in_range(graph, kind, FIRST_SEQ, kind.next_seq(state))]
+            pages = await index_rows.of_pages(graph, rows, {})
             if not await index_rows.still_fit(graph, state):
                 return entry
-            entry.table = await asyncio.to_thread(_updated, table, (), rows)
+            entry.table = await asyncio.to_thread(_updated, table, (), rows, pages)
         self._entries[key] = entry
         self._count(entry.table.byte_count)
         return entry
@@ -136,7 +139,13 @@ class Tables:
         return self._locks.setdefault(key, asyncio.Lock())
 
 
-def _updated(table: Table, gone: Sequence[int], rows: Sequence[index_rows.IndexRows]) -> Table:
+def _updated(
+    table: Table,
+    gone: Sequence[int],
+    rows: Sequence[index_rows.IndexRows],
+    pages: Sequence[index_rows.PageRow],
+) -> Table:
+    table = replace(table, pages=table.pages.updated(gone, pages))
     table = table.updated(gone, [Batch.decode(row) for row in rows])
     return _compacted(table) if table.dead_count > _MAX_DEAD_SHARE * len(table) else table.sketched()
 

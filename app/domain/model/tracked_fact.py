@@ -1,7 +1,12 @@
 """A tracked fact is a fact with everything behind it: evidence, endings, disputes and history."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
+from functools import reduce
+from hashlib import blake2b
+from operator import xor
+from typing import Any
 from uuid import NAMESPACE_OID, uuid5
 
 from app.domain.model.authority import Source, authority_of
@@ -23,12 +28,18 @@ from app.text.names import name_key
 type Identity = tuple[str, str, str, str]
 type TimelineKey = tuple[str, str]
 
-_REVIEWS = (Action.APPROVED, Action.REVOKED, Action.DISMISSED, Action.REJECTED)
+REVIEWS = (Action.APPROVED, Action.REVOKED, Action.DISMISSED, Action.REJECTED)
 
 
 def identity_of(subject_uuid: str, relation: str, object_uuid: str, text: str) -> Identity:
     """Return a key that is equal whenever the same fact is stated."""
     return subject_uuid, relation, object_uuid, name_key(text)
+
+
+def digest_of(uuids: Iterable[str]) -> int:
+    """Return a hash of distinct uuids. That of two sets together is the exclusive or of their own."""
+    hashes = (int.from_bytes(blake2b(uuid.encode(), digest_size=7).digest()) for uuid in uuids)
+    return reduce(xor, hashes, 0)
 
 
 def _rank(item: Evidence) -> int:
@@ -86,6 +97,10 @@ class TrackedFact:
             parts += [self.valid_at.isoformat(), *(f"{ref.system}:{ref.id}" for ref in self.external_refs)]
         return str(uuid5(NAMESPACE_OID, "\0".join(parts)))
 
+    def recast[T: TrackedFact](self, kind: type[T], **changes: Any) -> T:
+        """Return the fact as an instance of another of its classes, with some fields given anew."""
+        return kind(**{field.name: getattr(self, field.name) for field in fields(TrackedFact)} | changes)
+
     @property
     def main_evidence(self) -> Evidence:
         """Return the earliest evidence of the highest authority."""
@@ -121,15 +136,17 @@ class TrackedFact:
         """Return the evidence that may speak for the fact. Anyone can add to that of an approved one."""
         if not self.approved:
             return self.evidence
+        return tuple(filter(self.vouching(), self.evidence)) or self.evidence[:1]
+
+    def vouching(self) -> Callable[[Evidence], bool]:
+        """Return a test of whether a piece of evidence speaks for the fact in its own right."""
         reviewed_at = self.approved_on_review_at
-        vouched = (
-            item
-            for item in self.evidence
-            if item.source is Source.APPROVED_RULE
+        return lambda item: (
+            not self.approved
+            or item.source is Source.APPROVED_RULE
             or item.inherits_review
-            or (reviewed_at and item.recorded_at <= reviewed_at)
+            or (reviewed_at is not None and item.recorded_at <= reviewed_at)
         )
-        return tuple(vouched) or self.evidence[:1]
 
     @property
     def last_review(self) -> Version | None:
@@ -139,7 +156,7 @@ class TrackedFact:
     def _standing_reviews(self) -> list[Version]:
         standing: list[Version] = []
         for version in self.history:
-            if version.action in _REVIEWS:
+            if version.action in REVIEWS:
                 standing.append(version)
             elif version.action is Action.REVIEW_UNDONE:
                 del standing[-1:]
@@ -173,6 +190,15 @@ class TrackedFact:
     @property
     def episode_uuids(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(item.episode_uuid for item in self.evidence))
+
+    @property
+    def episode_count(self) -> int:
+        return len(self.episode_uuids)
+
+    @property
+    def episode_digest(self) -> int:
+        """Return a number that is equal for facts which the same episodes support."""
+        return digest_of(self.episode_uuids)
 
     @property
     def tags(self) -> tuple[str, ...]:
@@ -212,8 +238,7 @@ class TrackedFact:
         return not self.endings or all(ending.at > moment for ending in self.endings)
 
     def view(self) -> Fact:
-        episode_uuids, main = self.episode_uuids, self.main_evidence
-        shown = episode_uuids[:SHOWN_EPISODES]
+        shown, main = self.episode_uuids[:SHOWN_EPISODES], self.main_evidence
         if main.episode_uuid not in shown:
             shown = (*shown[:-1], main.episode_uuid)
         author = max(self.vouched_evidence, key=_rank)
@@ -234,7 +259,7 @@ class TrackedFact:
             expired_at=self.expired_at,
             reference_time=dated_by.reference_time,
             episode_uuids=shown,
-            episode_count=len(episode_uuids),
+            episode_count=self.episode_count,
             tags=self.tags,
             external_refs=self.external_refs,
             conflicting_fact_uuids=self.rival_uuids,

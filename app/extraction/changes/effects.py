@@ -109,7 +109,7 @@ def _verdict(earlier: TrackedFact, later: TrackedFact, similarity: float) -> Ver
     if verdict is Verdict.DIFFERS and later.change is Change.EXCLUSIVE and earlier.place is not None:
         return Verdict.REPLACES  # The caller has said that this slot holds one value.
     # What one episode says at one time is a list, unless its wording says otherwise.
-    in_one_breath = earlier.episode_uuids == later.episode_uuids and earlier.valid_at == later.valid_at
+    in_one_breath = earlier.valid_at == later.valid_at and earlier.episode_digest == later.episode_digest
     return Verdict.UNRELATED if in_one_breath and verdict is not Verdict.REPLACES else verdict
 
 

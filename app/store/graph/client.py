@@ -153,6 +153,8 @@ class GroupGraph:
     client: GraphClient
     after_missed_write: Callable[[], Awaitable[None]]
     policy: Policy = field(default_factory=Policy, kw_only=True)  # With the deployment's defaults.
+    # Much restated facts are then read without their pages. See `app.domain.model.abridged_fact`.
+    abridges_facts: bool = field(default=False, kw_only=True)
     barrier: Barrier = field(default_factory=Barrier.none, kw_only=True)
 
     @property

@@ -12,12 +12,14 @@ from functools import lru_cache
 
 from pydantic import TypeAdapter
 
+from app.domain.model.abridged_fact import AbridgedFact
 from app.domain.model.clock import to_micros
 from app.domain.model.jobs import Job, JobInput
 from app.domain.model.proposal import Proposal, Rejection
 from app.domain.model.records import Change, Entity, Episode, conflict_uuid
 from app.domain.model.tracked_fact import TrackedFact
 from app.store.graph import fact_codec, filter_tokens, lookup_tokens, rule_tokens
+from app.store.graph.paging import EvidencePage
 from app.store.graph.rank_features import FEATURES_PROPERTY, dump_features
 from app.store.graph.wire import Row
 from app.text.terms import name_terms, text_terms
@@ -49,6 +51,7 @@ async def decoded[S, T](decode: Callable[[S], T], stored: Sequence[S], chars: in
 
 
 ENTITY, EPISODE = Json(Entity), Json(Episode)
+EVIDENCE_PAGE = Json(EvidencePage)
 JOB, JOB_INPUT, PROPOSAL = Json(Job), Json(JobInput), Json(Proposal)
 REJECTIONS = Json(tuple[Rejection, ...])
 
@@ -88,7 +91,7 @@ def fact_properties(fact: TrackedFact) -> Properties:
         "created_us": to_micros(fact.created_at),
         "invalid_us": None if view.invalid_at is None else to_micros(view.invalid_at),
         FEATURES_PROPERTY: dump_features(fact, len(terms)),
-        filter_tokens.NUMBERS_PROPERTY: filter_tokens.dump_numbers(fact),
+        filter_tokens.NUMBERS_PROPERTY: filter_tokens.dump_numbers(fact.vouched_evidence),
     }
 
 
@@ -120,7 +123,7 @@ def _fact_tokens(fact: TrackedFact) -> list[str]:
         lookup_tokens.relation(fact.relation),
         lookup_tokens.line(fact.timeline[1]),
         *map(lookup_tokens.endpoint, sorted(fact.endpoint_uuids)),
-        *map(lookup_tokens.episode, fact.episode_uuids),
+        *_support_tokens(fact),
         *map(lookup_tokens.tag, fact.tags),
         *map(lookup_tokens.session, fact.session_ids),
         *(token for ref in fact.external_refs for token in lookup_tokens.external_refs(ref)),
@@ -129,8 +132,15 @@ def _fact_tokens(fact: TrackedFact) -> list[str]:
         *(token for token, applies in flags.items() if applies),
         *lookup_tokens.for_curation(fact),
         *rule_tokens.tokens_of(fact),
-        *filter_tokens.tokens_of(fact),
+        *filter_tokens.tokens_of(fact.vouched_evidence),
     ]
+
+
+def _support_tokens(fact: TrackedFact) -> list[str]:
+    """Return a token for each of a fact's episodes. A paged fact is found through their lists instead."""
+    if isinstance(fact, AbridgedFact):
+        return [lookup_tokens.PAGED, lookup_tokens.paged_fact(fact.uuid)]
+    return list(map(lookup_tokens.episode, fact.episode_uuids))
 
 
 def entity_properties(entity: Entity) -> Properties:

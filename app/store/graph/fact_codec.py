@@ -12,6 +12,7 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic_core import from_json, to_json
 
+from app.domain.model.abridged_fact import AbridgedFact, Abridgement
 from app.domain.model.authority import Source
 from app.domain.model.records import Action, EntityRef, ExternalRef, Fact
 from app.domain.model.tracked_fact import TrackedFact
@@ -24,8 +25,10 @@ VIEW_COLUMNS = (
     " n.valid_at, n.created_at, n.episodes[0]"
 )
 TRACKED_COLUMNS = f"n.record, {VIEW_COLUMNS}"
+ABRIDGEMENT_COLUMN = "split(n.record, ']')[0]"  # An abridged record begins with that list.
 
-_TRACKED = TypeAdapter(TrackedFact)
+_TRACKED, _ABRIDGED = TypeAdapter(TrackedFact), TypeAdapter(AbridgedFact)
+_ABRIDGEMENT = "abridgement"
 _IN_COLUMNS = {
     *("uuid", "group_id", "seq", "text", "relation", "subject", "object"),
     *("valid_at", "created_at", "statement_uuid"),
@@ -93,6 +96,8 @@ def _usual_view(valid_at: datetime, episode_uuid: str) -> _Fields:
 
 def dump_record(fact: TrackedFact) -> str:
     record = _TRACKED.dump_python(fact, exclude=_IN_COLUMNS, exclude_defaults=True)
+    if isinstance(fact, AbridgedFact):
+        record = {_ABRIDGEMENT: fact.abridgement, **record}
     if not fact.approved:
         del record["approved"]
     for part, usual in _usual_items(fact.valid_at, fact.created_at, fact.evidence[0].episode_uuid).items():
@@ -102,6 +107,15 @@ def dump_record(fact: TrackedFact) -> str:
                 for item in record[part]
             ]
     return to_json(record).decode()
+
+
+def is_abridged(record: str) -> bool:
+    return record.startswith(_ABRIDGEMENT, len('{"'))
+
+
+def abridgement_of(stored: str) -> Abridgement | None:
+    """Return what a value of `ABRIDGEMENT_COLUMN` holds, if its fact is abridged."""
+    return Abridgement(*from_json(stored + "]}")[_ABRIDGEMENT]) if is_abridged(stored) else None
 
 
 def tracked_of(row: Row) -> TrackedFact:
@@ -126,7 +140,7 @@ def tracked_of(row: Row) -> TrackedFact:
     for part, usual in _usual_items(valid_at, created_at, episode_uuid).items():
         if part in record:
             record[part] = [usual | item for item in record[part]]
-    return _TRACKED.validate_python(record)
+    return (_ABRIDGED if _ABRIDGEMENT in record else _TRACKED).validate_python(record)
 
 
 def _usual_items(valid_at: datetime, created_at: datetime, episode_uuid: str) -> dict[str, _Fields]:

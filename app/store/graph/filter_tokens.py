@@ -1,13 +1,13 @@
 """These lookup tokens and numbers find a fact by who said it, and by its metadata."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 
 import orjson
 
 from app.domain.model.filters import MetadataScalar
-from app.domain.model.tracked_fact import TrackedFact
+from app.domain.model.records import Evidence
 from app.store.graph import lookup_tokens
 from app.store.graph.rank_features import name_id
 from app.text.names import name_key
@@ -34,19 +34,19 @@ def number_id(key: str, *, is_time: bool) -> int:
     return name_id(metadata(key, is_time))
 
 
-def tokens_of(fact: TrackedFact) -> Iterator[str]:
-    for item in fact.vouched_evidence:
+def tokens_of(vouched: Sequence[Evidence]) -> Iterator[str]:
+    for item in vouched:
         if item.speaker is not None:
             yield speaker(item.speaker)
         if item.user_id is not None:
             yield user(item.user_id)
-    yield from (metadata(key, value) for key, value in _entries(fact))
+    yield from (metadata(key, value) for key, value in _entries(vouched))
 
 
-def dump_numbers(fact: TrackedFact) -> str | None:
+def dump_numbers(vouched: Sequence[Evidence]) -> str | None:
     """Return the metadata values that a range can select: numbers, and ISO 8601 times as seconds."""
     numbers: dict[tuple[int, float], None] = {}
-    for key, value in _entries(fact):
+    for key, value in _entries(vouched):
         if isinstance(value, str):
             with suppress(ValueError):
                 moment = datetime.fromisoformat(value)
@@ -58,7 +58,7 @@ def dump_numbers(fact: TrackedFact) -> str | None:
     return orjson.dumps(list(numbers)).decode() if numbers else None
 
 
-def _entries(fact: TrackedFact) -> Iterator[tuple[str, MetadataScalar]]:
-    for item in fact.vouched_evidence:
+def _entries(vouched: Sequence[Evidence]) -> Iterator[tuple[str, MetadataScalar]]:
+    for item in vouched:
         for key, value in item.metadata.items():
             yield from ((key, each) for each in (value if isinstance(value, list) else [value]))

@@ -27,6 +27,7 @@ OUTDATED, NOT_OUTDATED = "xo1", "xo0"
 PINNED, NOT_PINNED = "xp1", "xp0"
 PROPOSED, NOT_PROPOSED = "xq1", "xq0"
 REVIEWED, UNREVIEWED = "xr1", "xr0"
+PAGED = "xg1"  # The fact's older evidence is on pages.
 EXPIRES = "xexpires"
 NOTHING = "xnothing"  # No record has it.
 # Records have a token for `seq // BUCKET_SIZE`, which lets a page skip to its cursor.
@@ -112,6 +113,11 @@ def identity(key: Identity) -> tuple[str, str]:
 
 def episode(uuid: str) -> str:
     return _short("episode", uuid)
+
+
+def paged_fact(uuid: str) -> str:
+    """Return the token of one paged fact. Few facts are paged, so each can have its own."""
+    return _short("paged", uuid)
 
 
 def ended_by(fact_uuid: str) -> str:

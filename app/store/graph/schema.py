@@ -35,6 +35,7 @@ GROWTH_INDEXES = (
     "CREATE INDEX FOR (t:MemoryTally) ON (t.uuid, t.relation_count, t.distinct_neighbors,"
     " t.distinct_episode_count, t.relation_type_count)",
     "CREATE INDEX FOR (s:NodeSet) ON (s.key)",
+    "CREATE INDEX FOR (p:MemoryEvidence) ON (p.fact, p.key)",
 )
 
 _NODE_LABEL = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,63}")

@@ -1,4 +1,4 @@
-"""This module turns a list's user, speaker and metadata into a query over the lookup tokens of facts."""
+"""This module turns a list's user, speaker and metadata into the lookup tokens of facts."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,18 +7,17 @@ import orjson
 
 from app.domain.model.filters import MetadataScalar
 from app.domain.model.selection import Selection
-from app.store.graph import filter_tokens, lookup_tokens
+from app.store.graph import filter_tokens
 
 
-def fact_query(selection: Selection) -> str:
-    tokens = [] if selection.user_id is None else [filter_tokens.user(selection.user_id)]
+def alternatives(selection: Selection) -> Iterator[list[str]]:
+    """Yield, for each condition, the tokens of which a fact must have one."""
+    if selection.user_id is not None:
+        yield [filter_tokens.user(selection.user_id)]
     if selection.speaker is not None:
-        tokens.append(filter_tokens.speaker(selection.speaker))
-    values = (
-        lookup_tokens.any_of(filter_tokens.metadata(key, value) for value in _readings(text))
-        for key, text in selection.metadata
-    )
-    return lookup_tokens.both(lookup_tokens.all_of(tokens), *values)
+        yield [filter_tokens.speaker(selection.speaker)]
+    for key, text in selection.metadata:
+        yield [filter_tokens.metadata(key, value) for value in _readings(text)]
 
 
 def _readings(text: str) -> Iterator[MetadataScalar]:

@@ -1,6 +1,6 @@
 """This module reads some of an entity's facts, at a cost that does not grow with a hub's size."""
 
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Set
 from datetime import datetime
 from typing import NamedTuple
 
@@ -90,15 +90,16 @@ async def pages(graph: GroupGraph, uuid: str, size: int) -> AsyncIterator[list[T
         after = seqs[-1]
 
 
-async def quoting(graph: GroupGraph, session_ids: Iterable[str], texts: Iterable[str]) -> list[TrackedFact]:
+async def quoting(graph: GroupGraph, session_ids: Set[str], texts: Iterable[str]) -> list[TrackedFact]:
     """Return the facts of these sessions that hold one of the texts, which all begin with a bracket."""
     query = (
         f"UNWIND $keys AS q {FACTS.search} WITH n WHERE n.fact CONTAINS '['"
         " WITH n WHERE any(text IN $texts WHERE n.fact CONTAINS text) RETURN toJSON(collect(n.seq))"
     )
-    sessions = (lookup_tokens.has(lookup_tokens.session(session_id)) for session_id in session_ids)
-    rows = await graph.read_each(query, sessions, texts=list(texts))
-    return await facts.tracked_by_seq(graph, {seq for (seqs,) in rows for seq in orjson.loads(seqs)})
+    tokens = [*map(lookup_tokens.session, session_ids), lookup_tokens.PAGED]
+    rows = await graph.read_each(query, map(lookup_tokens.has, tokens), texts=list(texts))
+    found = await facts.tracked_by_seq(graph, {seq for (seqs,) in rows for seq in orjson.loads(seqs)})
+    return [fact for fact in found if not session_ids.isdisjoint(fact.session_ids)]
 
 
 def _moment(now: datetime) -> dict[str, object]:

@@ -16,6 +16,7 @@ from app.store.graph import lookup, lookup_tokens
 from app.store.graph.client import GroupGraph
 from app.store.graph.lookup import FACTS
 from app.store.graph.statement import Step
+from app.store.records import evidence_pages
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,8 +53,9 @@ async def recount(graph: GroupGraph, draft: Draft, fresh_episode_uuids: frozense
     neighbour_queries, mention_queries = await asyncio.to_thread(
         _pair_queries, shift, stored_uuids, fresh_episode_uuids
     )
-    neighbours = await _crossings(graph, shift.neighbours, neighbour_queries)
-    mentions = await _crossings(graph, shift.mentions, mention_queries)
+    neighbours = await _crossings(graph, shift.neighbours, neighbour_queries, Counter())
+    paged = await evidence_pages.mention_counts(graph, {episode for episode, _ in mention_queries})
+    mentions = await _crossings(graph, shift.mentions, mention_queries, paged)
     shifted = await asyncio.to_thread(stat_rules.shifted, stored, shift, neighbours, mentions)
     return Recount(shifted, stored, mentions)
 
@@ -77,10 +79,13 @@ def _pair_queries(
     return neighbours, mentions
 
 
-async def _crossings(graph: GroupGraph, moves: Counter[Pair], queries: Mapping[Pair, str]) -> dict[Pair, int]:
+async def _crossings(
+    graph: GroupGraph, moves: Counter[Pair], queries: Mapping[Pair, str], unindexed: Counter[Pair]
+) -> dict[Pair, int]:
     found = await lookup.counts(graph, FACTS, list(queries.values()))
     return await in_thread_if_many(
-        len(moves), lambda: stat_rules.crossings(moves, Counter(dict(zip(queries, found, strict=False))))
+        len(moves),
+        lambda: stat_rules.crossings(moves, Counter(dict(zip(queries, found, strict=False))) + unindexed),
     )
 
 

@@ -15,7 +15,7 @@ from app.store.graph.codec import EPISODE_COLUMNS, episode_numbering, episode_of
 from app.store.graph.lookup import EPISODES, FACTS
 from app.store.graph.statement import Step
 from app.store.graph.wire import Params
-from app.store.records import facts
+from app.store.records import evidence_pages, facts
 
 _WITHOUT_CONTENT = "n.record, '', n.entity_edges, n.seq"
 _SCAN_PAGE = 1_000
@@ -181,7 +181,7 @@ async def _candidates(graph: GroupGraph, wanted: ListFilter, after: int, limit: 
             graph, EPISODES, own, after, limit, newest_first=wanted.newest_first, where=where, **params
         )
     reached = (
-        f"{FACTS.search} UNWIND n.episodes AS uuid WITH DISTINCT uuid"
+        f"{FACTS.search} {evidence_pages.ALL_EPISODES} UNWIND episodes AS uuid WITH DISTINCT uuid"
         " MATCH (e:Episodic) WHERE e.uuid = uuid WITH e.seq AS seq"
     )
     return await lookup.page_reached(

@@ -17,6 +17,7 @@ from app.store.graph.codec import decoded
 from app.store.graph.fact_codec import TRACKED_COLUMNS, VIEW_COLUMNS, tracked_of, view_of
 from app.store.graph.lookup import EPISODES, FACTS
 from app.store.graph.wire import Params, Row
+from app.store.records import evidence_pages
 
 # These mirror `status_of`. `valid_at` is ISO text in UTC, which sorts as time does.
 _ENDED = "(n.invalid_us IS NOT NULL AND (n.invalid_us <= $now_us OR n.invalid_at <= n.valid_at))"
@@ -37,17 +38,17 @@ async def by_seq(graph: GroupGraph, seqs: Iterable[int]) -> list[Fact]:
 
 
 async def tracked_by_uuid(graph: GroupGraph, uuids: Iterable[str]) -> list[TrackedFact]:
-    return await _tracked(await lookup.by_key(graph, FACTS, "uuid", uuids, TRACKED_COLUMNS))
+    return await _tracked(graph, await lookup.by_key(graph, FACTS, "uuid", uuids, TRACKED_COLUMNS))
 
 
 async def tracked_by_seq(graph: GroupGraph, seqs: Iterable[int]) -> list[TrackedFact]:
-    return await _tracked(await lookup.facts_at(graph, seqs, TRACKED_COLUMNS))
+    return await _tracked(graph, await lookup.facts_at(graph, seqs, TRACKED_COLUMNS))
 
 
 async def tracked_with_identity(graph: GroupGraph, identities: Iterable[Identity]) -> list[TrackedFact]:
     wanted = set(identities)
     queries = (lookup_tokens.all_of(lookup_tokens.identity(key)) for key in wanted)
-    found = await _tracked(await lookup.matching(graph, FACTS, queries, TRACKED_COLUMNS))
+    found = await _tracked(graph, await lookup.matching(graph, FACTS, queries, TRACKED_COLUMNS))
     return [fact for fact in found if fact.identity in wanted]
 
 
@@ -81,7 +82,7 @@ def _of_statement(uuid: str) -> str:
 async def tracked_pinned(graph: GroupGraph) -> list[TrackedFact]:
     """Return the approved facts that are pinned, ended ones included."""
     query = lookup_tokens.all_of([lookup_tokens.PINNED, lookup_tokens.APPROVED])
-    return await _tracked(await lookup.matching(graph, FACTS, [query], TRACKED_COLUMNS))
+    return await _tracked(graph, await lookup.matching(graph, FACTS, [query], TRACKED_COLUMNS))
 
 
 async def tracked_in_conflict(graph: GroupGraph, conflict_uuid: str) -> list[TrackedFact]:
@@ -110,7 +111,6 @@ async def filter_query(graph: GroupGraph, wanted: ListFilter) -> str:
     tokens = [
         token(value)
         for token, value in (
-            (lookup_tokens.session, wanted.session_id),
             (lookup_tokens.endpoint, wanted.entity_uuid),
             (lookup_tokens.external_ref, wanted.external_ref),
             (lookup_tokens.ended_by, wanted.superseded_by),
@@ -127,20 +127,24 @@ async def filter_query(graph: GroupGraph, wanted: ListFilter) -> str:
         tokens.append(lookup_tokens.PINNED if wanted.pinned else lookup_tokens.NOT_PINNED)
     if wanted.outdated is not None:
         tokens.append(lookup_tokens.OUTDATED if wanted.outdated else lookup_tokens.NOT_OUTDATED)
-    episodes = ""
-    if wanted.external_id is not None:
-        rows = await lookup.matching(
-            graph, EPISODES, [lookup_tokens.has(lookup_tokens.external_id(wanted.external_id))], "n.uuid"
-        )
-        episodes = lookup_tokens.any_of(lookup_tokens.episode(uuid) for (uuid,) in rows) or lookup_tokens.has(
-            lookup_tokens.NOTHING
-        )
     return lookup_tokens.both(
         lookup_tokens.all_of(tokens),
         lookup_tokens.tagged(wanted.tags, wanted.tag_mode),
-        selection_tokens.fact_query(wanted.selection),
-        episodes,
+        *await _evidence_queries(graph, wanted),
     )
+
+
+async def _evidence_queries(graph: GroupGraph, wanted: ListFilter) -> list[str]:
+    """Return a query for each filter that any one piece of a fact's evidence can meet."""
+    conditions = list(selection_tokens.alternatives(wanted.selection))
+    if wanted.session_id is not None:
+        conditions.append([lookup_tokens.session(wanted.session_id)])
+    queries = [await evidence_pages.query_for_any(graph, tokens) for tokens in conditions]
+    if wanted.external_id is not None:
+        holders = lookup_tokens.has(lookup_tokens.external_id(wanted.external_id))
+        rows = await lookup.matching(graph, EPISODES, [holders], "n.uuid")
+        queries.append(await evidence_pages.query_for_episodes(graph, [uuid for (uuid,) in rows]))
+    return queries
 
 
 async def filter_query_with_approval(graph: GroupGraph, wanted: ListFilter) -> str:
@@ -226,9 +230,10 @@ async def highest_authority(graph: GroupGraph, *, above: int, among: str = "") -
 
 async def _tracked_with_tokens(graph: GroupGraph, tokens: Iterable[str]) -> list[TrackedFact]:
     return await _tracked(
-        await lookup.matching(graph, FACTS, map(lookup_tokens.has, tokens), TRACKED_COLUMNS)
+        graph, await lookup.matching(graph, FACTS, map(lookup_tokens.has, tokens), TRACKED_COLUMNS)
     )
 
 
-async def _tracked(rows: list[Row]) -> list[TrackedFact]:
-    return await decoded(tracked_of, rows, sum(len(row[0]) + _CHARS_IN_COLUMNS for row in rows))
+async def _tracked(graph: GroupGraph, rows: list[Row]) -> list[TrackedFact]:
+    found = await decoded(tracked_of, rows, sum(len(row[0]) + _CHARS_IN_COLUMNS for row in rows))
+    return found if graph.abridges_facts else await evidence_pages.completed(graph, found)

@@ -49,4 +49,6 @@ async def _size(graph: GroupGraph) -> int:
         query = f"MATCH {kind.pattern} WHERE n.seq >= $start AND n.seq < $stop RETURN sum({length})"
         for start in range(0, kind.next_seq(state), _WINDOW):
             size += sum(int(part) for (part,) in await graph.read(query, start=start, stop=start + _WINDOW))
+    for (paged,) in await graph.read("MATCH (p:MemoryEvidence) RETURN sum(size(p.record))"):
+        size += int(paged)
     return size

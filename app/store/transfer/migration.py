@@ -65,7 +65,8 @@ async def migrate(graph: GroupGraph) -> None:
                 return
         # Nothing reads this field. Dropping it builds the index anew, which frees the old tokens too.
         await schema.drop_indexes(graph.client, graph.group_id, ["RELATES_TO"], of="place")
-        await schema.build_indexes(graph.client, graph.group_id, ())
+        growth = schema.GROWTH_INDEXES if graph.state.grown else ()  # Earlier formats had fewer.
+        await schema.build_indexes(graph.client, graph.group_id, growth)
     await _write(graph, "SET g += $finished", finished={"commit_id": new_commit_id()} | _NO_CURSORS)
 
 

@@ -23,6 +23,7 @@ from app.domain.export_format import (
     TagEntry,
 )
 from app.domain.model.jobs import JobStatus
+from app.domain.model.tracked_fact import TrackedFact
 from app.domain.model.vectors import Vector
 from app.domain.rules.communities import Description
 from app.store.graph import lookup
@@ -35,11 +36,11 @@ from app.store.graph.codec import (
     episode_of,
     stamp,
 )
-from app.store.graph.fact_codec import TRACKED_COLUMNS, tracked_of
+from app.store.graph.fact_codec import TRACKED_COLUMNS, is_abridged
 from app.store.graph.lookup import ENTITIES, EPISODES, FACTS, Kind
 from app.store.graph.statement import Step
 from app.store.graph.wire import Row
-from app.store.records import communities, jobs, tags
+from app.store.records import communities, evidence_pages, jobs, tags
 from app.store.transfer import foreign_attributes
 from app.store.write import ontologies
 
@@ -64,7 +65,7 @@ def _entity(row: Row) -> Entry:
 
 
 def _fact(row: Row) -> Entry:
-    return FactEntry(record=tracked_of(row[1:]), attributes=dict(row[0]))
+    return FactEntry(record=evidence_pages.whole_of(row[1:]).recast(TrackedFact), attributes=dict(row[0]))
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +82,7 @@ _SECTIONS = {
     ),
     "job": _Section(JOBS, f"n.order, {jobs.COLUMNS.replace('j.', 'n.')}", 200, _job),
     "entity": _Section(ENTITIES, f"n.record, {foreign_attributes.COLUMN}", 500, _entity),
-    "fact": _Section(FACTS, f"{foreign_attributes.COLUMN}, {TRACKED_COLUMNS}", 500, _fact),
+    "fact": _Section(FACTS, f"n.uuid AS uuid, {foreign_attributes.COLUMN}, {TRACKED_COLUMNS}", 500, _fact),
 }
 _BY_UUID = "UNWIND $keys AS key MATCH {} WHERE n.uuid = key[0] RETURN n.uuid, n.{}"
 _VECTOR_QUERIES = {
@@ -102,13 +103,22 @@ async def undecoded(graph: GroupGraph) -> AsyncIterator[tuple[str, list[Row]]]:
         async for rows in lookup.scan(
             graph, section.kind, f"n.seq AS seq, {section.columns}", window=section.window
         ):
-            yield name, [row[1:] for row in rows if row[0] < end]
+            kept = [row[1:] for row in rows if row[0] < end]
+            yield name, await _with_pages(graph, kept) if section.kind is FACTS else kept
     async for rows in _scan_tags(graph):
         yield "tag", rows
     async for rows in scan_communities(graph):
         yield "community", rows
     if (ontology := await ontologies.load(graph)) is not None:
         yield "ontology", [[ontologies.ONTOLOGY.dump(ontology)]]
+
+
+async def _with_pages(graph: GroupGraph, rows: Sequence[Row]) -> list[Row]:
+    """Return the facts' rows as their attributes, followed by what `evidence_pages.whole_of` reads."""
+    whole = await evidence_pages.whole_rows(
+        graph, (uuid for uuid, _, record, *_ in rows if is_abridged(record))
+    )
+    return [[attributes, *whole.get(uuid, [*columns, []])] for uuid, attributes, *columns in rows]
 
 
 def decoded(section: str, rows: Sequence[Row]) -> list[Entry]:

@@ -9,21 +9,22 @@ from app.domain.model.exploration import Metric, RankingFilter, Standing
 from app.store.graph import lookup_tokens
 from app.store.graph.client import GroupGraph
 from app.store.graph.lookup import FACTS
+from app.store.records.evidence_pages import ALL_EPISODES
 
 _METRICS = ", ".join(f"t.{metric}" for metric in Metric)
 _BEST = "ORDER BY value DESC, name LIMIT $top_k"
 _HAS_LABEL = "any(label IN entity.labels WHERE label IN $labels)"
 # Each fact once for each distinct endpoint. `other` is null where it joins an entity to itself.
 _ENDPOINTS = (
-    "WITH n, startNode(n) AS a, endNode(n) AS b"
+    "WITH n, episodes, startNode(n) AS a, endNode(n) AS b"
     " UNWIND CASE WHEN a = b THEN [[a, null]] ELSE [[a, b], [b, a]] END AS ends"
-    " WITH n, ends[0] AS entity, ends[1] AS other"
+    " WITH n, episodes, ends[0] AS entity, ends[1] AS other"
 )
 _COUNTS = {
     Metric.RELATION_COUNT: "WITH entity, count(n) AS facts WITH entity, facts, facts AS value",
     Metric.DISTINCT_NEIGHBORS: "WITH entity, count(n) AS facts, count(DISTINCT id(other)) AS value",
     Metric.DISTINCT_EPISODE_COUNT: (
-        "UNWIND n.episodes AS episode"
+        "UNWIND episodes AS episode"
         " WITH entity, count(DISTINCT id(n)) AS facts, count(DISTINCT episode) AS value"
     ),
     Metric.RELATION_TYPE_COUNT: "WITH entity, count(n) AS facts, count(DISTINCT n.name) AS value",
@@ -64,8 +65,10 @@ async def top(
 
 
 def _over_facts(metric: Metric, wanted: RankingFilter) -> str:
+    episodes = ALL_EPISODES if metric is Metric.DISTINCT_EPISODE_COUNT else "WITH n, [] AS episodes"
     return (
-        f"WITH $relations AS q {FACTS.search} {_ENDPOINTS} {f'WHERE {_HAS_LABEL}' if wanted.labels else ''}"
+        f"WITH $relations AS q {FACTS.search} {episodes} {_ENDPOINTS}"
+        f" {f'WHERE {_HAS_LABEL}' if wanted.labels else ''}"
         f" {_COUNTS[metric]} WHERE facts >= $minimum"
         f" RETURN entity.uuid, entity.name AS name, value {_BEST}"
     )

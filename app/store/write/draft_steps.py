@@ -13,6 +13,7 @@ from app.store.graph.creation import SHARED_BY_EDGES, creation_step
 from app.store.graph.lookup import ENTITIES, FACTS, Kind
 from app.store.graph.rank_features import VECTOR_PROPERTY, packed, packed_all
 from app.store.graph.statement import Step
+from app.store.write import page_steps
 
 type Vectors = Mapping[str, Vector]  # Of the new and the reworded records, by uuid.
 
@@ -56,6 +57,7 @@ def extended_node_labels(known: Sequence[str], edits: Sequence[Edit[Entity]]) ->
 
 
 def fact_steps(edits: Sequence[Edit[TrackedFact]], vectors: Vectors) -> list[Step]:
+    edits, of_pages = page_steps.split(edits)
     created, updated, moved, removed = [], [], [], []
     for edit in edits:
         if edit.after is None:
@@ -89,6 +91,7 @@ def fact_steps(edits: Sequence[Edit[TrackedFact]], vectors: Vectors) -> list[Ste
             interned=SHARED_BY_EDGES,
         ),
         _reembedding_step(FACTS, "fact_embedding", edits, vectors),
+        *of_pages,
     ]
 
 

@@ -16,7 +16,7 @@ from app.store.graph.client import GroupGraph
 from app.store.graph.codec import EPISODE, Json
 from app.store.graph.lookup import FACTS
 from app.store.graph.statement import Step
-from app.store.records import facts
+from app.store.records import evidence_pages, facts
 from app.store.write.commit import Plan
 
 ONTOLOGY = Json(StoredOntology)
@@ -60,7 +60,8 @@ async def highest_authority(graph: GroupGraph, episode_uuids: Collection[str]) -
     """Return the highest authority among the facts that the episodes support."""
     if not episode_uuids:
         return 0
-    return await facts.highest_authority(graph, above=0, among=_supported_by(episode_uuids))
+    supported = await evidence_pages.query_for_episodes(graph, episode_uuids)
+    return await facts.highest_authority(graph, above=0, among=supported)
 
 
 async def mentioned(
@@ -86,15 +87,9 @@ async def facts_of(
     graph: GroupGraph, entity_uuids: Iterable[str], episode_uuids: Collection[str]
 ) -> list[TrackedFact]:
     """Return the facts that touch one of the entities and that one of the episodes supports."""
-    supported = _supported_by(episode_uuids)
+    supported = await evidence_pages.query_for_episodes(graph, episode_uuids)
     queries = (
         lookup_tokens.both(lookup_tokens.has(lookup_tokens.endpoint(uuid)), supported)
         for uuid in entity_uuids
     )
     return await facts.tracked_by_seq(graph, await lookup.matching_seqs(graph, FACTS, queries))
-
-
-def _supported_by(episode_uuids: Iterable[str]) -> str:
-    return lookup_tokens.any_of(map(lookup_tokens.episode, episode_uuids)) or lookup_tokens.has(
-        lookup_tokens.NOTHING
-    )
