@@ -1,9 +1,10 @@
 """This module finds the facts and entities that answer a query, in one group or several."""
 
 import asyncio
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import NamedTuple
 
 from app.domain.model.clock import utc_now
@@ -73,13 +74,13 @@ class Retriever:
         self, graphs: Sequence[GroupGraph], text: str, limit: int, wanted: SearchFilter
     ) -> tuple[Query, list[Match]]:
         """Return a text as a query, with its `matches`. Its words are looked up while it is embedded."""
-        return await self._find(asyncio.sleep(0, graphs), text, limit, wanted)
+        return await self._find(partial(asyncio.sleep, 0, graphs), text, limit, wanted)
 
     async def open_and_find(
         self, scopes: Sequence[Scope], text: str, limit: int, wanted: SearchFilter
     ) -> tuple[Query, list[Match]]:
         """Do as `find` does, and also open the groups while the text is embedded."""
-        return await self._find(self._groups.open_all(scopes), text, limit, wanted)
+        return await self._find(partial(self._groups.open_all, scopes), text, limit, wanted)
 
     async def search(
         self, graphs: Sequence[GroupGraph], query: Query, limit: int, wanted: SearchFilter
@@ -174,16 +175,23 @@ class Retriever:
         return sorted(relevant, key=lambda hit: (-hit.score, hit.entity.name))[:limit]
 
     async def _find(
-        self, opening: Awaitable[Sequence[GroupGraph]], text: str, limit: int, wanted: SearchFilter
+        self,
+        open_graphs: Callable[[], Awaitable[Sequence[GroupGraph]]],
+        text: str,
+        limit: int,
+        wanted: SearchFilter,
     ) -> tuple[Query, list[Match]]:
         async def look_up() -> tuple[Wording, Scale, list[_ByWords]]:
-            graphs, wording = await opening, wording_of(text, utc_now())
+            graphs, wording = await open_graphs(), wording_of(text, utc_now())
             looked_up = [await self._by_words(graph, wording, limit, wanted) for graph in graphs]
             return wording, await self.calibration.scale_of(language_of(text)), looked_up
 
-        vectors, (wording, scale, looked_up) = await asyncio.gather(
-            self._embedder.embed_queries([text]), look_up()
-        )
+        looking_up = asyncio.create_task(look_up())
+        try:
+            vectors = await self._embedder.embed_queries([text])
+            wording, scale, looked_up = await looking_up
+        finally:
+            looking_up.cancel()
         query = Query.of(wording, vectors[0], scale)
         return query, await self._by_meaning(looked_up, query, limit, wanted)
 
