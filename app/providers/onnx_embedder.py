@@ -37,8 +37,8 @@ class OnnxEmbedder:
     async def embed_queries(self, texts: Sequence[str]) -> Vector:
         # One at a time, because a quantised model's output depends on the rest of its batch.
         loop = asyncio.get_running_loop()
-        rows = (loop.run_in_executor(self._query_threads, self._encode, [text]) for text in texts)
-        return np.concatenate(await asyncio.gather(*rows))
+        rows = [loop.run_in_executor(self._query_threads, self._encode, [text]) for text in texts]
+        return await rows[0] if len(rows) == 1 else np.concatenate(await asyncio.gather(*rows))
 
     async def embed(self, texts: Sequence[str]) -> Vector:
         loop = asyncio.get_running_loop()

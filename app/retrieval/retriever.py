@@ -74,7 +74,7 @@ class Retriever:
         self, graphs: Sequence[GroupGraph], text: str, limit: int, wanted: SearchFilter
     ) -> tuple[Query, list[Match]]:
         """Return a text as a query, with its `matches`. Its words are looked up while it is embedded."""
-        return await self._find(partial(asyncio.sleep, 0, graphs), text, limit, wanted)
+        return await self._find(lambda: asyncio.sleep(0, graphs), text, limit, wanted)
 
     async def open_and_find(
         self, scopes: Sequence[Scope], text: str, limit: int, wanted: SearchFilter
