@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Collection, Sequence
-from itertools import accumulate
 
 from app.domain.model.errors import ServiceError
 from app.domain.model.jobs import Task
@@ -63,11 +62,8 @@ class Lookahead:
 
     async def _embed_next(self, graph: GroupGraph, running: Collection[str], turn: asyncio.Event) -> _Vectors:
         try:
-            due = await jobs.next_due(graph, len(running) + BATCH_WEIGHT)
-            waiting = [item for item in due if item.job.uuid not in running]
-            weights = accumulate(item.weight for item in waiting)
-            count = max(1, sum(weight <= BATCH_WEIGHT for weight in weights))
-            orders = await jobs.orders(graph, (item.job.uuid for item in waiting[:count] if item.verbatim))
+            waiting = await jobs.next_due(graph, BATCH_WEIGHT, apart_from=running)
+            orders = await jobs.orders(graph, (item.job.uuid for item in waiting if item.verbatim))
             texts = {fact.content: None for order in orders for fact in order.external_facts}
             await turn.wait()
             return await self._embedded(list(texts))

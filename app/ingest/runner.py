@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from itertools import takewhile
 from typing import Protocol
 
 import structlog
@@ -46,9 +47,9 @@ class JobRunner:
     async def run_next(self, graph: GroupGraph) -> bool:
         """Run one batch. Return False if no job was due."""
         # The batch's size may be why the store gave up, so the next job goes alone.
-        limit = 1 if graph.group_id in self._postponed else BATCH_WEIGHT
+        weight = 1 if graph.group_id in self._postponed else BATCH_WEIGHT
         await self._take_back_attempts(graph)
-        due = await jobs.next_due(graph, limit)
+        due = await jobs.next_due(graph, weight)
         if not due:
             return False
         batch = self._batch(due)
@@ -72,13 +73,7 @@ class JobRunner:
             self._postponed.pop(graph.group_id, None)
 
     def _batch(self, due: Sequence[jobs.DueJob]) -> list[Job]:
-        batch, weight = [due[0].job], due[0].weight
-        for following in due[1:] if self._shares_commits(due[0]) else ():
-            weight += following.weight
-            if weight > BATCH_WEIGHT or not self._shares_commits(following):
-                break
-            batch.append(following.job)
-        return batch
+        return [item.job for item in takewhile(self._shares_commits, due)] or [due[0].job]
 
     def _shares_commits(self, due: jobs.DueJob) -> bool:
         job = due.job

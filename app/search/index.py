@@ -1,7 +1,7 @@
 """The search index is the one way to find facts and entities by their words and their meaning."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -83,19 +83,29 @@ class SearchIndex:
         if not probes:
             return []
         view = await self.facts(graph, SearchFilter())
-        return await asyncio.to_thread(lambda: [_rivals(view, probe, standing, replaced) for probe in probes])
+
+        def find() -> list[list[Neighbour]]:
+            latest = _latest_by_word(view, list({word for probe in probes for word in probe.words}))
+            return [_rivals(view, latest, probe, standing, replaced) for probe in probes]
+
+        return await asyncio.to_thread(find)
 
 
-def _rivals(view: FactView, probe: Probe, standing: int, replaced: int) -> list[Neighbour]:
-    table, seqs = view.table, view.table.seqs
-    latest = (
-        rows
+def _latest_by_word(view: FactView, words: Sequence[str]) -> dict[str, Rows]:
+    return {
+        word: rows
         if len(rows) <= _LATEST_PER_WORD
-        else rows[np.argpartition(-seqs[rows], _LATEST_PER_WORD)[:_LATEST_PER_WORD]]
-        for rows in view.with_each_word(probe.words)
-    )
-    rows = np.unique(np.concatenate([NO_ROWS, *latest]))
-    rows = rows[np.argsort(seqs[rows])]
+        else rows[np.argpartition(view.table.seqs.take(rows), -_LATEST_PER_WORD)[-_LATEST_PER_WORD:]]
+        for word, rows in zip(words, view.with_each_word(words), strict=True)
+    }
+
+
+def _rivals(
+    view: FactView, latest: Mapping[str, Rows], probe: Probe, standing: int, replaced: int
+) -> list[Neighbour]:
+    table = view.table
+    rows = np.concatenate([NO_ROWS, *(latest[word] for word in probe.words)])
+    rows = rows[np.argsort(table.seqs.take(rows))]
     rows = rows[np.unique(view.columns.statement[rows], return_index=True)[1]]
     is_replaced = view.columns.flags[rows] & Flag.REPLACED > 0
     found = _nearest(table, probe.vector, rows[~is_replaced], standing)

@@ -84,10 +84,12 @@ def _is_english(tokens: list[Token]) -> bool:
     plain = [word for word in plain if word not in NAME_PARTICLES or word in FOREIGN_WORDS]
     if not FOREIGN_WORDS.isdisjoint(plain) or has_foreign_grammar(tokens):
         return False
-    known = sum(
-        word in FIXED_TAGS or word in TECHNOLOGIES or listed_tag(word) not in (None, "FW") for word in plain
-    )
-    return 2 * known >= len(plain) or (len(plain) == 1 and plain[0].isascii())
+    return 2 * sum(map(_is_known, plain)) >= len(plain) or (len(plain) == 1 and plain[0].isascii())
+
+
+@lru_cache(maxsize=20_000)
+def _is_known(word: str) -> bool:
+    return word in FIXED_TAGS or word in TECHNOLOGIES or listed_tag(word) not in (None, "FW")
 
 
 def _word_tag(token: Token, following: Token, opening: bool, in_chat: bool) -> str:

@@ -149,4 +149,4 @@ def _is_theme(phrase: Phrase, claim: Claim) -> bool:
 
 
 def keys_of(phrases: Sequence[Phrase]) -> frozenset[str]:
-    return frozenset(key for phrase in phrases for key in phrase.keys)
+    return frozenset([key for phrase in phrases for key in phrase.keys])

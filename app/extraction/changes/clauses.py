@@ -15,6 +15,7 @@ from app.text.listings import words
 _BREAKS = words(", ; : – — - ! . and but so because although though whereas while which who after since")
 _UNMARKED_PAST = words("cut set reset put quit shut rose fell")
 _ALL_CHANGES = cues.CHANGES | cues.CHANGES_AMOUNT | cues.SUCCEEDS | cues.DROPS
+_TAKE_GERUND = cues.STOPS | cues.STARTS
 _POINTERS = words("that this these those here there what which")
 _PLACING = words("in on at for")
 _ASKING = words("what which who whom whose when where why how")
@@ -76,6 +77,9 @@ def _clauses(sentence: Sequence[Word]) -> Iterator[list[Word]]:
         if word.lower in _BREAKS and not word.is_name and any(w.lower not in _BREAKS for w in segments[-1]):
             segments.append([])
         segments[-1].append(word)
+    if all(word.lower in _BREAKS for segment in segments[1:] for word in segment):
+        yield list(sentence)
+        return
     clause: list[Word] = []
     has_verb = False
     for segment in segments:
@@ -102,6 +106,8 @@ def _verb_start(clause: Sequence[Word]) -> int | None:
     """Return where the main verb's group begins. An auxiliary is surer than the tagger's other verbs."""
     weak = None
     for index, word in enumerate(clause):
+        if word.tag == "NNP" and index and word.lower not in AUXILIARIES:
+            continue
         before = clause[index - 1] if index else None
         if before and not _may_follow(word, before):
             continue
@@ -149,7 +155,7 @@ def _claim(clause: Sequence[Word], voice: Voice) -> Claim:
     if start is None or (start == 0 and any(word.text in (":", "=") for word in clause)):
         guess = _guessed_verb(clause)
         start = start if guess is None else guess
-    forms = frozenset(word.lower for word in clause if not word.is_name)
+    forms = frozenset([word.lower for word in clause if not word.is_name])
     if start is None:
         ceased = "no_longer" in forms or ("not" in forms and not forms.isdisjoint(cues.CEASED))
         clause = [word for word in clause if word.tag != "NOT"] if ceased else clause
@@ -206,7 +212,7 @@ def _verb_end(clause: Sequence[Word], start: int) -> int:
         follows = (
             (is_helper and (is_verb or (takes_bare_verb and word.tag == "NN")))
             or (main.lower in BE and word.stem in ("up_to", "down_to"))
-            or (main.stem in cues.STOPS | cues.STARTS and word.lower.endswith("ing"))
+            or (main.stem in _TAKE_GERUND and word.lower.endswith("ing"))
             or (before.tag == "TO" and main.lower in ("used", "had"))
         )
         if follows:
@@ -255,7 +261,8 @@ def _is_plan(clause: Sequence[Word], group: Sequence[Word]) -> bool:
     is_polite = " ".join(word.lower for word in group) in ("should be", "'d prefer", "would prefer")
     if is_polite and not (cues.NOW - {"now", "instead"}).isdisjoint(forms):
         return False  # "Sorry, that should be 5."
-    if any(word.lower in cues.NOT_QUITE and not word.is_name and word.tag != "DATE" for word in clause):
+    hedges = [word for word in clause if word.lower in cues.NOT_QUITE]
+    if any(not word.is_name and word.tag != "DATE" for word in hedges):
         return True
     if clause and clause[0].lower in ("no", "neither") and clause[1:] and clause[1].tag != ",":
         return True
@@ -276,7 +283,5 @@ def _is_plan(clause: Sequence[Word], group: Sequence[Word]) -> bool:
         return True
     if group and group[-1].stem in _ALL_CHANGES and group[-1].lower.endswith("ing") and len(group) > 1:
         return group[-2].lower in BE  # "is moving to"
-    return any(
-        before.tag == "TO" and word.stem in _ALL_CHANGES and not word.is_name
-        for before, word in pairwise(rest)
-    )
+    infinitives = [word for before, word in pairwise(rest) if before.tag == "TO"]
+    return any(word.stem in _ALL_CHANGES and not word.is_name for word in infinitives)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from app.extraction.changes import cues
-from app.extraction.changes.tagging import CLOCK, NUMBER, Word
+from app.extraction.changes.tagging import CLOCK, NEW, NUMBER, Word
 from app.text.dates import WEEKDAYS
 from app.text.listings import words
 from app.text.terms import text_terms
@@ -30,9 +30,10 @@ class Kind(Enum):
 
     @property
     def is_amount(self) -> bool:
-        return self not in (Kind.CODE, Kind.NAME, Kind.WORD)
+        return self not in _NOT_AMOUNTS
 
 
+_NOT_AMOUNTS = (Kind.CODE, Kind.NAME, Kind.WORD)
 _UNITS = {
     **dict.fromkeys(words("dollar euro pound cent pence p usd eur gbp chf sek nok cad aud yen"), Kind.MONEY),
     **dict.fromkeys(words("percent %"), Kind.PERCENT),
@@ -143,7 +144,7 @@ def phrases_of(run: Sequence[Word], voice: Voice) -> list[Phrase]:
         return []
     phrases: list[Phrase] = []
     lead = determiner = ""
-    described_as_new = {id(after) for word, after in pairwise(run) if word.is_new}
+    described_as_new = {id(after) for word, after in pairwise(run) if word.lower in NEW and word.is_new}
     for part in _parts(run):
         first = part[0]
         if _is_content(first.lower, first.tag) or first.tag in ("PRP", "PRP$"):
@@ -183,9 +184,9 @@ def _parts(run: Sequence[Word]) -> Iterator[list[Word]]:
     """Yield each run of content words, and each other word alone. An amount or a date begins a new run."""
     part: list[Word] = []
     for index, word in enumerate(run):
-        joins = _is_content(word.lower, word.tag) or word.tag == "POS" or (word.text == "&" and bool(part))
-        if word.is_new:
+        if word.lower in NEW and word.is_new:
             continue
+        joins = _is_content(word.lower, word.tag) or word.tag == "POS" or (word.text == "&" and bool(part))
         if part and (not joins or _begins_value(run, index) or _ends_value(part, word)):
             yield part
             part = []

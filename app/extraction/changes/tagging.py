@@ -10,6 +10,7 @@ from app.extraction.changes import cues
 from app.text.dates import MONTHS, WEEKDAYS
 from app.text.listings import words
 
+NEW = words("new different replacement")
 _NUMBER_WORDS = words(
     """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand
@@ -18,6 +19,7 @@ _NUMBER_WORDS = words(
 _CALENDAR = frozenset([*MONTHS, *WEEKDAYS, *(day + "s" for day in WEEKDAYS), "weekdays", "weekends"])
 _NEAR_DAYS = words("yesterday today tonight tomorrow noon recently lately ago")
 _PERIODS = _CALENDAR | words("morning afternoon evening night week weekend month quarter year spring summer")
+_VALUE_WORDS = _NUMBER_WORDS | _NEAR_DAYS | _PERIODS | {"am", "pm"}
 NUMBER = regex.compile(r"(?P<money>[$€£¥])?\d[\d,.]*(?:[-–]\d{1,3})?(?P<unit>%|\p{L}{1,3})?")
 _YEAR = regex.compile(r"(?:19|20)\d\d")
 CLOCK = regex.compile(r"\d\d?:\d\d(?:[ap]m)?")
@@ -45,7 +47,7 @@ class Word:
     @property
     def is_new(self) -> bool:
         """Tell whether it is a word such as "new", which announces a value and is no part of one."""
-        return self.lower in ("new", "different", "replacement") and not self.is_name
+        return self.lower in NEW and not self.is_name
 
 
 _EDGE = Word("", "", "", "")
@@ -57,6 +59,13 @@ def words_of(text: str, in_chat: bool) -> list[Word]:
         return []
     text = _CONTRACTED.sub(r"\1'", text) if in_chat else text
     plain = [Word(t.text, t.lower, cues.stem(t.lower), t.tag) for t in tagged_tokens(text, in_chat)[0]]
+    joined = _with_idioms(plain)
+    _tag_values(joined)
+    _mend_tags(joined)
+    return joined
+
+
+def _with_idioms(plain: list[Word]) -> list[Word]:
     joined, index = [], 0
     while index < len(plain):
         word, length = plain[index], 1
@@ -66,8 +75,6 @@ def words_of(text: str, in_chat: bool) -> list[Word]:
                 break
         joined.append(word)
         index += length
-    _tag_values(joined)
-    _mend_tags(joined)
     return joined
 
 
@@ -86,6 +93,8 @@ def _idiom(run: Sequence[Word]) -> Word | None:
 def _tag_values(sentence: list[Word]) -> None:
     """Tag numbers, dates and days such as "yesterday" (NEAR)."""
     for before, word in zip([None, *sentence], sentence, strict=False):
+        if word.lower.isalpha() and word.lower not in _VALUE_WORDS:
+            continue
         if before and before.lower in ("in", "since", "until") and _YEAR.fullmatch(word.lower):
             word.tag = "DATE"
         elif word.lower in _NUMBER_WORDS or NUMBER.fullmatch(word.lower) or CLOCK.fullmatch(word.lower):

@@ -44,6 +44,7 @@ _OTHER_LANGUAGES = words(
     em com è gli della di che per nel sono het een ik wij zijn niet voor naar"""
 )
 FUNCTION_WORDS = _GERMAN | _SPANISH | _OTHER_LANGUAGES
+_ONLY_FOREIGN = FUNCTION_WORDS.difference(NAME_PARTICLES, FIXED_TAGS)
 # German writes every noun with a capital, so common ones are known by this list or by their ending.
 _GERMAN_NOUNS = words(
     """jahr monat woche tag stunde minute sekunde zeit ende anfang termin frist mensch leute kind frau mann
@@ -65,13 +66,15 @@ _VERB_OR_ADJECTIVE_ENDING = regex.compile(
 
 def has_foreign_grammar(tokens: list[Token]) -> bool:
     """Return whether the function words of other languages outnumber those of English."""
+    if _ONLY_FOREIGN.isdisjoint([token.lower for token in tokens]):
+        return False
     balance = 0
     for index, token in enumerate(tokens):
         if token.text != token.lower and (index > 0 or _opens_name(tokens, index)):
             continue
         if token.lower not in FUNCTION_WORDS:
             balance -= token.lower in FIXED_TAGS
-        elif token.lower not in NAME_PARTICLES and token.lower not in FIXED_TAGS:
+        elif token.lower in _ONLY_FOREIGN:
             balance += len(token.lower) > 1 and listed_tag(token.lower) in (None, "FW")
     return balance > 0
 

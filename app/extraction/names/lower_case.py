@@ -19,10 +19,14 @@ def restore_capitals(tokens: list[Token]) -> None:
     # Where the writer uses capitals at all, their absence means something.
     has_capitals = any(token.text[0].isupper() and token.text != "I" for token in tokens[1:])
     for index, token in enumerate(tokens):
-        if _may_be_name(tokens, index) and (
-            given_name_in(token.text)
-            or is_known_place(token.text)
-            or (not has_capitals and _stands_where_names_do(tokens, index))
+        if (
+            token.tag in ("NN", "NNS")
+            and _may_be_name(tokens, index)
+            and (
+                given_name_in(token.text)
+                or is_known_place(token.text)
+                or (not has_capitals and _stands_where_names_do(tokens, index))
+            )
         ):
             token.text, token.tag = token.text.capitalize(), "NNP"
 
@@ -30,8 +34,7 @@ def restore_capitals(tokens: list[Token]) -> None:
 def _may_be_name(tokens: list[Token], index: int) -> bool:
     token = tokens[index]
     return (
-        token.tag in ("NN", "NNS")
-        and len(token.text) > 2
+        len(token.text) > 2
         and token.text.isalpha()
         and token.text.islower()
         and listed_tag(token.lower) in (None, "NNP", "FW")

@@ -28,7 +28,7 @@ def _literal(value: object) -> str:
         case str():
             if "\0" in value:
                 raise ValueError("FalkorDB cannot take NUL in a parameter")
-            return str(quote_string(value))
+            return str(quote_string(value)) if '"' in value or "\\" in value else f'"{value}"'
         case None:
             return "null"
         case bool():

@@ -24,7 +24,11 @@ async def by_seq(graph: GroupGraph, seqs: Iterable[int]) -> list[Entity]:
 async def named(graph: GroupGraph, names: Iterable[str], short_forms: Iterable[str] = ()) -> list[Entity]:
     """Return the entities whose name or alias is spelled like one of `names`, or with a given short form."""
     tokens = [*map(lookup_tokens.entity_name, names), *map(lookup_tokens.short_form, short_forms)]
-    return await _entities(await lookup.matching(graph, ENTITIES, map(lookup_tokens.has, tokens), "n.record"))
+    # One collected row is never cut short.
+    query = f"UNWIND $keys AS q {ENTITIES.search} RETURN collect(DISTINCT n.record)"
+    rows = await graph.read_each(query, map(lookup_tokens.has, dict.fromkeys(tokens)))
+    found = await ENTITY.load_all(list({record for (records,) in rows for record in records}))
+    return sorted(found, key=lambda entity: entity.seq)
 
 
 async def completing(graph: GroupGraph, prefix: str, limit: int) -> list[Entity]:

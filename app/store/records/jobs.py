@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import accumulate
 from typing import NamedTuple
 
 from app.domain.model.changes import EventType, Happening
@@ -173,17 +174,21 @@ async def backlog(graph: GroupGraph) -> Backlog:
     )
 
 
-async def next_due(graph: GroupGraph, limit: int) -> list[DueJob]:
-    """Return the oldest jobs that may run now, forgetting first. A `running` one was interrupted."""
+async def next_due(graph: GroupGraph, weight: int, *, apart_from: Iterable[str] = ()) -> list[DueJob]:
+    """Return the oldest jobs that may run now, forgetting first. A `running` one was interrupted.
+
+    They weigh at most `weight` together, unless the first weighs more alone.
+    """
     query = (
         f"MATCH (j:MemoryJob) WHERE {_PENDING} WITH j WHERE j.due_us <= $now"
         f" WITH j ORDER BY j.forgets IS NULL, j.seq LIMIT $limit"
-        f" RETURN j.weight, j.verbatim, j.replaces, {COLUMNS}"
+        f" RETURN j.uuid, j.weight, j.verbatim, j.replaces, {COLUMNS}"
     )
-    return [
-        DueJob(job_of(row[3:]), *row[:3])
-        for row in await graph.read(query, now=to_micros(utc_now()), limit=limit)
-    ]
+    left_out = set(apart_from)
+    found = await graph.read(query, now=to_micros(utc_now()), limit=weight + len(left_out))
+    rows = [row for uuid, *row in found if uuid not in left_out]
+    count = max(1, sum(total <= weight for total in accumulate(row[0] for row in rows)))
+    return [DueJob(job_of(row[3:]), *row[:3]) for row in rows[:count]]
 
 
 async def orders(graph: GroupGraph, uuids: Iterable[str]) -> list[JobInput]:
