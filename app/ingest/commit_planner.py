@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from app.curation.loading import load_facts, load_for_removal, load_statements, load_timelines
 from app.curation.rivals import Rivals
+from app.domain.concurrency import in_thread_if_many
 from app.domain.model import positions
 from app.domain.model.abridged_fact import AbridgedFact
 from app.domain.model.authority import Source
@@ -54,7 +55,7 @@ async def absorb(
         replace(item.job, rejected=item.proposal.rejected, usage=item.job.usage + item.proposal.usage)
         for item in batch
     )
-    plan.steps.append(jobs.finish_step(finished))
+    plan.steps.append(await in_thread_if_many(len(batch), lambda: jobs.finish_step(finished)))
 
 
 def _assert(

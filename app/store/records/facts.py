@@ -5,6 +5,7 @@ from datetime import datetime
 
 import orjson
 
+from app.domain.concurrency import in_thread_if_many
 from app.domain.model.authority import Source
 from app.domain.model.clock import to_micros, utc_now
 from app.domain.model.filters import ListFilter
@@ -30,11 +31,11 @@ _CHARS_IN_COLUMNS = 800  # A fact's columns take about as long to decode as this
 
 
 async def by_uuid(graph: GroupGraph, uuids: Iterable[str]) -> list[Fact]:
-    return list(map(view_of, await lookup.by_key(graph, FACTS, "uuid", uuids, VIEW_COLUMNS)))
+    return await _views(await lookup.by_key(graph, FACTS, "uuid", uuids, VIEW_COLUMNS))
 
 
 async def by_seq(graph: GroupGraph, seqs: Iterable[int]) -> list[Fact]:
-    return list(map(view_of, await lookup.facts_at(graph, seqs, VIEW_COLUMNS)))
+    return await _views(await lookup.facts_at(graph, seqs, VIEW_COLUMNS))
 
 
 async def tracked_by_uuid(graph: GroupGraph, uuids: Iterable[str]) -> list[TrackedFact]:
@@ -232,6 +233,10 @@ async def _tracked_with_tokens(graph: GroupGraph, tokens: Iterable[str]) -> list
     return await _tracked(
         graph, await lookup.matching(graph, FACTS, map(lookup_tokens.has, tokens), TRACKED_COLUMNS)
     )
+
+
+async def _views(rows: list[Row]) -> list[Fact]:
+    return await in_thread_if_many(len(rows), lambda: list(map(view_of, rows)))
 
 
 async def _tracked(graph: GroupGraph, rows: list[Row]) -> list[TrackedFact]:
