@@ -1,6 +1,7 @@
 """An earlier storage format is migrated by itself, also on an outside store and when it is interrupted."""
 
 import tarfile
+from functools import partial
 
 import pytest
 
@@ -13,7 +14,7 @@ from app.store.graph.groups import Groups
 from app.store.graph.schema import FORMAT_VERSION
 from app.store.graph.wire import rows_of
 from app.store.redis.connection import Connection
-from app.store.transfer import migration
+from app.store.transfer import foreign_attributes, migration
 from benchmarks.service import Service
 from tests.support.falkordb_servers import FalkorServer
 from tests.support.format_fixtures import FIXTURES, GROUP_ID, check_contents
@@ -29,6 +30,18 @@ class Killed(Exception):
     pass
 
 
+def store_of(folder, scratch):
+    store = FalkorServer(scratch / "store")
+    with tarfile.open(FIXTURES / folder / "data.tar.gz") as archive:
+        archive.extractall(scratch, filter="data")
+    (scratch / "falkordb" / "appendonlydir").rename(store.folder / "appendonlydir")
+    return store
+
+
+def rows_in(store, cypher):
+    return rows_of(store.client.execute_command("GRAPH.QUERY", GROUP_ID, cypher, "--compact"))
+
+
 @pytest.mark.parametrize(
     ("folder", "preparation"),
     [
@@ -41,14 +54,8 @@ class Killed(Exception):
 async def test_a_migration_that_is_killed_again_and_again_ends_whole(
     tmp_path, monkeypatch, folder, preparation
 ):
-    store = FalkorServer(tmp_path / "store")
-    with tarfile.open(FIXTURES / folder / "data.tar.gz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    (tmp_path / "falkordb" / "appendonlydir").rename(store.folder / "appendonlydir")
-
-    def query(cypher):
-        return rows_of(store.client.execute_command("GRAPH.QUERY", GROUP_ID, cypher, "--compact"))
-
+    store = store_of(folder, tmp_path)
+    query = partial(rows_in, store)
     derive, windows, migrated = migration._derived, [], []
 
     def die_in_every_second_window(part, rows):
@@ -84,3 +91,17 @@ async def test_a_migration_that_is_killed_again_and_again_ends_whole(
         assert "place" not in indexes
         left = "MATCH ()-[e:RELATES_TO]->() RETURN count(coalesce(e.traits, e.sketch, e.approved_embedding))"
         assert query(left) == [[0]]
+
+
+async def test_foreign_attributes_with_names_that_format_1_used_are_kept(tmp_path):
+    with store_of("format-2", tmp_path) as store:
+        fact = "MATCH ()-[n:RELATES_TO]->() WHERE n.seq = 1"
+        attributes = "n.traits = ['kind', 'tall'], n.sketch = 'pencil'"
+        rows_in(store, f"{fact} SET {attributes}, n.{foreign_attributes.NAMES} = ['traits', 'sketch']")
+        connection = Connection(store.url, read_timeout_seconds=30, write_timeout_seconds=30)
+        graph = await Groups(connection, Migrations(connection, None).require).open(service_scope(GROUP_ID))
+        await connection.close()
+
+        assert graph.state.format == FORMAT_VERSION
+        ((kept,),) = rows_in(store, f"{fact} RETURN {foreign_attributes.COLUMN}")
+        assert dict(kept) == {"traits": ["kind", "tall"], "sketch": "pencil"}

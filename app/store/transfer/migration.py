@@ -18,11 +18,13 @@ from app.store.graph.lookup import ENTITIES, FACTS, Kind
 from app.store.graph.rank_features import VECTOR_PROPERTY, packed
 from app.store.graph.wire import Row
 from app.store.redis import aof_rewrite
+from app.store.transfer import foreign_attributes
 
 _WINDOW = 500
 _WHOLE_FACT = Json(TrackedFact)
 # In a graph that is being adopted, this also passes over the elements that are still stock Graphiti's.
 _HAS_WHOLE_RECORD = """left(toStringOrNull(n.record), 8) = '{"uuid":'"""
+# Format 2 left these names free, so a fact's foreign attributes may have them.
 _ONLY_IN_FORMAT_1 = (
     *("approved_embedding", "sketch", "traits"),
     *("once_approved", "valid_us", "changed_us"),
@@ -84,8 +86,9 @@ async def _migrate_part(graph: GroupGraph, part: _Part) -> bool:
     bounds = f"MATCH (g:MemoryGroup) RETURN coalesce(g.{part.cursor}, 0), g.{part.kind.next_seq_field}"
     read = (
         f"MATCH {part.kind.pattern} WHERE n.seq >= $start AND n.seq < $stop WITH n WHERE {_HAS_WHOLE_RECORD}"
-        f" RETURN n.uuid, n.record, CASE WHEN n.{VECTOR_PROPERTY} IS NULL"
-        f" AND typeOf(n.{part.vector}) = 'Vectorf32' THEN n.{part.vector} END"
+        f" RETURN n.uuid, n.record, coalesce(n.{foreign_attributes.NAMES}, []),"
+        f" CASE WHEN n.{VECTOR_PROPERTY} IS NULL AND typeOf(n.{part.vector}) = 'Vectorf32'"
+        f" THEN n.{part.vector} END"
     )
     store = (
         f"SET g.{part.cursor} = $stop WITH g CALL {{ UNWIND $rows AS row MATCH {part.kind.pattern}"
@@ -102,11 +105,12 @@ async def _migrate_part(graph: GroupGraph, part: _Part) -> bool:
 
 def _derived(part: _Part, rows: Sequence[Row]) -> list[tuple[str, Properties]]:
     derived = []
-    for uuid, record, vector in rows:
+    for uuid, record, foreign_names, vector in rows:
         properties = part.properties_of(record)
         if vector:  # Format 2 has packed it already, and a graph that is being adopted may have none yet.
             properties[VECTOR_PROPERTY] = packed(np.array(vector, dtype=np.float32))
-        derived.append((uuid, properties | dict.fromkeys(part.removed)))
+        removed = (name for name in part.removed if name not in foreign_names)
+        derived.append((uuid, properties | dict.fromkeys(removed)))
     return derived
 
 
