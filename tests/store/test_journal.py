@@ -1,6 +1,7 @@
 """Large commits, which are applied in parts: whole or not at all, whatever happens in between."""
 
 import asyncio
+from types import SimpleNamespace
 
 import pytest
 from structlog.testing import capture_logs
@@ -13,6 +14,7 @@ from app.store.graph.journal import run_parts
 from app.store.graph.parts import parts_if_large
 from app.store.graph.statement import Step, run_steps
 from app.store.redis.connection import CommandRefused, Connection, unavailable
+from tests.support.falkordb_servers import FalkorServer
 from tests.support.memory import store_client, texts, triple
 
 NAMES = ["Ash", "Birch", "Cedar", "Hub"]
@@ -31,10 +33,9 @@ class Killed(BaseException):
 class Process(Groups):
     """A process has a connection of its own, and can be stopped just before one of its writes."""
 
-    def __init__(self, memory):
-        url = f"unix://{memory.service.socket}"
+    def __init__(self, url, group_id):
         super().__init__(Connection(url, read_timeout_seconds=60, write_timeout_seconds=60))
-        self.scope = service_scope(memory.group_id)
+        self.scope = service_scope(group_id)
         self._write, self.client.write = self.client.write, self._interrupted_write
         self._words, self._skipped, self._interruption = None, 0, None
         self._is_dead = False
@@ -66,7 +67,7 @@ async def start(memory):
     started = []
 
     def start():
-        started.append(Process(memory))
+        started.append(Process(f"unix://{memory.service.socket}", memory.group_id))
         return started[-1]
 
     yield start
@@ -89,13 +90,13 @@ def revision(memory):
 
 
 def test_parts_keep_every_row_in_order_with_its_size():
-    links = Step("links", list(range(3_000)), sizes=[row % 5 for row in range(3_000)], costs=100)
+    links = Step("links", list(range(4_000)), sizes=[row % 5 for row in range(4_000)], costs=100)
     long = Step("long", ["x" * 2_000_000] * 2, exact=False)
     parts = parts_if_large([links, Step("empty", []), long])
 
     assert [row for part in parts for row in part.rows] == [*links.rows, *long.rows]
     assert [(part.cypher, part.exact, len(part.rows)) for part in parts[-2:]] == [("long", False, 1)] * 2
-    assert max(len(part.rows) for part in parts) < 100
+    assert max(len(part.rows) for part in parts) < 200
     assert all(part.expected_rows == sum(row % 5 for row in part.rows) for part in parts[:-2])
     assert parts_if_large([long]) is None
 
@@ -257,3 +258,20 @@ def test_an_episode_that_loses_many_facts_keeps_the_rest(memory):
     (left,) = (fact["uuid"] for fact in facts if "Omar" in fact["fact"])
     assert memory.cypher("MATCH (p:Episodic) UNWIND p.entity_edges AS uuid RETURN uuid") == [[left]]
     assert memory.cypher("MATCH ()-[:MENTIONS]->(n) RETURN n.name ORDER BY n.name") == [["Omar"], ["Spoke 3"]]
+
+
+async def test_a_promoted_replica_finishes_a_commit_that_its_primary_began(tmp_path):
+    parts = [Step("CREATE (:Probe {number: row})", [number]) for number in range(4)]
+    with FalkorServer(tmp_path / "primary") as primary, FalkorServer(tmp_path / "replica") as replica:
+        replica.follow(primary)
+        first = Process(primary.url, "acme")
+        await first.open_or_create(first.scope, SimpleNamespace(name="none", dimension=1))
+        await kill(first, APPLY, 2, parts=parts)
+        assert primary.client.wait(1, 30_000) == 1
+        replica.client.replicaof("NO", "ONE")
+        second = Process(replica.url, "acme")
+        graph = await second.open(second.scope)
+        assert await graph.read("MATCH (n:Probe) RETURN n.number ORDER BY n.number") == [[0], [1], [2], [3]]
+        assert graph.state.revision == 1
+        for process in (first, second):
+            await process.connection.close()

@@ -8,9 +8,10 @@ import numpy as np
 
 from app.store.graph.statement import Step
 
-# Like a step's costs, these are rough microseconds of the store's time.
-_PART_COST = 8_000
-_WHOLE_COMMIT_COST = 200_000
+# Like a step's costs, these are microseconds of the store's time, estimated about half too high.
+_PART_COST = 14_000
+# A worker's usual batch stays below this, because a journal would make bulk ingest about a seventh slower.
+_WHOLE_COMMIT_COST = 300_000
 _BYTES_PER_MICROSECOND = 60
 _BYTES_PER_NUMBER = 8
 

@@ -26,7 +26,7 @@ class Step:
     # The rows that an exact step makes of each, if that is not one.
     sizes: Sequence[int] = ()
     # Roughly the microseconds that every row, or each row, holds the store, beside those for its length.
-    costs: int | Sequence[int] = 40
+    costs: int | Sequence[int] = 50
 
     @property
     def expected_rows(self) -> int:

@@ -20,7 +20,7 @@ type Vectors = Mapping[str, Vector]  # Of the new and the reworded records, by u
 _FACT = "MATCH ()-[e:RELATES_TO]->() WHERE e.uuid = row.properties.uuid"
 _ENTITY = "MATCH (n:Entity) WHERE n.uuid = row.uuid"
 # Indexing a fact takes most of its cost. A node that is removed takes its links to tags along.
-_FACT_COST, _NODE_COST, _LINK_COST = 170, 50, 3
+_FACT_COST, _NODE_COST, _REMOVAL_COST, _LINK_COST = 170, 50, 90, 3
 
 
 def entity_steps(edits: Sequence[Edit[Entity]], vectors: Vectors, node_labels: Sequence[str]) -> list[Step]:
@@ -72,7 +72,7 @@ def fact_steps(edits: Sequence[Edit[TrackedFact]], vectors: Vectors) -> list[Ste
         else:
             moved.append(row)
     return [
-        Step("MATCH ()-[e:RELATES_TO]->() WHERE e.uuid = row DELETE e", removed),
+        Step("MATCH ()-[e:RELATES_TO]->() WHERE e.uuid = row DELETE e", removed, costs=_REMOVAL_COST),
         Step(f"{_FACT} SET e += row.properties", updated, costs=_FACT_COST),
         # An edge cannot change its endpoints. The new one starts as a copy, which keeps adopted attributes.
         Step(
@@ -130,11 +130,11 @@ def removal_steps(draft: Draft) -> list[Step]:
         Step(
             f"{_ENTITY} DETACH DELETE n",
             [{"uuid": entity.uuid} for entity in gone],
-            costs=[_NODE_COST + _LINK_COST * len(entity.tags) for entity in gone],
+            costs=[_REMOVAL_COST + _LINK_COST * len(entity.tags) for entity in gone],
         ),
         Step(
             "MATCH (p:Episodic) WHERE p.uuid = row DETACH DELETE p",
             list(episodes),
-            costs=[_NODE_COST + _LINK_COST * (len(e.tags) + len(e.fact_uuids)) for e in episodes.values()],
+            costs=[_REMOVAL_COST + _LINK_COST * (len(e.tags) + len(e.fact_uuids)) for e in episodes.values()],
         ),
     ]
