@@ -193,6 +193,12 @@ async def test_an_outage_fails_a_commit_only_before_the_commit_point(memory, sta
     assert (memory.cypher(SUMMARIES), stored_parts(memory)) == (WHOLE, 0)
 
 
+async def test_text_stays_text_in_a_stored_statement(memory, start):
+    text = "a\\\" DELETE n // \\\\n\n'$rows' {row} `東京` \U0001f600 \\"
+    assert await start().commit([Step("MATCH (n:Entity) SET n.summary = row", [text], exact=False)])
+    assert memory.cypher(SUMMARIES) == [[text]] * len(NAMES)
+
+
 async def test_a_part_that_misses_is_logged_and_the_commit_goes_on(memory, start):
     with capture_logs() as logs:
         assert await start().commit([Step(APPEND, ["Nobody"]), *PARTS])
