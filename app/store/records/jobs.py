@@ -23,6 +23,8 @@ from app.store.records import changes, episodes
 COLUMNS = "j.record, j.seq, j.status, j.attempts, j.rejected"
 _PENDING = "j.status IN ['queued', 'running']"
 _JOB = "MATCH (j:MemoryJob) WHERE j.uuid = row.uuid"
+# Each job of a batch adds work on the event loop and in the store, however little it states.
+_MAX_DUE = 125
 _ACCEPT = f"""
 CALL {{
   UNWIND $external_keys AS key MATCH (j:MemoryJob) WHERE j.external_key = key RETURN count(j) AS holders
@@ -185,8 +187,8 @@ async def next_due(graph: GroupGraph, weight: int, *, apart_from: Iterable[str] 
         f" RETURN j.uuid, j.weight, j.verbatim, j.replaces, {COLUMNS}"
     )
     left_out = set(apart_from)
-    found = await graph.read(query, now=to_micros(utc_now()), limit=weight + len(left_out))
-    rows = [row for uuid, *row in found if uuid not in left_out]
+    found = await graph.read(query, now=to_micros(utc_now()), limit=min(weight, _MAX_DUE) + len(left_out))
+    rows = [row for uuid, *row in found if uuid not in left_out][:_MAX_DUE]
     count = max(1, sum(total <= weight for total in accumulate(row[0] for row in rows)))
     return [DueJob(job_of(row[3:]), *row[:3]) for row in rows[:count]]
 
