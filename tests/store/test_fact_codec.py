@@ -15,7 +15,7 @@ from app.store.graph.fact_codec import VIEW_COLUMNS, tracked_of, view_of
 from benchmarks.service import wait_until
 from tests.domain.drafts import Group
 from tests.support.exports import export, records, sealed, upload
-from tests.support.memory import Memory, ok, store_client, triple
+from tests.support.memory import Memory, ok, store_client, texts, triple
 from tests.support.stored_facts import row_of
 
 # Few values, so that a field often equals the one that it usually repeats, and often does not.
@@ -67,6 +67,15 @@ def test_a_plain_fact_repeats_none_of_graphitis_properties():
     stored = properties["card"] + properties["record"]
     repeated = (fact.uuid, fact.text, fact.subject.uuid, *fact.episode_uuids, str(fact.created_at.date()))
     assert not [value for value in repeated if value in stored]
+
+
+def test_a_search_returns_texts_whole_whatever_control_characters_they_hold(memory):
+    stated = ["Dana packs\x1fboxes.", "Dana packs\nbags.", "Dana packs crates."]
+    facts = memory.add_facts(*stated)
+    assert sorted(texts(facts)) == sorted(stated)
+    assert sorted(memory.search("Dana packs"), key=str) == sorted(facts, key=str)
+    memory.delete(f"/v1/facts/{facts[texts(facts).index(stated[0])]['uuid']}")
+    assert sorted(texts(memory.search("Dana packs"))) == stated[1:]
 
 
 def with_equal_tokens(token_of):

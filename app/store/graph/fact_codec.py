@@ -4,7 +4,7 @@
 that leaves out every field which has its usual value. The usual values are part of the storage format.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import MISSING, fields
 from datetime import datetime
 from typing import Any
@@ -24,6 +24,10 @@ VIEW_COLUMNS = (
     "n.card, n.uuid, n.group_id, n.seq, n.fact, n.name, n.source_node_uuid, n.target_node_uuid,"
     " n.valid_at, n.created_at, n.episodes[0]"
 )
+# The same columns as one string, which the store sends sooner.
+_SEPARATOR = "\x1f"
+VIEW_LINE = f"string.join([{VIEW_COLUMNS.replace('n.seq', 'toString(n.seq)')}], '{_SEPARATOR}')"
+_VIEW_COLUMN_COUNT = len(VIEW_COLUMNS.split(", "))
 TRACKED_COLUMNS = f"n.record, {VIEW_COLUMNS}"
 ABRIDGEMENT_COLUMN = "split(n.record, ']')[0]"  # An abridged record begins with that list.
 
@@ -88,6 +92,18 @@ def view_of(row: Row) -> Fact:
     fact = object.__new__(Fact)
     object.__setattr__(fact, "__dict__", values)
     return fact
+
+
+def views_by_seq(lines: Iterable[str]) -> dict[int, Fact] | None:
+    """Return the facts that values of `VIEW_LINE` hold, or None if one has the separator in its text."""
+    views = {}
+    for line in lines:
+        row: Row = line.split(_SEPARATOR)
+        if len(row) != _VIEW_COLUMN_COUNT:
+            return None
+        row[3] = seq = int(row[3])
+        views[seq] = view_of(row)
+    return views
 
 
 def _usual_view(valid_at: datetime, episode_uuid: str) -> _Fields:

@@ -74,6 +74,12 @@ async def facts_at(graph: GroupGraph, seqs: Iterable[int], columns: str) -> list
     return await graph.read_each(query, keys)
 
 
+async def few_facts_at(graph: GroupGraph, seqs: Sequence[int], columns: str) -> list[Row]:
+    """Return the rows of the facts with these seqs, in no order. For a few, this beats `facts_at`."""
+    query = f"{FACTS.search.replace(' q)', ' $q)')} WHERE n.seq IN $seqs RETURN {columns}"
+    return await graph.read(query, q=lookup_tokens.any_of(map(lookup_tokens.seq, seqs)), seqs=seqs)
+
+
 async def matching_seqs(graph: GroupGraph, kind: Kind, queries: Iterable[str]) -> list[int]:
     """Return the seq of every match of any of the queries, in order. One collected row is never cut short."""
     query = f"UNWIND $keys AS q {kind.search} RETURN toJSON(collect(DISTINCT n.seq))"

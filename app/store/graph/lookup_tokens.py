@@ -200,8 +200,8 @@ def all_of(tokens: Iterable[str], field: str = "marks") -> str:
 
 def any_of(tokens: Iterable[str], field: str = "marks") -> str:
     """Return a query for any of the tokens. Without tokens it is empty, which `both` ignores."""
-    alternatives = "|".join(f"({has(token, field)})" for token in tokens)
-    return f"({alternatives})" if alternatives else ""
+    alternatives = "|".join([f'"{token}"' for token in tokens])
+    return f"(@{field}:({alternatives}))" if alternatives else ""
 
 
 def both(*queries: str) -> str:

@@ -15,7 +15,14 @@ from app.domain.rules.ordering import approved_facts_first
 from app.store.graph import lookup, lookup_tokens, selection_tokens
 from app.store.graph.client import GroupGraph
 from app.store.graph.codec import decoded
-from app.store.graph.fact_codec import TRACKED_COLUMNS, VIEW_COLUMNS, tracked_of, view_of
+from app.store.graph.fact_codec import (
+    TRACKED_COLUMNS,
+    VIEW_COLUMNS,
+    VIEW_LINE,
+    tracked_of,
+    view_of,
+    views_by_seq,
+)
 from app.store.graph.lookup import EPISODES, FACTS
 from app.store.graph.wire import Params, Row
 from app.store.records import evidence_pages
@@ -27,6 +34,7 @@ _HAS_STATUS = {
     FactStatus.CURRENT: f"(NOT {_ENDED} AND n.valid_at <= $now)",
     FactStatus.FUTURE: f"(NOT {_ENDED} AND n.valid_at > $now)",
 }
+_SEARCH_REPLY_FACTS = 64  # Up to this many are read in the way that is quickest for a few.
 _CHARS_IN_COLUMNS = 800  # A fact's columns take about as long to decode as this much JSON.
 
 
@@ -35,7 +43,12 @@ async def by_uuid(graph: GroupGraph, uuids: Iterable[str]) -> list[Fact]:
 
 
 async def by_seq(graph: GroupGraph, seqs: Iterable[int]) -> list[Fact]:
-    return await _views(await lookup.facts_at(graph, seqs, VIEW_COLUMNS))
+    wanted = list(dict.fromkeys(seqs))
+    if 0 < len(wanted) <= _SEARCH_REPLY_FACTS:
+        views = views_by_seq(line for (line,) in await lookup.few_facts_at(graph, wanted, VIEW_LINE))
+        if views is not None:
+            return [views[seq] for seq in wanted if seq in views]
+    return await _views(await lookup.facts_at(graph, wanted, VIEW_COLUMNS))
 
 
 async def tracked_by_uuid(graph: GroupGraph, uuids: Iterable[str]) -> list[TrackedFact]:
