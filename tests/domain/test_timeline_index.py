@@ -62,7 +62,7 @@ def walk(draft, uuid):
 def random_facts(seed, monkeypatch):
     """Half of the seeds keep to few instants and kinds of claim, so that crowds form."""
     numbers, chance, group = count(), random.Random(seed), Group()
-    monkeypatch.setattr(records, "uuid4", lambda: UUID(int=next(numbers)))
+    monkeypatch.setattr(records, "UUID", lambda **_: UUID(int=next(numbers)))
     years = [2020, 2021] if seed % 2 else range(2020, 2030)
     changes = [*Change, *[Change.EXCLUSIVE] * (40 if seed % 2 else 0)]
     for _ in range(60):
