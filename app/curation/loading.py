@@ -85,6 +85,9 @@ async def load_effects(plan: Plan, of_facts: Sequence[TrackedFact], *, reopen: b
 
 
 async def load_for_removal(plan: Plan, episode: Episode, *, reopen: bool) -> None:
-    supported = await facts.tracked_by_uuid(plan.graph, episode.fact_uuids)
+    # The episodes of a batch may all support one fact, whose pages are then read once.
+    stored = plan.draft.facts.stored
+    supported = [stored[uuid] for uuid in episode.fact_uuids if uuid in stored]
+    supported += await facts.tracked_by_uuid(plan.graph, (u for u in episode.fact_uuids if u not in stored))
     await load_facts(plan, supported)
     await load_effects(plan, supported, reopen=reopen)
