@@ -5,6 +5,7 @@ import pytest
 from benchmarks.calls import submit
 from benchmarks.corpus import Corpus
 from benchmarks.service import wait_until
+from tests.support.falkordb_servers import rewrite_log
 from tests.support.memory import Memory, state, store_client, texts, triple
 
 SECRET = "zanzibar"
@@ -119,3 +120,18 @@ def test_deleting_a_group_while_its_jobs_run_does_not_bring_it_back(memory, done
         == texts(memory.search("Dana"))
         == texts(memory.all("/v1/facts"))
     )
+
+
+def test_the_unused_room_in_the_stores_files_holds_no_freed_memory(own_service):
+    service = own_service()
+    memory = Memory(service, "room")
+    tags = [f"{SECRET}-{number}" for number in range(20)]
+    orders = (triple(f"{SECRET} {number}", "ORDERED", f"Part {number}") for number in range(200))
+    memory.add_fact(triple("Dana", "OWNS", "billing"), tags=["kept"])
+    erased = memory.add(SECRET, external_facts=list(orders), tags=tags)
+    memory.delete(f"/v1/episodes/{erased['episode_uuid']}")
+    rewrite_log(service)
+
+    (saved,) = service.data_dir.rglob("*.base.rdb")
+    assert b"\xaa" * 8 in saved.read_bytes()  # The allocator fills what it hands out with this byte.
+    assert not files_with_the_secret(service)

@@ -32,6 +32,9 @@ _STOP_WAIT_SECONDS = 20.0
 # The shell becomes the server, and leaves behind a reader on a pipe that only we hold. However we
 # end, the pipe closes and the reader kills the server's process group. Every write is already on disk.
 _DIE_WITH_PARENT = 'exec 3<&0; (read -r _ <&3; kill -9 0) & exec "$@"'
+# FalkorDB saves its matrices with their unused room, which would hold whatever was freed there, erased text
+# included. So the allocator overwrites what it hands out and takes back. glibc's thread cache would not.
+_OVERWRITING_TUNABLES = "glibc.malloc.perturb=85:glibc.malloc.tcache_count=0"
 MODULE_OPTIONS = (
     *("NODE_CREATION_BUFFER", "128"),
     *("CMD_INFO", "no"),  # Otherwise queries, with tenant text, are copied to a telemetry stream.
@@ -62,6 +65,11 @@ def socket_path(data_dir: Path) -> Path:
     if folder.lstat().st_uid != os.getuid() or folder.is_symlink():
         raise StartupError(f"{folder} belongs to another user. Use a shorter MEMORY_DATA_DIR.")
     return folder / "falkordb.sock"
+
+
+def _server_environment() -> dict[str, str]:
+    tunables = ":".join(filter(None, (os.environ.get("GLIBC_TUNABLES"), _OVERWRITING_TUNABLES)))
+    return {**os.environ, "GLIBC_TUNABLES": tunables, "MallocScribble": "1"}  # The second is for macOS.
 
 
 class DirectoryInUse(StartupError):
@@ -137,6 +145,7 @@ class EmbeddedServer:
         with (self._dir / "falkordb.log").open("ab") as output:
             return subprocess.Popen(
                 ["/bin/sh", "-c", _DIE_WITH_PARENT, "falkordb", str(server), *arguments],
+                env=_server_environment(),
                 stdin=subprocess.PIPE,
                 stdout=output,
                 stderr=output,
