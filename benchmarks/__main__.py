@@ -26,6 +26,8 @@ from benchmarks.scorecard import scorecard
 from benchmarks.service import Service
 
 _QUICK = Scale(sizes=(200, 1_000, 3_000), load_seconds=3)
+# Our store overwrites freed memory, which stock Graphiti's must not pay for. These are glibc's defaults.
+_USUAL_ALLOCATOR = "glibc.malloc.perturb=0:glibc.malloc.tcache_count=7"
 _OTHERS: dict[str, Callable[[Service, Path], list[str]]] = {
     "recall": recall.run,
     "graph_tools": lambda service, _: graph_tools.run(service, LARGE),
@@ -57,7 +59,9 @@ def main() -> None:
             source = subprocess.check_output(["git", "archive", arguments.baseline])
             subprocess.run(["tar", "-x", "-C", scratch], input=source, check=True)
             baseline = Service(service.data_dir.parent / "baseline", project=Path(scratch))
-        with running_service(service.data_dir.parent / "stock") as stock:
+        stock = Service(service.data_dir.parent / "stock")
+        stock.variables["GLIBC_TUNABLES"] = _USUAL_ALLOCATOR
+        with stock:
             asyncio.run(Comparison(service, stock, baseline, results).run())
         print("\n".join(scorecard(results)), flush=True)
         if not arguments.quick:

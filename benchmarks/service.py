@@ -60,15 +60,18 @@ class Service:
             "ADMIN_KEY": ADMIN_KEY,
             **(settings or {}),
         }
+        self.variables: dict[str, str] = {}  # Any others, by their whole names.
         self._command, self._project = command, project
         self.process: subprocess.Popen[bytes]
 
     @property
     def environment(self) -> dict[str, str]:
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("MEMORY_")}
-        return inherited | {
-            f"MEMORY_{name}": str(value) for name, value in self.settings.items() if value is not None
-        }
+        return (
+            inherited
+            | self.variables
+            | {f"MEMORY_{name}": str(value) for name, value in self.settings.items() if value is not None}
+        )
 
     def launch(self) -> None:
         arguments = [sys.executable, "-m", "app", *self._command, "--port", str(self.port)]

@@ -68,7 +68,8 @@ def socket_path(data_dir: Path) -> Path:
 
 
 def _server_environment() -> dict[str, str]:
-    tunables = ":".join(filter(None, (os.environ.get("GLIBC_TUNABLES"), _OVERWRITING_TUNABLES)))
+    # An operator's own values come last, and so win.
+    tunables = ":".join(filter(None, (_OVERWRITING_TUNABLES, os.environ.get("GLIBC_TUNABLES"))))
     return {**os.environ, "GLIBC_TUNABLES": tunables, "MallocScribble": "1"}  # The second is for macOS.
 
 
