@@ -20,15 +20,22 @@ settings.load_profile("seeded")
 # `make test` leaves these folders and files to `make test-all`.
 SLOW_SUITES = (
     "tests/api/test_generated_requests.py",
+    "tests/cli/remote/test_jobs.py",
     "tests/clients/test_generated.py",
     "tests/cluster/",
     "tests/console/",
     "tests/curation/test_state_machine.py",
     "tests/explore/test_against_networkx.py",
     "tests/faults/",
+    "tests/feed/test_webhooks.py",
+    "tests/ingest/test_with_a_model.py",
+    "tests/operations/test_doctor.py",
+    "tests/operations/test_telemetry.py",
     "tests/portability/test_adopt.py",
     "tests/portability/test_backup.py",
+    "tests/portability/test_migration.py",
     "tests/portability/test_reembed.py",
+    "tests/store/test_journal.py",
 )
 
 
