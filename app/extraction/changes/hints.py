@@ -148,7 +148,7 @@ def _is_loose(match: Alignment, similarity: float) -> bool:
     earlier, later = match.earlier, match.later
     if later.is_pleasantry and not later.announces_change:
         return True
-    if earlier.is_particular:
+    if earlier.is_particular or (match.has_same_verb and not match.claim.forms.isdisjoint(cues.NOW)):
         return False
     old = match.slot.claim
     is_personal = _is_by_speaker(old) or any(phrase.is_definite for phrase in old.subject)

@@ -152,6 +152,7 @@ def test_small_talk_is_not_linked(earlier, later):
     [
         ("Nora: I'll take the train.", "Nora: Change of plan, I'll take the ferry instead."),
         ("Nora: I'll arrive on Monday.", "Nora: I'll arrive on Thursday."),
+        ("Nora: Keep replies formal.", "Nora: Keep replies casual from now on."),
         ("Nora: I'm a baker.", "Nora: I'm a plumber."),
     ],
 )
