@@ -11,7 +11,7 @@ import numpy as np
 
 from app.domain.model.authority import Source
 from app.domain.model.clock import to_micros
-from app.search.postings import NO_ROWS, Integers, Mask, Rows, keys_of
+from app.search.postings import Integers, Mask, Rows, keys_of
 from app.search.table import Table
 from app.store.graph import lookup_tokens, rule_tokens
 from app.store.graph.client import GroupGraph
@@ -86,7 +86,7 @@ class FactView:
         each = self.table.tokens.each(keys_of(starmap(rule_tokens.token, asked)))
         found = NamingRules([], [], set())
         for (use, name), rows in zip(asked, each, strict=True):
-            if rows is NO_ROWS:
+            if not len(rows):
                 continue
             if use in (Use.NAME, Use.SHORT_NAME):
                 found.naming.append(rows)

@@ -10,7 +10,7 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from app.search.postings import Integers, Postings, keys_of
+from app.search.postings import Integers, Mask, Postings, keys_of
 from app.store.records.index_rows import PageMark, PageRow
 
 _GONE = 0  # No fact has this seq.
@@ -59,6 +59,12 @@ class PageTable:
         alive = self.seqs != _GONE
         if alive.all():
             return self
-        numbers = self.numbers[:, alive[self.numbers[0].astype(np.intp)]]
-        numbers[0] = np.flatnonzero(alive).searchsorted(numbers[0])
+        numbers = numbers_of_kept(self.numbers, alive)
         return PageTable(self.marks, self.seqs[alive], self.tokens.renumbered(alive), numbers)
+
+
+def numbers_of_kept(numbers: NDArray[np.float64], kept: Mask) -> NDArray[np.float64]:
+    """Return the numeric values of the kept rows, numbered as those are once the others are gone."""
+    numbers = numbers[:, kept[numbers[0].astype(np.intp)]]
+    numbers[0] = np.flatnonzero(kept).searchsorted(numbers[0])
+    return numbers

@@ -20,7 +20,7 @@ _LIKELY_PER_WANTED = 4
 
 
 class Scan:
-    """A scan that has only ceilings computes a cosine when it is asked for one."""
+    """A scan gives one query's cosines with a table's rows, and computes as few of them as it can."""
 
     def __init__(self, table: Table, vector: Vector) -> None:
         self._table = table

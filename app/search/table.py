@@ -11,7 +11,7 @@ import orjson
 from numpy.typing import NDArray
 
 from app.domain.model.vectors import Vector
-from app.search.pages import PageTable
+from app.search.pages import PageTable, numbers_of_kept
 from app.search.postings import Integers, Mask, Postings, Rows, keys_of
 from app.search.sketch import DIMENSIONS, Sketch
 from app.store.graph.rank_features import RankFeatures, quantised
@@ -172,8 +172,7 @@ class Table:
         """Return a table that holds nothing of the dead rows."""
         rows = np.flatnonzero(self.alive)
         arrays = self._seqs[rows], self._vectors[rows], self._scales[rows], self._features.take(rows, axis=1)
-        numbers = self.numbers[:, self.alive[self.numbers[0].astype(np.intp)]]
-        numbers[0] = rows.searchsorted(numbers[0])
+        numbers = numbers_of_kept(self.numbers, self.alive)
         return Table(
             self.alive[rows],
             *arrays,

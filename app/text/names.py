@@ -18,10 +18,9 @@ def collapse_spacing(text: str) -> str:
 
 def name_key(name: str) -> str:
     """Return a key that is equal for names that differ only in case, spacing or Unicode form."""
-    if not name.isascii():
-        name = unicodedata.normalize("NFKC", name)
-        return collapse_spacing(unicodedata.normalize("NFKC", name.casefold()))
-    return " ".join(name.lower().split())
+    if name.isascii():
+        return collapse_spacing(name.lower())
+    return collapse_spacing(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold()))
 
 
 def relation_name(words: str) -> str:
